@@ -1,0 +1,145 @@
+"""Rows in blocks of a fixed size, and passes over them on every core.
+
+Blocks never span files, and their tallies are added in a fixed tree: the blocks of a part in
+order, then the parts in order. So a total has the same bits wherever the blocks were worked on.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial, reduce
+from itertools import accumulate, islice
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+BLOCKS_PER_PART = 16
+MOST_BLOCK_ROWS = 16384
+
+
+def block_rows(columns: int, sparse: bool) -> int:
+    """The rows in a block: enough to outweigh its tally, and few enough to stay in cache."""
+    if sparse:
+        return MOST_BLOCK_ROWS
+    return min(MOST_BLOCK_ROWS, 2 ** int(15.5 - math.log2(max(columns, 1)) / 2))
+
+
+def layout(file_rows: Iterable[int], rows_per_block: int) -> list[list[int]]:
+    """The sizes of the blocks of each part, for files of these many rows."""
+    parts = []
+    for rows in file_rows:
+        sizes = [min(rows_per_block, rows - start) for start in range(0, rows, rows_per_block)]
+        parts += [sizes[at : at + BLOCKS_PER_PART] for at in range(0, len(sizes), BLOCKS_PER_PART)]
+    return parts
+
+
+def all_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Blocks(Generic[Block]):
+    """Blocks that this process can load: from memory, or from a file.
+
+    Work on a block is a picklable `work(block, first_row)`, so it can also run elsewhere.
+    """
+
+    def __init__(
+        self, parts: Sequence[Sequence[int]], load: Callable[[int], Block], threads: int = 1
+    ) -> None:
+        self.parts = parts
+        self.load = load
+        self.threads = threads
+        self.starts = [0, *accumulate(size for part in parts for size in part)]
+
+    @classmethod
+    def cut(
+        cls, whole: Any, file_rows: Iterable[int], rows_per_block: int, threads: int = 1
+    ) -> Blocks[Any]:
+        """The blocks of something in memory that can be sliced by rows."""
+        parts = layout(file_rows, rows_per_block)
+        ends = list(accumulate(size for part in parts for size in part))
+        pieces = [whole[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return Blocks(parts, pieces.__getitem__, threads)
+
+    @property
+    def rows(self) -> int:
+        return self.starts[-1]
+
+    def each(
+        self, work: Callable[[Block, int], Result], only: Sequence[int] | None = None
+    ) -> Iterator[Result]:
+        """The result for each block, or for the block numbers in `only`, in order."""
+        numbers = range(len(self.starts) - 1) if only is None else only
+        return in_order(
+            lambda number: work(self.load(number), self.starts[number]), numbers, self.threads
+        )
+
+    def total(self, work: Callable[[Block, int], Result]) -> Result:
+        """The sum of the blocks' tallies. A tally may be added to in place."""
+        tallies = self.each(work)
+        return add_up(add_up(islice(tallies, len(part))) for part in self.parts)
+
+    def derive(self, change: Callable[[Block], Result], keep: bool = False) -> Blocks[Result]:
+        """These blocks, each changed: anew on every pass, or once if `keep` says it is costly."""
+        derived = Blocks(self.parts, lambda number: change(self.load(number)), self.threads)
+        if keep:
+            derived.load = list(derived.each(lambda block, _: block)).__getitem__
+        return derived
+
+    def take(self, rows: Array) -> list[Block]:
+        """The given rows, which are in rising order, as a piece from each block that has any."""
+        holders = np.flatnonzero(np.diff(np.searchsorted(rows, self.starts))).tolist()
+        return list(self.each(partial(_rows_within, rows), holders))
+
+
+def _rows_within(rows: Array, block: Any, first_row: int) -> Any:
+    low, high = np.searchsorted(rows, [first_row, first_row + len(block)])
+    return block if high - low == len(block) else block[rows[low:high] - first_row]
+
+
+def add_up(tallies: Iterable[Result]) -> Result:
+    return reduce(operator.iadd, tallies)
+
+
+def in_order(work: Callable[[Any], Result], items: Sequence[Any], threads: int) -> Iterator[Result]:
+    """`map` on threads, running only a little ahead so that results do not pile up.
+
+    The threads are shared, so `work` must not itself ask for more than one.
+    """
+    if threads == 1 or len(items) < 2:
+        yield from map(work, items)
+        return
+    pool = _pool(threads, os.getpid())
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One pool per process: a forked child has none of its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(threads)

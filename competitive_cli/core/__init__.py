@@ -1,0 +1,1 @@
+"""The algorithms: arrays in, arrays out. Nothing here knows of files, names or printing."""

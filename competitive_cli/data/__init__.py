@@ -1,0 +1,1 @@
+"""Files and arrays in, a `Dataset` and its encoded matrix out."""

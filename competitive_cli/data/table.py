@@ -1,0 +1,103 @@
+"""A table in blocks, wherever they live, and the facts about it that take a pass to learn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from competitive_cli.arrays import Array, is_sparse
+from competitive_cli.blocks import Blocks, block_rows
+from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate
+from competitive_cli.data.summary import LabelSlots, Summary, summarise
+
+HEAD_ROWS = 20_000
+_HEAD_CELLS = 2**20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The nominal cells of every block index `attributes`; text labels may be a block's own."""
+
+    attributes: tuple[Attribute, ...]
+    blocks: Blocks[Dataset]
+    sources: tuple[Source, ...] = ()
+    weighted: bool = False
+
+    @classmethod
+    def of(cls, dataset: Dataset, threads: int = 1) -> Table:
+        file_rows = [source.rows for source in dataset.sources] or [len(dataset)]
+        size = block_rows(len(dataset.attributes), is_sparse(dataset.values))
+        blocks = Blocks.cut(dataset, file_rows, size, threads)
+        return cls(dataset.attributes, blocks, dataset.sources, dataset.weights is not None)
+
+    def __len__(self) -> int:
+        return self.blocks.rows
+
+    @property
+    def name(self) -> str | None:
+        """The file to name in a message about the whole table."""
+        return self.sources[0].path if len(self.sources) == 1 else None
+
+    def take(self, rows: Array) -> Dataset:
+        """The given rows, which are in rising order."""
+        if not len(rows):
+            return Dataset(self.attributes, np.empty((0, len(self.attributes))))
+        return concatenate(self.blocks.take(rows))
+
+    @cached_property
+    def head(self) -> Dataset:
+        """The first rows: all of a small table, and a bounded part of a large one."""
+        most = min(HEAD_ROWS, max(100, _HEAD_CELLS // max(1, len(self.attributes))))
+        return self.take(np.arange(min(len(self), most)))
+
+    @cached_property
+    def ranges(self) -> Summary:
+        """By column, without means and deviations."""
+        return self._summarise(moments=False)
+
+    @cached_property
+    def moments(self) -> Summary:
+        """By column, with means and deviations."""
+        return self._summarise(moments=True)
+
+    def _summarise(self, moments: bool) -> Summary:
+        if not len(self):
+            return summarise(self.head, moments).only()
+        return self.blocks.total(partial(_summarise_block, moments)).only()
+
+    @cached_property
+    def label_counts(self) -> dict[int, Array]:
+        """For each nominal column, the rows that have each of its labels."""
+        nominal = [at for at, column in enumerate(self.attributes) if column.kind == "nominal"]
+        slots = LabelSlots(self.attributes, nominal)
+        if not nominal or not len(self):
+            return slots.split(np.zeros(slots.starts[-1]))
+        return slots.split(self.blocks.total(partial(_count_labels, slots))[0])
+
+    def distinct(self, column: int, most: int) -> Sequence[str] | None:
+        """A column's labels, or its values as labels; None if it has more than `most`."""
+        attribute = self.attributes[column]
+        if attribute.kind == "nominal":
+            return attribute.labels if len(attribute.labels) <= most else None
+        found: dict[str, None] = {}
+        for labels in self.blocks.each(partial(_labels_in_use, column, most)):
+            found.update(dict.fromkeys(labels))
+            if len(found) > most:
+                return None
+        return sorted(found, key=float) if attribute.kind == "numeric" else list(found)
+
+
+def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summary:
+    return summarise(block, moments)
+
+
+def _count_labels(slots: LabelSlots, block: Dataset, first_row: int) -> Array:
+    return slots.count(block)
+
+
+def _labels_in_use(column: int, most: int, block: Dataset, first_row: int) -> list[str]:
+    codes, labels = block.coded(column)
+    return [labels[code] for code in np.unique(codes[codes >= 0])[: most + 1].tolist()]

@@ -1,0 +1,30 @@
+"""Whole numbers that the kernels see as compile-time constants."""
+
+EUCLIDEAN = 0
+MANHATTAN = 1
+COSINE = 2
+# WEKA's: squared gaps, but a nominal attribute adds 1 where the truncated values differ.
+WEKA = 3
+
+# Prototypes are stored [group][attribute][LANES]: the loop over a group's units is one vector
+# operation, while each unit's distance is still summed in attribute order.
+LANES = 8
+
+# The float32 screen scores TILE_ROWS rows against TILE_UNITS units in registers. `setup.py`
+# widens the tile, and turns on fused multiply-add, for the builds that have them.
+TILE_ROWS = 8
+TILE_UNITS = 6
+HAS_FMA = 0
+
+# The columns of a matrix product that are summed side by side.
+PRODUCT_COLUMNS = 32
+
+# The rows of a column summary.
+WEIGHT = 0
+LOW = 1
+HIGH = 2
+MISSING = 3
+NONZERO = 4
+MEAN = 5
+DEVIATION = 6
+SUMMARY_ROWS = 7

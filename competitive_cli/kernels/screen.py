@@ -1,0 +1,265 @@
+"""The float32 screen: which units could be a row's nearest, given float32's rounding.
+
+Rows and units are first moved to the units' middle and scaled to about 1, so that data far
+from the origin keeps its differences. A Euclidean score is `|w|² - 2 x·w`. A unit stays a
+candidate if its score is within a bound on the rounding error of the best; `nearest.py` settles
+between candidates in float64, so nothing here can change a result.
+"""
+
+import cython
+from cython.cimports.libc.math import INFINITY, fabsf, fmaf, sqrtf
+
+from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_ROWS, TILE_UNITS
+from .declarations import Index, Real
+
+Screen = cython.struct(
+    kind=cython.int,
+    width=Index,
+    groups=Index,
+    middle=cython.p_double,
+    scale=cython.double,
+    # [group][1 + 2 * width][TILE_UNITS]: a score's start, its factor for each value, and its
+    # factor for each missing value.
+    factors=cython.p_float,
+    longest=cython.float,  # the greatest |w|²
+    tile=cython.p_float,  # [2 * width][TILE_ROWS]: the values, then 1 where one is missing
+    scores=cython.p_float,  # [unit][TILE_ROWS]
+)
+
+# For each row of a tile: the score to beat, and the count, first and last of the units that do.
+# A count of 0 means that float32 cannot tell, and every unit is a candidate.
+Verdict = cython.struct(
+    limit=cython.float[TILE_ROWS],
+    count=cython.int[TILE_ROWS],
+    first=cython.int[TILE_ROWS],
+    last=cython.int[TILE_ROWS],
+    has_gaps=cython.bint,
+)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def screen_tile(
+    screen: Screen,
+    cells: cython.pointer[cython.const[Real]],
+    rows: Index,
+    wanted: cython.int,
+    verdict: cython.pointer[Verdict],
+) -> cython.void:
+    """Find the candidates for the `wanted` (1 or 2) nearest units of up to TILE_ROWS rows."""
+    sizes = cython.declare(cython.float[TILE_ROWS])
+    best = cython.declare(cython.float[TILE_ROWS])
+    lane: Index
+    load_tile(screen, cells, rows)
+    verdict.has_gaps = measure_tile(screen, sizes)
+    if screen.kind == MANHATTAN:
+        score_tile(screen, screen.width, True)
+    else:
+        score_tile(screen, screen.width * (2 if verdict.has_gaps else 1), False)
+    if wanted == 1:
+        least_scores(screen, False, best)
+    else:
+        least_scores(screen, True, best)
+    set_limits(screen, sizes, best, verdict)
+    count_candidates(screen, verdict)
+    for lane in range(TILE_ROWS):
+        if not (sizes[lane] < 1e30 and verdict.limit[lane] < 1e30):
+            verdict.count[lane] = 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def load_tile(screen: Screen, cells: cython.pointer[cython.const[Real]], rows: Index) -> cython.void:
+    width: Index = screen.width
+    turned = cython.declare(cython.double[TILE_ROWS])
+    attribute: Index
+    lane: Index
+    for lane in range(TILE_ROWS):
+        turned[lane] = 0.0
+    for attribute in range(width):
+        middle: cython.double = screen.middle[attribute]
+        if rows == TILE_ROWS:
+            for lane in range(TILE_ROWS):
+                turned[lane] = cells[lane * width + attribute]
+        else:
+            for lane in range(rows):
+                turned[lane] = cells[lane * width + attribute]
+        for lane in range(TILE_ROWS):
+            screen.tile[attribute * TILE_ROWS + lane] = (turned[lane] - middle) * screen.scale
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
+    """Put each row's |x|², or its Manhattan length, in `sizes`; say whether a value is missing."""
+    total = cython.declare(cython.float[TILE_ROWS])
+    absent = cython.declare(cython.int[TILE_ROWS])
+    tile: cython.p_float = screen.tile
+    cells: Index = screen.width * TILE_ROWS
+    attribute: Index
+    lane: Index
+    for lane in range(TILE_ROWS):
+        total[lane] = 0
+        absent[lane] = 0
+    for attribute in range(screen.width):
+        for lane in range(TILE_ROWS):
+            value: cython.float = tile[attribute * TILE_ROWS + lane]
+            size: cython.float = fabsf(value) if screen.kind == MANHATTAN else value * value
+            total[lane] += size if value == value else 0
+            absent[lane] |= value != value
+    has_gaps: cython.int = 0
+    for lane in range(TILE_ROWS):
+        # An angle over some of the attributes is no sum of factors, so it is not screened.
+        sizes[lane] = INFINITY if screen.kind == COSINE and absent[lane] else total[lane]
+        has_gaps |= absent[lane]
+    if has_gaps and screen.kind != MANHATTAN:
+        for lane in range(cells):
+            value = tile[lane]
+            tile[cells + lane] = 0 if value == value else 1
+            tile[lane] = value if value == value else 0
+    return has_gaps
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def score_tile(screen: Screen, terms: Index, manhattan: cython.bint) -> cython.void:
+    totals = cython.declare(cython.float[TILE_UNITS][TILE_ROWS])
+    group: Index
+    at: Index
+    unit: Index
+    lane: Index
+    for group in range(screen.groups):
+        factors: cython.p_float = screen.factors + group * (1 + 2 * screen.width) * TILE_UNITS
+        for unit in range(TILE_UNITS):
+            for lane in range(TILE_ROWS):
+                totals[unit][lane] = factors[unit]
+        for at in range(terms):
+            for unit in range(TILE_UNITS):
+                factor: cython.float = factors[(1 + at) * TILE_UNITS + unit]
+                for lane in range(TILE_ROWS):
+                    value: cython.float = screen.tile[at * TILE_ROWS + lane]
+                    if manhattan:
+                        gap: cython.float = fabsf(value - factor)
+                        totals[unit][lane] += gap if gap > 0 else 0
+                    elif HAS_FMA:
+                        totals[unit][lane] = fmaf(value, factor, totals[unit][lane])
+                    else:
+                        totals[unit][lane] += value * factor
+        for unit in range(TILE_UNITS):
+            for lane in range(TILE_ROWS):
+                screen.scores[(group * TILE_UNITS + unit) * TILE_ROWS + lane] = totals[unit][lane]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def least_scores(screen: Screen, second: cython.bint, found: cython.p_float) -> cython.void:
+    """Each row's least score, or its `second` least."""
+    least = cython.declare(cython.float[TILE_ROWS])
+    next_least = cython.declare(cython.float[TILE_ROWS])
+    unit: Index
+    lane: Index
+    for lane in range(TILE_ROWS):
+        least[lane] = INFINITY
+        next_least[lane] = INFINITY
+    for unit in range(screen.groups * TILE_UNITS):
+        for lane in range(TILE_ROWS):
+            scored: cython.float = screen.scores[unit * TILE_ROWS + lane]
+            beaten: cython.float = least[lane] if least[lane] > scored else scored
+            next_least[lane] = next_least[lane] if next_least[lane] < beaten else beaten
+            least[lane] = least[lane] if least[lane] < scored else scored
+    for lane in range(TILE_ROWS):
+        found[lane] = next_least[lane] if second else least[lane]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def set_limits(
+    screen: Screen, sizes: cython.p_float, best: cython.p_float, verdict: cython.pointer[Verdict]
+) -> cython.void:
+    """Widen `best` by the rounding that two scores can have between them.
+
+    A sum of n products is off by at most about n·2⁻²⁴ of the sum of their sizes, which for a
+    Euclidean score is under (|x| + |w|)². A unit at distance r has |w| ≤ |x| + r.
+    """
+    terms: Index = screen.width * (2 if verdict.has_gaps else 1)
+    rounding: cython.float = 2.5 * (terms + 8) / 2.0**24 if terms < 2**18 else INFINITY
+    has_gaps: cython.bint = verdict.has_gaps
+    underflow: cython.float = 1e-30
+    lane: Index
+    for lane in range(TILE_ROWS):
+        size: cython.float = sizes[lane]
+        reach: cython.float = 2 * size + 3 * screen.longest
+        near: cython.float = 8 * size + 2 * fabsf(size + best[lane])
+        if screen.kind == MANHATTAN:
+            reach = size + best[lane]
+        elif screen.kind == COSINE:
+            reach = sqrtf(size)
+        elif not has_gaps:
+            reach = near if near < reach else reach
+        verdict.limit[lane] = best[lane] + rounding * reach + underflow
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def count_candidates(screen: Screen, verdict: cython.pointer[Verdict]) -> cython.void:
+    limit = cython.declare(cython.float[TILE_ROWS])
+    count = cython.declare(cython.int[TILE_ROWS])
+    total = cython.declare(cython.uint[TILE_ROWS])
+    last = cython.declare(cython.int[TILE_ROWS])
+    unit: Index
+    lane: Index
+    for lane in range(TILE_ROWS):
+        limit[lane] = verdict.limit[lane]
+        count[lane] = 0
+        total[lane] = 0
+        last[lane] = 0
+    for unit in range(screen.groups * TILE_UNITS):
+        number: cython.int = unit
+        for lane in range(TILE_ROWS):
+            within: cython.bint = screen.scores[unit * TILE_ROWS + lane] <= limit[lane]
+            count[lane] += within
+            total[lane] += number if within else 0
+            last[lane] = number if within else last[lane]
+    for lane in range(TILE_ROWS):
+        verdict.count[lane] = count[lane]
+        verdict.last[lane] = last[lane]
+        # Only read where there are two candidates.
+        verdict.first[lane] = total[lane] - last[lane]
+
+
+def screen_factors(
+    moved: cython.const[cython.double][:, ::1], kind: cython.int, factors: cython.float[:, :, ::1]
+) -> float:
+    """Fill `Screen.factors` for units that are moved and scaled; return the greatest |w|²."""
+    width: Index = moved.shape[1]
+    longest: cython.double = 0.0
+    unit: Index
+    attribute: Index
+    with cython.nogil:
+        for unit in range(factors.shape[0] * TILE_UNITS):
+            group: Index = unit // TILE_UNITS
+            lane: Index = unit % TILE_UNITS
+            square: cython.double = 0.0
+            for attribute in range(width):
+                weight: cython.double = moved[unit, attribute] if unit < moved.shape[0] else 0.0
+                square += weight * weight
+                factors[group, 1 + attribute, lane] = -2 * weight if kind == EUCLIDEAN else weight
+                factors[group, 1 + width + attribute, lane] = -weight * weight
+            longest = square if square > longest else longest
+            factors[group, 0, lane] = square if kind == EUCLIDEAN else 0.0
+            if unit >= moved.shape[0]:
+                factors[group, 0, lane] = INFINITY
+    return longest

@@ -1,0 +1,171 @@
+"""How an option is declared, checked and listed."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from competitive_cli.errors import InputError, suggestion
+
+
+class Values(NamedTuple):
+    """What an option accepts: some words, a range of numbers, free text, or yes and no."""
+
+    type: type | None = None
+    words: tuple[str, ...] = ()
+    low: float = -math.inf
+    high: float = math.inf
+    low_allowed: bool = True
+
+    def parse(self, value: Any) -> Any:
+        """`value`, typed on a command line or passed from Python, in its own type."""
+        if isinstance(value, str) and value.lower() in self.words:
+            return value.lower()
+        value = value.item() if hasattr(value, "item") else value
+        if self.type is bool and isinstance(value, bool):
+            return value
+        if self.type is None or self.type is bool or isinstance(value, bool):
+            raise ValueError
+        if not isinstance(value, str | numbers.Real):
+            raise ValueError
+        if self.type is str:
+            return str(value)
+        number = self.type(value)
+        if not isinstance(value, str) and number != value:
+            raise ValueError
+        above_low = number >= self.low if self.low_allowed else number > self.low
+        if not (above_low and number <= self.high and math.isfinite(number)):
+            raise ValueError
+        return number
+
+    def describe(self) -> str:
+        forms = list(self.words)
+        if self.type in (int, float):
+            form = "a whole number" if self.type is int else "a number"
+            form += f" from {self.low:,}" if self.low_allowed else f" above {self.low:,}"
+            if self.high < math.inf:
+                form += f" to {self.high:,}" if self.low_allowed else f", at most {self.high:,}"
+            forms.insert(0, form)
+        elif self.type is not None:
+            forms.insert(0, "true or false" if self.type is bool else "text")
+        return " or ".join(filter(None, [", ".join(forms[:-1]), forms[-1]]))
+
+
+TEXT = Values(str)
+SWITCH = Values(bool)
+POSITIVE = Values(float, low=0, low_allowed=False)
+RATE = Values(float, low=0, high=1, low_allowed=False)
+
+
+def one_of(*words: str) -> Values:
+    return Values(words=words)
+
+
+def whole(low: int = 1, high: float = 10**9, *words: str) -> Values:
+    return Values(int, words, low, high)
+
+
+class Option(NamedTuple):
+    name: str  # the dataclass field
+    default: Any
+    values: Values
+    help: str
+    metavar: str
+    key: str  # in JSON, and as the flag with dashes for underscores
+    keyword: str  # in the Python classes
+    repeats: bool
+    usual: str  # what happens when the default is None
+
+    @property
+    def flag(self) -> str:
+        return flag(self.key)
+
+    def parse(self, value: Any) -> Any:
+        if not self.repeats:
+            return self._parse_one(value)
+        many = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(self._parse_one, value if many else [value]))
+
+    def _parse_one(self, value: Any) -> Any:
+        try:
+            return self.values.parse(value)
+        except (ValueError, OverflowError):
+            message = f"{self.flag} must be {self.values.describe()}, not {value!r}"
+            raise InputError(message) from None
+
+
+def flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def option(
+    default: Any,
+    values: Values,
+    help: str,
+    *,
+    metavar: str = "",
+    key: str = "",
+    keyword: str = "",
+    usual: str = "",
+) -> Any:
+    """A dataclass field that is an option. One whose default is `()` may be repeated."""
+    declared = Option("", default, values, help, metavar, key, keyword, default == (), usual)
+    return field(default=default, metadata={"option": declared})
+
+
+_Self = TypeVar("_Self", bound="Options")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Options:
+    # What the user set, by key: `check` replays it, and training tells it from defaults.
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls: type[_Self], given: Mapping[str, Any]) -> _Self:
+        """Checked options from the values that a user set, by key. None means not set."""
+        known = declared(cls)
+        for key in given:
+            if key not in known:
+                raise InputError(f"there is no option {key!r}{suggestion(key, known)}")
+        parsed = {
+            key: option.parse(given[key])
+            for key, option in known.items()
+            if given.get(key) is not None
+        }
+        options = cls(given=parsed, **{known[key].name: value for key, value in parsed.items()})
+        options.check()
+        return options
+
+    def check(self) -> None:
+        """Refuse options that do not apply together."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {key: getattr(self, option.name) for key, option in declared(type(self)).items()}
+
+    def refuse(self, keys: Iterable[str], reason: str) -> None:
+        """Refuse the first of `keys` that the user set; `reason` follows its flag."""
+        for key in keys:
+            if key in self.given:
+                raise InputError(f"{flag(key)} {reason}")
+
+
+@cache
+def declared(options: type[Options]) -> dict[str, Option]:
+    """A class's options by key, its own before those it inherits."""
+    ancestors = [vars(ancestor).get("__annotations__", {}) for ancestor in options.__mro__]
+    found = {}
+    for member in sorted(
+        (member for member in fields(options) if "option" in member.metadata),
+        key=lambda member: [member.name not in names for names in ancestors],
+    ):
+        option = member.metadata["option"]
+        key = option.key or member.name
+        found[key] = option._replace(
+            name=member.name, key=key, keyword=option.keyword or member.name
+        )
+    return found

@@ -1,0 +1,42 @@
+"""Options that say how a file is read and what its columns are for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FileOptions(Options):
+    delimiter: str | None = option(
+        None, TEXT, "The separator between cells, or tab or space.", metavar="CHAR", usual="found"
+    )
+    decimal: str | None = option(None, one_of(".", ","), "The decimal mark.", usual="found")
+    header: bool | None = option(
+        None, SWITCH, "Whether the first row names the columns.", usual="found"
+    )
+    encoding: str | None = option(
+        None, TEXT, "The text encoding.", metavar="NAME", usual="UTF-8, UTF-16 or Windows-1252"
+    )
+    missing: tuple[str, ...] = option((), TEXT, "One more way to write a missing value.")
+    sheet: str | None = option(
+        None, TEXT, "The sheet of a workbook.", metavar="N|NAME", usual="the first with data"
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ColumnOptions(FileOptions):
+    class_column: str = option(
+        "auto",
+        TEXT,
+        "The class column, which is never trained on as a feature.",
+        metavar="auto|none|first|last|N|NAME",
+        key="class",
+    )
+    id: tuple[str, ...] = option((), TEXT, "A column that names the rows.", metavar="COLUMN")
+    ignore: tuple[str, ...] = option((), TEXT, "A column to leave out.", metavar="COLUMN")
+    nominal: tuple[str, ...] = option((), TEXT, "A column of labels.", metavar="COLUMN")
+    text: tuple[str, ...] = option(
+        (), TEXT, "A column of text, to use as a bag of words.", metavar="COLUMN"
+    )

@@ -1,0 +1,1 @@
+"""Reports and rows as text, JSON, CSV, Markdown, HTML and pictures."""

@@ -1,0 +1,94 @@
+"""Compiles the kernels, once for each instruction set. All else is in pyproject.toml."""
+
+import os
+import re
+import runpy
+import shutil
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+KERNELS = Path("competitive_cli/kernels")
+ON_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+
+# Build: GCC's and Clang's flags, MSVC's flags, and its changes to kernels/constants.py.
+BUILDS = {"baseline": ([], [], {})}
+if ON_X86:
+    BUILDS["avx2"] = (["-mavx2", "-mfma"], ["/arch:AVX2"], {"TILE_ROWS": 16, "HAS_FMA": 1})
+    BUILDS["avx512"] = (
+        [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl")]
+        + ["-mfma", "-mprefer-vector-width=512"],
+        ["/arch:AVX512"],
+        {"TILE_ROWS": 64, "HAS_FMA": 1},
+    )
+
+# No contraction and no fast-math: every build must round alike.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-w"]
+FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
+# GCC keeps a short loop's sums in vector registers only if it does not unroll the loop first.
+FLAGS += ["--param=max-completely-peel-times=6"]
+MSVC_FLAGS = ["/O2", "/fp:precise", "/DCYTHON_INLINE=__forceinline"]
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+SIBLING_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
+
+
+def joined_source(changed_constants: dict[str, int]) -> str:
+    """All the kernels as one module, so that they inline each other and load as one file."""
+    constants = runpy.run_path(str(KERNELS / "constants.py")) | changed_constants
+    source = "cdef enum:\n"
+    source += "".join(f"    {name} = {constants[name]}\n" for name in constants if name.isupper())
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(KERNELS.glob("*.py"))}
+    needs = {name: SIBLING_IMPORT.findall(text) for name, text in texts.items()}
+    for name in TopologicalSorter(needs).static_order():
+        if name not in ("__init__", "constants"):
+            source += SIBLING_IMPORT.sub("", texts[name])
+    return source
+
+
+def has_compiler() -> bool:
+    command = os.environ.get("CC") or sysconfig.get_config_var("CC")
+    return sys.platform == "win32" or bool(command and shutil.which(command.split()[0]))
+
+
+class BuildKernels(build_ext):
+    def build_extensions(self) -> None:
+        from Cython.Build import cythonize
+
+        on_msvc = self.compiler.compiler_type == "msvc"
+        if not has_compiler():
+            zig = [sys.executable, "-m", "ziglang", "cc"]
+            link = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else []
+            self.compiler.set_executables(
+                compiler_so=[*zig, "-fPIC", "-DNDEBUG"], linker_so=[*zig, "-shared", *link]
+            )
+        Path(self.build_temp).mkdir(parents=True, exist_ok=True)
+        for extension in self.extensions:
+            build = extension.name.rpartition("._")[2]
+            flags, msvc_flags, constants = BUILDS[build]
+            source = Path(self.build_temp, f"_{build}.pyx")
+            source.write_text(joined_source(constants), encoding="utf-8")
+            joined = Extension(extension.name, [str(source)])
+            extension.sources = cythonize(joined, compiler_directives=DIRECTIVES)[0].sources
+            extension.extra_compile_args = MSVC_FLAGS + msvc_flags if on_msvc else FLAGS + flags
+        with ThreadPoolExecutor(1 if on_msvc else os.cpu_count()) as pool:
+            list(pool.map(self.build_extension, self.extensions))
+
+
+setup(
+    ext_modules=[Extension(f"competitive_cli.kernels._{build}", []) for build in BUILDS],
+    cmdclass={"build_ext": BuildKernels},
+    setup_requires=[] if has_compiler() else ["ziglang"],
+)
