@@ -3,9 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.columns import find_column, is_free_text, says_id, suggests_id
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.options.reading import ColumnOptions
 
 Role = Literal["feature", "class", "id", "unused"]
+_Verdict = tuple[Role, str]
+
+CLASS_NAMES = ("class", "label", "target")
+MOST_NUMERIC_CLASSES = 50
+MOST_TEXT_CLASSES = 1000
+# Each label of a feature becomes a column of its own in training.
+MOST_FEATURE_LABELS = 200
+# Shorter tables have all-distinct columns, and columns that read 1, 2, 3, by chance.
+FEWEST_ROWS_FOR_DISTINCT = 10
+FEWEST_ROWS_FOR_COUNTING = 5
+FEWEST_BAG_WORDS = 50
+MOST_BAG_DENSITY = 0.25
 
 
 class Roles(NamedTuple):
@@ -21,3 +40,224 @@ class Roles(NamedTuple):
     @property
     def class_name(self) -> str | None:
         return next(iter(self.named("class")), None)
+
+
+def assign_roles(table: Table, options: ColumnOptions, supervised: bool = False) -> Roles:
+    """The roles that the options give, and for the other columns those that the data suggests."""
+    names = [attribute.name for attribute in table.attributes]
+    told = _told(table, names, options)
+    wanted = {find_column(names, name, "--nominal", table.name) for name in options.nominal}
+    bag = _is_bag_of_words(table)
+    verdicts = _suggested(table, supervised, wanted) | told
+
+    target = next((at for at, (role, _) in told.items() if role == "class"), None)
+    if target is None and options.class_column.lower() == "auto":
+        free = [at for at in range(len(names)) if at not in told]
+        target = _automatic_class(table, free, verdicts, bag, supervised)
+    labels: Sequence[str] = ()
+    if target is not None:
+        verdicts[target] = ("class", "it is the class")
+        labels = _class_labels(table, target, supervised)
+    elif supervised:
+        raise InputError("there is no class column to learn; name one with --class", table.name)
+    if supervised and len(verdicts) == len(names):
+        verdicts |= _phrases_as_features(table, verdicts, told)
+
+    by_name: dict[str, Role] = dict.fromkeys(names, "feature")
+    by_name.update((names[at], role) for at, (role, _) in verdicts.items())
+    reasons = {names[at]: why for at, (role, why) in sorted(verdicts.items()) if role != "feature"}
+    return Roles(by_name, reasons, labels, bag)
+
+
+def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
+    """The `data` object of a report."""
+    attributes = []
+    for attribute, missing in zip(table.attributes, table.ranges.missing.tolist(), strict=True):
+        name = attribute.name
+        role = roles.by_name.get(name, "unused")
+        column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
+        if name in roles.reasons:
+            column["reason"] = roles.reasons[name]
+        attributes.append(column)
+    files = [{"path": source.path, "sha256": source.sha256} for source in table.sources]
+    return {"files": files, "rows": len(table), "attributes": attributes}
+
+
+def _told(table: Table, names: list[str], options: ColumnOptions) -> dict[int, _Verdict]:
+    """The roles that options give. A column can have only one."""
+    choice = options.class_column
+    keyword = {"auto": (), "none": (), "first": (0,), "last": (len(names) - 1,)}.get(choice.lower())
+    if keyword is None or (choice in names and not choice.islower()):
+        keyword = (find_column(names, choice, "--class", table.name),)
+    flags = dict.fromkeys(keyword, "--class")
+    told: dict[int, _Verdict] = dict.fromkeys(keyword, ("class", ""))
+    groups: list[tuple[str, Sequence[str], Role]] = [
+        ("--id", options.id, "id"),
+        ("--ignore", options.ignore, "unused"),
+        ("--text", options.text, "feature"),
+    ]
+    for flag, columns, role in groups:
+        for column in columns:
+            at = find_column(names, column, flag, table.name)
+            if flags.setdefault(at, flag) != flag:
+                message = f"{flags[at]} and {flag} both name the column {names[at]!r}; drop one"
+                raise InputError(message, table.name)
+            told[at] = (role, f"it is named in {flag}")
+    return told
+
+
+def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _Verdict]:
+    """The columns that are not plain features. `wanted` ones are features if they can be."""
+    verdicts: dict[int, _Verdict] = {}
+    empty = (table.ranges.missing == len(table)).tolist()
+    # Only numbers that span many values can number the rows, which spares most columns a look.
+    spread = table.ranges.high / 2 - table.ranges.low / 2
+    spacious = (spread >= min(len(table) - 1, MOST_NUMERIC_CLASSES) / 4).tolist()
+    for at, attribute in enumerate(table.attributes):
+        verdict: _Verdict | None = None
+        if attribute.kind == "relational":
+            verdict = ("unused", "it is relational")
+        elif empty[at] and len(table):
+            verdict = ("unused", "it has no values")
+        elif attribute.kind == "date":
+            verdict = ("unused", "it holds dates")
+        elif attribute.kind == "text":
+            verdict = _judge_text(table, at, supervised)
+        elif attribute.kind == "nominal":
+            verdict = None if at in wanted else _judge_labels(table, at)
+        elif spacious[at] and len(table.attributes) > 1:
+            verdict = _judge_numbers(table, at)
+        if verdict:
+            verdicts[at] = verdict
+    return verdicts
+
+
+def _judge_numbers(table: Table, at: int) -> _Verdict | None:
+    name = table.attributes[at].name
+    if at == 0 and _counts_rows(table):
+        return ("id", "it counts the rows")
+    if not suggests_id(name):
+        return None
+    cells = table.head.column(at)
+    cells = cells[~np.isnan(cells)]
+    if (cells != np.floor(cells)).any():
+        return None
+    distinct = len(set(cells.tolist()))
+    if _nearly_all(distinct, len(cells)):
+        return ("id", "it numbers the rows")
+    if says_id(name) and distinct > MOST_NUMERIC_CLASSES:
+        return ("unused", "it holds identifiers")
+    return None
+
+
+def _counts_rows(table: Table) -> bool:
+    """Whether the first column goes up by one from 0 or 1, in each file or across them."""
+    cells = table.head.column(0)
+    if len(cells) < FEWEST_ROWS_FOR_COUNTING or cells[0] not in (0, 1):
+        return False
+    file_starts = np.cumsum([source.rows for source in table.sources]).tolist()
+    jumps = np.flatnonzero(np.diff(cells) != 1) + 1
+    return set(jumps.tolist()) <= set(file_starts)
+
+
+def _nearly_all(distinct: int, rows: int) -> bool:
+    """Real lists of customers hold a few of them twice."""
+    return rows > 1 and distinct >= 0.9 * rows
+
+
+def _names_rows(name: str, distinct: int, rows: int) -> bool:
+    telling = rows >= FEWEST_ROWS_FOR_DISTINCT or suggests_id(name)
+    return telling and _nearly_all(distinct, rows)
+
+
+def _judge_labels(table: Table, at: int) -> _Verdict | None:
+    attribute = table.attributes[at]
+    if len(attribute.labels) <= 2 < len(table):
+        return None
+    counts = table.label_counts[at]
+    used, rows = int(np.count_nonzero(counts)), int(counts.sum())
+    if _names_rows(attribute.name, used, rows):
+        return ("id", "it names the rows")
+    if used > MOST_FEATURE_LABELS or used > max(MOST_NUMERIC_CLASSES, rows / 2):
+        return ("unused", f"it has {used:,} different labels; --nominal uses it all the same")
+    return None
+
+
+def _known_cells(table: Table, at: int) -> list[str]:
+    return [cell for cell in table.head.cells(at) if cell is not None]
+
+
+def _judge_text(table: Table, at: int, supervised: bool) -> _Verdict | None:
+    cells = _known_cells(table, at)
+    free = is_free_text(cells)
+    if not free and _names_rows(table.attributes[at].name, len(set(cells)), len(cells)):
+        return ("id", "it names the rows")
+    declared = any(source.found.get("format") == "ARFF" for source in table.sources)
+    if free or declared:
+        return None if supervised else ("unused", "it is free text; --text uses its words")
+    return ("unused", "it has too many different values; --nominal or --text uses it")
+
+
+def _phrases_as_features(
+    table: Table, verdicts: Mapping[int, _Verdict], told: Mapping[int, _Verdict]
+) -> dict[int, _Verdict]:
+    """With nothing else to learn from, short phrases such as titles are text after all."""
+    phrases: dict[int, _Verdict] = {}
+    if all(role != "feature" for role, _ in verdicts.values()):
+        for at, (role, _) in verdicts.items():
+            if at not in told and role != "class" and table.attributes[at].kind == "text":
+                cells = _known_cells(table, at)
+                if 2 * sum(" " in cell for cell in cells) > len(cells):
+                    phrases[at] = ("feature", "")
+    return phrases
+
+
+def _automatic_class(
+    table: Table, free: list[int], verdicts: Mapping[int, _Verdict], bag: bool, supervised: bool
+) -> int | None:
+    attributes = table.attributes
+    for at in reversed(free):
+        named = attributes[at].name.strip().casefold() in CLASS_NAMES
+        if named and (not bag or at == len(attributes) - 1):
+            return at
+    if len(attributes) < 2 or not free:
+        return None
+    if supervised:
+        return free[-1]
+    nominal = [at for at in free if attributes[at].kind == "nominal" and at not in verdicts]
+    return free[-1] if nominal == free[-1:] else None
+
+
+def _class_labels(table: Table, at: int, supervised: bool) -> Sequence[str]:
+    name, kind, labels = table.attributes[at]
+    found: Sequence[str] | None = labels
+    problem = f"has more than {MOST_TEXT_CLASSES:,} different values"
+    if kind == "numeric":
+        found = table.distinct(at, MOST_NUMERIC_CLASSES)
+        if found and not all(float(label).is_integer() for label in found):
+            found = None
+        problem = f"is a measurement, not at most {MOST_NUMERIC_CLASSES} whole numbers"
+    elif kind == "text":
+        found = table.distinct(at, MOST_TEXT_CLASSES)
+    elif kind != "nominal":
+        found, problem = None, f"is a {kind} column"
+    if table.ranges.missing[at] == len(table):
+        problem = "has no values"
+        found = None if supervised else found
+    if supervised and not found:
+        remedy = "name another with --class" + (", or use --nominal" if kind == "numeric" else "")
+        raise InputError(f"the class column {name!r} {problem}; {remedy}", table.name)
+    return found or ()
+
+
+def _is_bag_of_words(table: Table) -> bool:
+    """Many columns named by single words, holding counts or weights that are mostly zero."""
+    attributes = table.attributes
+    if len(attributes) < FEWEST_BAG_WORDS or not len(table):
+        return False
+    counts = (table.ranges.low >= 0) & (table.ranges.missing == 0)
+    counts &= [kind == "numeric" or tuple(labels) == ("0", "1") for _, kind, labels in attributes]
+    words = counts & [attribute.name.isalpha() for attribute in attributes]
+    if (~counts).sum() > 3 or words.mean() < 0.6:
+        return False
+    return bool(table.ranges.nonzero[words].mean() <= MOST_BAG_DENSITY * len(table))

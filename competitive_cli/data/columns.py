@@ -1,0 +1,87 @@
+"""Columns as people name them, and what their names and cells suggest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from competitive_cli.errors import InputError, suggestion
+
+# Cells this long on average are sentences rather than names.
+_SENTENCE_WORDS = 4
+_SENTENCE_CHARACTERS = 70
+_ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
+_NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
+_NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")
+# Words that end in "id" and yet may head a measurement.
+_NOT_IDS = ("aid", "acid", "bid", "lid", "quid", "fluid", "mid", "pid", "rid", "oid", "vid")
+_OWNERS = ("user", "order", "customer", "member", "passenger", "item", "cell", "player", "emp")
+
+
+def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
+    """The index of the column with this name or, failing that, this position from 1."""
+    if wanted in names:
+        return names.index(wanted)
+    if wanted.isascii() and wanted.isdigit() and len(wanted) < 18:
+        if 1 <= int(wanted) <= len(names):
+            return int(wanted) - 1
+        raise InputError(f"{flag} {wanted}: the columns run from 1 to {len(names)}", file)
+    hint = suggestion(wanted, names) or "; complearn inspect lists the columns"
+    raise InputError(f"{flag}: there is no column {wanted!r}{hint}", file)
+
+
+def positional_name(index: int) -> str:
+    """The name of a column in an array, or in a file without a header."""
+    return f"column{index + 1}"
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    """A header's names, with the empty ones filled in and the repeated ones numbered."""
+    names = [name or f"unnamed{at + 1}" for at, name in enumerate(header)]
+    taken = set(names)
+    copies: dict[str, int] = {}
+    for at, name in enumerate(names if len(taken) < len(names) else ()):
+        copies[name] = copies.get(name, 0) + 1
+        if copies[name] > 1:
+            while f"{name}_{copies[name]}" in taken:
+                copies[name] += 1
+            names[at] = f"{name}_{copies[name]}"
+            taken.add(names[at])
+    return names
+
+
+def is_free_text(cells: Sequence[str]) -> bool:
+    """Whether cells are sentences, as opposed to names or codes."""
+    words = sum(len(cell.split(None, 50)) for cell in cells)
+    length = sum(map(len, cells))
+    return bool(cells) and (
+        words >= _SENTENCE_WORDS * len(cells) or length > _SENTENCE_CHARACTERS * len(cells)
+    )
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
+    return re.findall(r"[^\W\d_]+°?|#", spaced.casefold())
+
+
+def says_id(name: str) -> bool:
+    """Whether a name says outright that its column identifies something: `OrderID`, `userid`."""
+    words = _words(name)
+    if not words:
+        return False
+    last = words[-1]
+    joined = last.endswith("id") and (last[:-2] in _OWNERS or not last.endswith(_NOT_IDS))
+    return last in _ID_WORDS or words[0] == "id" or (joined and len(last) > 4)
+
+
+def suggests_id(name: str) -> bool:
+    """Whether a name, or the lack of one, would suit a column that numbers the rows."""
+    words = _words(name)
+    return bool(words) and (
+        says_id(name)
+        or words[0] == "unnamed"
+        or words[-1] in _NUMBERING_WORDS
+        or words[-1].endswith(("nummer", "number"))
+        or "".join(words) in _NUMBERING_NAMES
+        or name == "__index_level_0__"
+    )
