@@ -88,9 +88,21 @@ class Blocks(Generic[Block]):
             lambda number: work(self.load(number), self.starts[number]), numbers, self.threads
         )
 
-    def total(self, work: Callable[[Block, int], Result]) -> Result:
-        """The sum of the blocks' tallies. A tally may be added to in place."""
-        tallies = self.each(work)
+    def total(
+        self, work: Callable[[Block, int], Result], on_rows: Callable[[int], None] | None = None
+    ) -> Result:
+        """The sum of the blocks' tallies, which may be added to in place.
+
+        `on_rows` is told from time to time how many rows are done.
+        """
+
+        def reported() -> Iterator[Result]:
+            for tally, rows in zip(self.each(work), self.starts[1:], strict=True):
+                if on_rows:
+                    on_rows(rows)
+                yield tally
+
+        tallies = reported()
         return add_up(add_up(islice(tallies, len(part))) for part in self.parts)
 
     def derive(self, change: Callable[[Block], Result], keep: bool = False) -> Blocks[Result]:

@@ -27,7 +27,9 @@ class Summary(NamedTuple):
     def __add__(self, other: Summary) -> Summary:  # type: ignore[override]
         weight = self.weight + other.weight
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        both = Summary(weight, low, high, self.missing + other.missing, self.nonzero + other.nonzero)
+        both = Summary(
+            weight, low, high, self.missing + other.missing, self.nonzero + other.nonzero
+        )
         if self.mean is None or other.mean is None:
             return both
         with np.errstate(all="ignore"):
@@ -41,9 +43,19 @@ class Summary(NamedTuple):
             mean = np.where(high == low, low, (1 - share) * self.mean + share * other.mean)
             return both._replace(mean=mean, deviation=np.sqrt(variance) * unit)
 
-    def only(self) -> Summary:
-        """The summary of a single group, with each field by column."""
-        return Summary(*(None if field is None else field[0] for field in self))
+    def pooled(self) -> Summary:
+        """All the groups as one, with each field by column."""
+        summary = self
+        while (count := len(summary.weight)) > 1:
+            pairs = summary._groups(slice(count // 2)) + summary._groups(slice(-(count // 2), None))
+            odd = summary._groups(slice(count // 2, -(count // 2)))
+            summary = Summary(
+                *(None if a is None else np.vstack([a, b]) for a, b in zip(pairs, odd, strict=True))
+            )
+        return summary._groups(0)
+
+    def _groups(self, which: slice | int) -> Summary:
+        return Summary(*(None if field is None else field[which] for field in self))
 
 
 def summarise(
@@ -117,7 +129,9 @@ class LabelSlots:
             rows, places, codes = np.arange(len(block))[:, None], slice(-1), cells
         # Missing cells are counted in a last slot and group -1 in a first line, and dropped.
         lines = (groups[rows] + 1) * (slots + 1)
-        found = lines + np.where(np.isnan(codes), slots, self.starts[places] + codes).astype(np.intp)
+        found = lines + np.where(np.isnan(codes), slots, self.starts[places] + codes).astype(
+            np.intp
+        )
         cell_weights = np.broadcast_to(weights[rows], found.shape).ravel()
         size = (count + 1) * (slots + 1)
         counts = np.bincount(found.ravel(), cell_weights, size).astype(float)

@@ -65,8 +65,8 @@ class Table:
 
     def _summarise(self, moments: bool) -> Summary:
         if not len(self):
-            return summarise(self.head, moments).only()
-        return self.blocks.total(partial(_summarise_block, moments)).only()
+            return summarise(self.head, moments).pooled()
+        return self.blocks.total(partial(_summarise_block, moments)).pooled()
 
     @cached_property
     def label_counts(self) -> dict[int, Array]:

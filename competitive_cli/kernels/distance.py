@@ -59,8 +59,13 @@ Row = cython.struct(values=cython.p_double, known=cython.p_double, square=cython
 @cython.nogil
 @cython.exceptval(check=False)
 def stage(
-    cells: cython.pointer[cython.const[Real]], width: Index, kind: cython.int, row: cython.pointer[Row]
-) -> cython.void:
+    cells: cython.pointer[cython.const[Real]],
+    width: Index,
+    kind: cython.int,
+    row: cython.pointer[Row],
+) -> cython.bint:
+    """Fill `row` from its cells, and say whether any is missing."""
+    absent: cython.longlong = 0
     values: cython.p_double = row.values
     known: cython.p_double = row.known
     attribute: Index
@@ -68,10 +73,12 @@ def stage(
         cell: cython.double = cells[attribute]
         known[attribute] = 1.0 if cell == cell else 0.0
         values[attribute] = cell if cell == cell else 0.0
+        absent |= cell != cell
     if kind == COSINE:
         row.square = 0.0
         for attribute in range(width):
             row.square += values[attribute] * values[attribute]
+    return absent != 0
 
 
 @cython.cfunc

@@ -64,8 +64,8 @@ def nearest_dense(
                 if verdict.count[lane] == 1 and not measured and unit_count > 1:
                     nearest[0, start + lane] = verdict.last[lane]
                     continue
-                stage(cells + lane * width, width, kind, cython.address(row))
-                share: cython.double = share_known(row, shares) if verdict.has_gaps else 1.0
+                gaps: cython.bint = stage(cells + lane * width, width, kind, cython.address(row))
+                share: cython.double = share_known(row, shares) if gaps else 1.0
                 ranking = settle(units, row, screen, cython.address(verdict), lane)
                 record(ranking, kind, share, start + lane, nearest, distances)
 
@@ -135,6 +135,35 @@ def nearest_sparse(
                 stage(row.values, width, kind, cython.address(row))
                 ranking = rank_all(units, row, cython.NULL, 0)
             record(ranking, kind, share if absent < width else 0.0, at, nearest, distances)
+
+
+def all_distances(
+    rows: cython.const[Real][:, ::1],
+    weights: Doubles3,
+    kind: cython.int,
+    shares: Doubles,
+    out: cython.double[:, ::1],
+) -> None:
+    """Fill `out[row]` with the distance to every unit, and to the padding after them."""
+    width: Index = rows.shape[1]
+    units = units_of(weights, out.shape[1], kind)
+    scratch: cython.double[::1] = np.empty(2 * width)
+    row = Row(values=cython.address(scratch[0]), known=cython.address(scratch[width]), square=0.0)
+    scores = cython.declare(cython.double[LANES])
+    at: Index
+    group: Index
+    lane: Index
+    with cython.nogil:
+        for at in range(rows.shape[0]):
+            has_gaps: cython.bint = stage(
+                cython.address(rows[at, 0]), width, kind, cython.address(row)
+            )
+            share: cython.double = share_known(row, shares) if has_gaps else 1.0
+            for group in range(weights.shape[0]):
+                score_group(units.weights + group * width * LANES, width, kind, row, scores)
+                for lane in range(LANES):
+                    found: cython.double = distance_from(kind, scores[lane], share)
+                    out[at, group * LANES + lane] = found if share > 0 else NAN
 
 
 def totals_at_zero(weights: Doubles3, kind: cython.int, totals: cython.double[::1]) -> None:

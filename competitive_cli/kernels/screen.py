@@ -9,7 +9,7 @@ between candidates in float64, so nothing here can change a result.
 import cython
 from cython.cimports.libc.math import INFINITY, fabsf, fmaf, sqrtf
 
-from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_ROWS, TILE_UNITS
+from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_CELLS, TILE_ROWS, TILE_UNITS
 from .declarations import Index, Real
 
 Screen = cython.struct(
@@ -72,7 +72,9 @@ def screen_tile(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def load_tile(screen: Screen, cells: cython.pointer[cython.const[Real]], rows: Index) -> cython.void:
+def load_tile(
+    screen: Screen, cells: cython.pointer[cython.const[Real]], rows: Index
+) -> cython.void:
     width: Index = screen.width
     turned = cython.declare(cython.double[TILE_ROWS])
     attribute: Index
@@ -130,7 +132,7 @@ def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def score_tile(screen: Screen, terms: Index, manhattan: cython.bint) -> cython.void:
-    totals = cython.declare(cython.float[TILE_UNITS][TILE_ROWS])
+    totals = cython.declare(cython.float[TILE_CELLS])
     group: Index
     at: Index
     unit: Index
@@ -139,22 +141,25 @@ def score_tile(screen: Screen, terms: Index, manhattan: cython.bint) -> cython.v
         factors: cython.p_float = screen.factors + group * (1 + 2 * screen.width) * TILE_UNITS
         for unit in range(TILE_UNITS):
             for lane in range(TILE_ROWS):
-                totals[unit][lane] = factors[unit]
+                totals[unit * TILE_ROWS + lane] = factors[unit]
         for at in range(terms):
             for unit in range(TILE_UNITS):
                 factor: cython.float = factors[(1 + at) * TILE_UNITS + unit]
                 for lane in range(TILE_ROWS):
                     value: cython.float = screen.tile[at * TILE_ROWS + lane]
+                    cell: Index = unit * TILE_ROWS + lane
                     if manhattan:
                         gap: cython.float = fabsf(value - factor)
-                        totals[unit][lane] += gap if gap > 0 else 0
+                        totals[cell] += gap if gap > 0 else 0
                     elif HAS_FMA:
-                        totals[unit][lane] = fmaf(value, factor, totals[unit][lane])
+                        totals[cell] = fmaf(value, factor, totals[cell])
                     else:
-                        totals[unit][lane] += value * factor
+                        totals[cell] += value * factor
         for unit in range(TILE_UNITS):
             for lane in range(TILE_ROWS):
-                screen.scores[(group * TILE_UNITS + unit) * TILE_ROWS + lane] = totals[unit][lane]
+                screen.scores[(group * TILE_UNITS + unit) * TILE_ROWS + lane] = totals[
+                    unit * TILE_ROWS + lane
+                ]
 
 
 @cython.cfunc

@@ -1,0 +1,97 @@
+"""One pass over a table that counts all that a clustering's report needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.core.merging import silhouettes
+from competitive_cli.core.rows import Progress, Rows
+from competitive_cli.core.search import Search
+from competitive_cli.core.tally import Errors, add_fields
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
+from competitive_cli.data.summary import LabelSlots, Summary, summarise
+from competitive_cli.data.table import Table
+from competitive_cli.model import Model, encoded
+
+
+class Counts(NamedTuple):
+    errors: Errors  # by unit
+    torn: float  # the weight of rows whose two nearest units do not touch
+    silhouette: float  # summed by weight
+    classes: Array  # [unit][class] weight
+    labels: Array  # [cluster][label slot] weight
+    summary: Summary  # [cluster][column]
+
+    __add__ = add_fields
+
+
+class Census:
+    """The work on one block, with what it needs to know of the model and the table."""
+
+    def __init__(self, model: Model, table: Table) -> None:
+        self.encoding, self.codebook = model.encoding, model.codebook
+        self.search = model.search()
+        merged = self.codebook.merged_centres
+        self.merged_search = None if merged is None else Search(merged, model.space)
+        self.columns = model.encoding.columns_in(table.attributes, table.name)
+        nominal = [at for at in self.columns if table.attributes[at].kind == "nominal"]
+        self.slots = LabelSlots(table.attributes, nominal)
+        self.class_column, self.class_labels = _class_in(model, table)
+
+    def take(self, table: Table, progress: Progress) -> Counts:
+        return table.blocks.total(self, lambda rows: progress(rows / len(table)))
+
+    def __call__(self, block: Dataset, first_row: int) -> Counts:
+        rows = encoded(self.encoding, block)
+        units, distances = self.search.nearest(rows.values, 2)
+        winners = units[0]
+        clusters = self.codebook.clusters_of(winners)
+        count = len(self.codebook.centres)
+        masses = rows.masses() * (winners >= 0)
+        lattice = self.codebook.lattice
+        torn = (masses * ~lattice.adjacent(winners, units[-1])).sum() if lattice else 0.0
+        return Counts(
+            Errors.of(winners, distances[0], rows.weights, len(self.codebook.weights)),
+            float(torn),
+            self._silhouette(rows, distances, masses),
+            self._class_counts(block, winners),
+            self.slots.count(block, clusters, count, weighted=True),
+            summarise(block, True, clusters, count),
+        )
+
+    def _silhouette(self, rows: Rows, distances: Array, masses: Array) -> float:
+        if self.merged_search:
+            distances = self.merged_search.nearest(rows.values, 2)[1]
+        return float((silhouettes(distances) * masses).sum()) if len(distances) > 1 else np.nan
+
+    def _class_counts(self, block: Dataset, winners: Array) -> Array:
+        units, classes = len(self.codebook.weights), len(self.class_labels)
+        if not classes:
+            return np.zeros((units, 0))
+        codes = label_numbers(block, self.class_column, self.class_labels)
+        known = (codes >= 0) & (winners >= 0)
+        cells = winners[known].astype(np.intp) * classes + codes[known]
+        weights = None if block.weights is None else block.weights[known]
+        return np.bincount(cells, weights, units * classes).reshape(units, classes).astype(float)
+
+
+def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
+    """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
+    codes, own = block.coded(column)
+    places = {label: place for place, label in enumerate(labels)}
+    return np.array([*(places.get(label, -1) for label in own), -1])[codes]
+
+
+def _class_in(model: Model, table: Table) -> tuple[int, Sequence[str]]:
+    names = [attribute.name for attribute in table.attributes]
+    if not model.roles.class_labels or model.roles.class_name not in names:
+        return -1, ()
+    column = names.index(model.roles.class_name)
+    numeric = table.attributes[column].kind == "numeric"
+    labels = table.distinct(column, MOST_NUMERIC_CLASSES if numeric else MOST_TEXT_CLASSES)
+    return column, labels or ()

@@ -1,0 +1,52 @@
+"""What every report starts with."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from competitive_cli.data.roles import Roles, describe_columns
+from competitive_cli.data.table import Table
+from competitive_cli.model import Model
+
+# Plain values only: every output format renders the same report.
+Report = dict[str, Any]
+
+REPORT_FORMAT = "complearn-report"
+REPORT_VERSION = 1
+
+
+def report_head(command: str) -> Report:
+    return {"format": REPORT_FORMAT, "version": REPORT_VERSION, "command": command}
+
+
+def model_report_head(model: Model, table: Table) -> Report:
+    options = model.options
+    return report_head(options.command) | {
+        "given": _with_lists(dict(options.given)),
+        "options": _with_lists(options.as_dict()),
+        "data": describe_columns(table, roles_in(model, table)),
+    }
+
+
+def roles_in(model: Model, table: Table) -> Roles:
+    """The roles that the columns of any table have for a model."""
+    names = [attribute.name for attribute in table.attributes]
+    trained = model.roles
+    by_name = {name: trained.by_name.get(name, "unused") for name in names}
+    reasons = {
+        name: trained.reasons.get(name, "the model was trained without it")
+        for name, role in by_name.items()
+        if role != "feature"
+    }
+    return trained._replace(by_name=by_name, reasons=reasons)
+
+
+def figure(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def _with_lists(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: list(value) if isinstance(value, tuple) else value for key, value in values.items()
+    }

@@ -1,0 +1,97 @@
+"""Declared options as click parameters, and the parameters that commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from competitive_cli.options.declare import Option, Options, declared
+from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.running import RunOptions
+
+Chosen = TypeVar("Chosen", bound=Options)
+
+_HEADINGS = {"Files": FileOptions, "Columns": ColumnOptions, "Where the work runs": RunOptions}
+
+
+class Command(click.Command):
+    """A command whose long list of options is shown under headings."""
+
+    def option_groups(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
+        groups: dict[str, list[tuple[str, str]]] = {
+            heading: [] for heading in ("Options", "Columns", *_HEADINGS)
+        }
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                owners = (
+                    name for name, kind in _HEADINGS.items() if parameter.name in declared(kind)
+                )
+                groups[next(owners, "Options")].append(record)
+        return {heading: records for heading, records in groups.items() if records}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, records in self.option_groups(ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def command(
+    summary: str, *parameters: click.Parameter
+) -> Callable[[Callable[..., int | None]], click.Command]:
+    """Make a function a command. It is passed each parameter's value by name."""
+    return click.command(cls=Command, short_help=summary, params=list(parameters))
+
+
+def flags(options: type[Options]) -> list[click.Parameter]:
+    """A parameter for each option. Values stay text: `options_from` checks them."""
+    return [_flag(option) for option in declared(options).values()]
+
+
+def options_from(options: type[Chosen], values: Mapping[str, Any]) -> Chosen:
+    return options.of(given_in(options, values))
+
+
+def given_in(options: type[Options], values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: values[key] for key in declared(options) if values.get(key) not in (None, ())}
+
+
+def _flag(option: Option) -> click.Option:
+    values = option.values
+    usual = option.usual or (option.default if option.default not in (None, ()) else "")
+    text = option.help + (" Repeatable." if option.repeats else "")
+    if values.type is bool:
+        name = option.flag + (f"/--no-{option.flag[2:]}" if option.default is None else "")
+        text += f"  [default: {usual}]" if usual else ""
+        return click.Option([name, option.key], is_flag=True, default=None, help=text)
+    forms = {None: [], int: ["N"], float: ["X"], str: ["TEXT"]}[values.type]
+    return click.Option(
+        [option.flag, option.key],
+        metavar=option.metavar or "|".join([*forms, *values.words]),
+        multiple=option.repeats,
+        help=text + (f"  [default: {usual}]" if usual != "" else ""),
+        shell_complete=lambda _, __, typed: [w for w in values.words if w.startswith(typed)],
+    )
+
+
+def data_argument() -> click.Argument:
+    return click.Argument(
+        ["data"], nargs=-1, required=True, type=click.Path(readable=False), metavar="DATA..."
+    )
+
+
+def file_option(*names: str, help: str) -> click.Option:
+    return click.Option(names, type=click.Path(readable=False), metavar="FILE", help=help)
+
+
+def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--format", "form"],
+            type=click.Choice(formats, case_sensitive=False),
+            metavar="|".join(formats),
+            help=f"How to write the result.  [default: by --output's extension, else {formats[0]}]",
+        ),
+        file_option("-o", "--output", help="Write the result here, not to standard output."),
+    ]

@@ -1,0 +1,18 @@
+"""Where a command's report goes, and in which format."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.outputs import write_text
+from competitive_cli.render.formats import format_of, render
+
+
+def chosen_format(values: Mapping[str, Any]) -> str:
+    return values["form"] or format_of(values["output"] or "") or "text"
+
+
+def write_report(report: Report, values: Mapping[str, Any]) -> None:
+    write_text(values["output"], render(report, chosen_format(values)))

@@ -1,0 +1,147 @@
+"""Winner-only networks, online and in batch: the best of several restarts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.blocks import Blocks, in_order
+from competitive_cli.core.batch import SAMPLE_ROWS, Trainer, draw_sample, in_blocks, sample_size
+from competitive_cli.core.chance import Chance
+from competitive_cli.core.codebook import Fit
+from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.online import Phase, train_online
+from competitive_cli.core.rows import Progress, Rows, Space, no_progress, part_of
+from competitive_cli.core.search import Search
+from competitive_cli.core.seeding import starting_units
+from competitive_cli.core.tally import errors_in
+
+_HISTORY_POINTS = 5
+_WINS_PER_UNIT = 1500
+_CORE_ROWS = 2000
+_CORE_ROWS_PER_UNIT = 100
+
+
+class Starts(NamedTuple):
+    init: str
+    units: int
+    count: int
+
+    def draw(self, rows: Rows, space: Space, chance: Chance) -> Array:
+        return starting_units(self.init, rows, Lattice(self.units, 1), space, chance)
+
+
+def usual_restarts(rows: int, units: int, space: Space, online: bool) -> int:
+    """Many while they are cheap, and never too few to escape a poor start."""
+    if online:
+        return max(5, min(30, round(3e7 / (rows * units * len(space.shares)))))
+    return 4
+
+
+def usual_epochs(rows: int, units: int, rate: float) -> int:
+    """Enough for a typical unit to forget its start many times over."""
+    return max(5, min(1000, round(_WINS_PER_UNIT * max(0.01 / rate, 0.2) * units / rows)))
+
+
+def online_clusters(
+    rows: Rows,
+    space: Space,
+    starts: Starts,
+    phase: Phase,
+    chance: Chance,
+    shuffle: bool,
+    progress: Progress,
+) -> Fit:
+    def run(restart: int) -> list[tuple[int, Array]]:
+        own = chance.branch(restart)
+        start = starts.draw(rows, space, own)
+        part = part_of(progress, restart / starts.count, (restart + 1) / starts.count)
+        stops = train_online(
+            start, rows, [phase], space.distance, own, shuffle, part, _HISTORY_POINTS
+        )
+        return [(0, start), *stops]
+
+    stops = min(map(run, range(starts.count)), key=lambda stops: _error(stops[-1][1], rows, space))
+    errors = [(epoch, errors_in(Search(weights, space), rows)) for epoch, weights in stops]
+    return Fit(stops[-1][1], [(epoch, error.mean_distance) for epoch, error in errors])
+
+
+def best_means(
+    rows: Rows,
+    space: Space,
+    starts: Starts,
+    chance: Chance,
+    tolerance: float = 0.0,
+    threads: int = 1,
+    progress: Progress = no_progress,
+) -> Array:
+    """Batch k-means on rows in memory."""
+    blocks = Blocks.cut(rows, [len(rows)], len(rows))
+
+    def run(restart: int) -> tuple[float, Array]:
+        trainer = Trainer(starts.draw(rows, space, chance.branch(restart)), space)
+        trainer.settle(blocks, 100, tolerance)
+        return _error(trainer.weights, rows, space), trainer.weights
+
+    runs = []
+    for result in in_order(run, range(starts.count), threads):
+        runs.append(result)
+        progress(len(runs) / starts.count)
+    return min(runs, key=lambda run: run[0])[1]
+
+
+def batch_clusters(
+    blocks: Blocks[Rows],
+    space: Space,
+    starts: Starts,
+    epochs: int | None,
+    chance: Chance,
+    progress: Progress,
+) -> Fit:
+    """Restart on a small weighted summary of the rows, and finish the best on all of them."""
+    units = starts.units
+    core_rows = max(_CORE_ROWS, _CORE_ROWS_PER_UNIT * units)
+    size = sample_size(
+        max(SAMPLE_ROWS, core_rows), max(_CORE_ROWS, 4 * units), space.stored_per_row
+    )
+    sample = draw_sample(blocks, size, space, chance)
+    core = coreset(sample, space, units, core_rows, chance)
+    restarting = part_of(progress, 0, 0.5)
+    start = best_means(core, space, starts, chance, 2e-3, blocks.threads, restarting)
+    trainer = Trainer(start, space, part_of(progress, 0.5, 1), (epochs or 5) * blocks.rows)
+    finish(trainer, sample, blocks, epochs)
+    return trainer.fit
+
+
+def coreset(sample: Rows, space: Space, units: int, count: int, chance: Chance) -> Rows:
+    """About `count` weighted rows with nearly the squared error of `sample`, for any units.
+
+    Rows far from the rest are drawn more often and weigh less, so a rare cluster is not lost.
+    """
+    if len(sample) <= 2 * count:
+        return sample
+    rough = Starts("sample", 2 * units, 1).draw(sample[: 2 * units], space, chance)
+    squares = Search(rough, space).nearest(sample.values)[1][0] ** 2
+    masses = sample.masses()
+    chances = masses * (squares + ((squares * masses).sum() / masses.sum() or 1))
+    picks, times = np.unique(chance.even_choices(chances, count), return_counts=True)
+    return Rows(sample[picks].values, masses[picks] * times / chances[picks] * chances.mean())
+
+
+def finish(trainer: Trainer, sample: Rows, blocks: Blocks[Rows], epochs: int | None) -> None:
+    """End with the winner alone: for `epochs` full passes, or until the units rest."""
+    if epochs is not None:
+        for _ in range(epochs):
+            trainer.run_epoch(blocks)
+    elif blocks.rows <= 2 * _CORE_ROWS:
+        trainer.settle(blocks, 100, 0.0)
+    else:
+        if 2 * len(sample) < blocks.rows:
+            trainer.settle(in_blocks(sample, blocks.threads), 30, 2e-4)
+        trainer.settle(blocks, 30, 2e-4)
+
+
+def _error(weights: Array, rows: Rows, space: Space) -> float:
+    return float(errors_in(Search(weights, space), rows).square.sum())

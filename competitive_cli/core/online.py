@@ -1,0 +1,139 @@
+"""Online training: the units follow one row at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array, dense, is_sparse
+from competitive_cli.core.chance import Chance
+from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.neighbourhood import pull
+from competitive_cli.core.rows import DISTANCES, Progress, Rows, no_progress
+from competitive_cli.core.search import grouped, ungrouped
+from competitive_cli.kernels.constants import WEKA
+
+# A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
+_WORK_PER_CALL = 2**27
+_CELLS_PER_CALL = 2**16
+_MOST_DENSE_CELLS = 2**23
+
+
+class Phase(NamedTuple):
+    """Epochs over which the rate, and the radius if the neighbours move, decay exponentially.
+
+    Each reaches its final value in the last epoch. Without a lattice only the winner moves.
+    """
+
+    epochs: int
+    rate: float
+    final_rate: float
+    lattice: Lattice | None = None
+    shape: str = "gaussian"
+    sigma: float = 1.0
+    final_sigma: float = 1.0
+
+
+class WekaDistance(NamedTuple):
+    nominal: Array  # for each column, whether its values are compared after truncation
+    stand_ins: Array  # for each column, what a missing value counts as
+
+
+def train_online(
+    start: Array,
+    rows: Rows,
+    phases: list[Phase],
+    distance: str | WekaDistance,
+    chance: Chance,
+    shuffle: bool,
+    progress: Progress = no_progress,
+    stops: int = 1,
+) -> Iterator[tuple[int, Array]]:
+    """Yield the epoch and the units about `stops` times on the way, and at the end."""
+    network = _Network(start, rows, distance)
+    total = sum(phase.epochs for phase in phases)
+    between_stops = -(-total // stops)
+    steps_per_call = max(1, min(_WORK_PER_CALL // start.size, network.most_steps))
+    done = 0
+    for phase in phases:
+        strengths_in, table = _strengths(phase, len(start))
+        most = max(1, min(steps_per_call // len(rows), _CELLS_PER_CALL // (1 + table[0].max())))
+        epoch = 0
+        while epoch < phase.epochs:
+            count = min(most, phase.epochs - epoch, between_stops - done % between_stops)
+            strengths = strengths_in(np.arange(epoch + 1, epoch + count + 1)[:, None])
+            visits = _visits(rows, count, chance, shuffle)
+            for step in range(0, len(rows), steps_per_call):
+                network.learn(visits[:, step : step + steps_per_call], strengths, table)
+                progress((done + count * min(1, (step + steps_per_call) / len(rows))) / total)
+            epoch += count
+            done += count
+            if done % between_stops == 0 or done == total:
+                yield done, ungrouped(network.groups, len(start))
+
+
+def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tuple[Array, ...]]:
+    """The pull at each distinct lattice distance, by epoch; and each pair of units' distance."""
+
+    def decayed(first: float, last: float, epochs: Array) -> Array:
+        return first * np.exp(-epochs * math.log(first / last) / phase.epochs)
+
+    if phase.lattice is None:
+        unused = np.zeros(units, np.int32)
+        return lambda epochs: decayed(phase.rate, phase.final_rate, epochs), (unused,) * 3
+    table, origins, places = phase.lattice.offset_table()
+    squared, levels = np.unique(table, return_inverse=True)
+
+    def strengths_in(epochs: Array) -> Array:
+        sigmas = decayed(phase.sigma, phase.final_sigma, epochs)
+        return decayed(phase.rate, phase.final_rate, epochs) * pull(phase.shape, squared, sigmas)
+
+    return strengths_in, (levels.astype(np.int32), origins, places)
+
+
+def _visits(rows: Rows, epochs: int, chance: Chance, shuffle: bool) -> Array:
+    """The rows of each epoch. A heavy row comes more often, which keeps every step small."""
+    visits = np.empty((epochs, len(rows)), np.int32)
+    if rows.weights is None:
+        visits[:] = np.arange(len(rows), dtype=np.int32)
+    else:
+        visits[:] = chance.even_choices(rows.weights, len(rows), epochs)
+    if shuffle:
+        chance.shuffle(visits)
+    return visits
+
+
+class _Network:
+    """The units and rows as the kernel takes them."""
+
+    def __init__(self, start: Array, rows: Rows, distance: str | WekaDistance) -> None:
+        self.groups = grouped(start)
+        values = rows.values
+        width = values.shape[1]
+        self.gaps = bool(np.isnan(values.data if is_sparse(values) else values).any())
+        if len(rows) * width <= _MOST_DENSE_CELLS:
+            values = dense(values).astype(float, copy=False)
+        self.values = values
+        # Large sparse or float32 rows are converted a few at a time.
+        self.direct = not is_sparse(values) and values.dtype == float
+        self.most_steps = _CELLS_PER_CALL if self.direct else _MOST_DENSE_CELLS // 8 // width
+        if isinstance(distance, str):
+            self.distance = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
+        elif self.gaps or distance.nominal.any():
+            self.distance = (WEKA, distance.nominal.astype(np.int32), distance.stand_ins)
+        else:
+            self.distance = (DISTANCES["euclidean"], np.zeros(1, np.int32), np.zeros(1))
+
+    def learn(self, visits: Array, strengths: Array, table: tuple[Array, ...]) -> None:
+        values = self.values
+        if not self.direct:
+            values = dense(values[visits.ravel()]).astype(float, copy=False)
+            visits = np.arange(visits.size, dtype=np.int32).reshape(visits.shape)
+        visits = np.ascontiguousarray(visits)
+        kernels.train_online(
+            self.groups, values, self.gaps, visits, strengths, *table, *self.distance
+        )

@@ -1,0 +1,96 @@
+"""The nearest units to each row."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array, Matrix, dense, is_sparse, sparse_parts
+from competitive_cli.core.rows import DISTANCES, Space
+from competitive_cli.kernels.constants import LANES, TILE_UNITS
+
+_NO_DISTANCES = np.empty((0, 0))
+
+
+def grouped(weights: Array, padding: float = 0.0) -> Array:
+    """[unit][column] as the kernels' [group][column][lane], starting on a cache line."""
+    units, width = weights.shape
+    whole, left = divmod(units, LANES)
+    size = (whole + (left > 0)) * width * LANES
+    room = np.empty(size + 8)
+    start = -room.ctypes.data % 64 // 8
+    groups = room[start : start + size].reshape(whole + (left > 0), width, LANES)
+    groups[:whole] = weights[: whole * LANES].reshape(whole, LANES, width).transpose(0, 2, 1)
+    if left:
+        groups[whole, :, :left] = weights[whole * LANES :].T
+        groups[whole, :, left:] = padding
+    return groups
+
+
+def ungrouped(groups: Array, units: int) -> Array:
+    return groups.transpose(0, 2, 1).reshape(-1, groups.shape[1])[:units].copy()
+
+
+class Search:
+    """Units made ready for search. Of equally near units the first wins."""
+
+    def __init__(self, weights: Array, space: Space) -> None:
+        self.weights = weights
+        self.space = space
+        self._kind = DISTANCES[space.distance]
+        self._groups = grouped(weights)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Search, (self.weights, self.space)
+
+    def winners(self, rows: Matrix) -> Array:
+        """Each row's nearest unit; -1 for a row with nothing known."""
+        return self._find(rows, 1, _NO_DISTANCES)[0]
+
+    def nearest(self, rows: Matrix, count: int = 1) -> tuple[Array, Array]:
+        """The nearest 1 or 2 units and their distances, each [rank][row]."""
+        distances = np.empty((min(count, len(self.weights)), rows.shape[0]))
+        return self._find(rows, len(distances), distances), distances
+
+    def distances(self, rows: Matrix) -> Array:
+        """[row][unit], for when there are few of one or the other."""
+        if is_sparse(rows):
+            alone = [Search(unit[None], self.space) for unit in self.weights]
+            return np.column_stack([search.nearest(rows)[1][0] for search in alone])
+        found = np.empty((rows.shape[0], len(self._groups) * LANES))
+        kernels.all_distances(dense(rows), self._groups, self._kind, self.space.shares, found)
+        return found[:, : len(self.weights)]
+
+    def _find(self, rows: Matrix, count: int, distances: Array) -> Array:
+        found = np.empty((count, rows.shape[0]), np.int32)
+        units = (self._groups, len(self.weights), self._kind, self.space.shares)
+        if is_sparse(rows):
+            kernels.nearest_sparse(*sparse_parts(rows), *units, self._at_zero, found, distances)
+        else:
+            kernels.nearest_dense(rows, *units, *self._screen, found, distances)
+        return found
+
+    @cached_property
+    def _at_zero(self) -> Array:
+        totals = np.zeros(len(self._groups) * LANES)
+        kernels.totals_at_zero(self._groups, self._kind, totals)
+        return totals
+
+    @cached_property
+    def _screen(self) -> tuple[Array, float, Array, float]:
+        units, width = self.weights.shape
+        if self.space.distance == "cosine":
+            middle = np.zeros(width)
+            lengths = np.sqrt(np.einsum("ij,ij->i", self.weights, self.weights))
+            moved, scale = self.weights / -np.where(lengths > 0, lengths, 1)[:, None], 1.0
+        else:
+            middle = self.weights.sum(axis=0) / units
+            moved = self.weights - middle
+            scale = 2.0 ** -max(-900, math.frexp(max(moved.max(), -moved.min()))[1])
+            moved *= scale
+        factors = np.empty((-(-units // TILE_UNITS), 1 + 2 * width, TILE_UNITS), np.float32)
+        return middle, scale, factors, kernels.screen_factors(moved, self._kind, factors)

@@ -1,0 +1,109 @@
+"""What one pass over a block of rows adds up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array, is_sparse, kernel_weights, sparse_parts
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.search import Search
+
+# A pass estimates its error from about this many rows of each block.
+_PROBED_ROWS = 128
+
+
+def add_fields(tally: Any, other: Iterable[Any]) -> Any:
+    """`+` for a named tuple of things that add."""
+    return type(tally)(*(mine + theirs for mine, theirs in zip(tally, other, strict=True)))
+
+
+class Tally:
+    """The sums of the rows that each unit won, and the distances of a few of those rows."""
+
+    def __init__(self, sums: Array, probed: Array) -> None:
+        self.sums = sums  # in the layout of `kernels.tally_dense`
+        self.probed = probed  # their weight, distances and squared distances, each summed
+
+    def __iadd__(self, other: Tally) -> Tally:
+        self.sums += other.sums
+        self.probed += other.probed
+        return self
+
+    @property
+    def mean_distance(self) -> float:
+        return float(self.probed[1] / (self.probed[0] or 1))
+
+    @property
+    def mean_square(self) -> float:
+        return float(self.probed[2] / (self.probed[0] or 1))
+
+
+def tally_block(search: Search, rows: Rows, first_row: int = 0) -> Tally:
+    sums = sum_by_unit(rows, search.winners(rows.values), len(search.weights), search.space)
+    probed = rows[np.arange(0, len(rows), -(-len(rows) // _PROBED_ROWS))]
+    distances = search.nearest(probed.values)[1][0]
+    known = distances == distances
+    distances, masses = distances[known], probed.masses()[known]
+    weighted = masses * distances
+    return Tally(sums, np.array([masses.sum(), weighted.sum(), (weighted * distances).sum()]))
+
+
+def sum_by_unit(rows: Rows, winners: Array, units: int, space: Space) -> Array:
+    """For each unit, its rows' weighted sums, and then their weight: by column if it has gaps."""
+    width = rows.values.shape[1]
+    sums = np.zeros((units, (2 if space.gaps else 1) * width + 1))
+    weights = kernel_weights(rows.weights)
+    if is_sparse(rows.values):
+        kernels.tally_sparse(*sparse_parts(rows.values), weights, winners, sums)
+    else:
+        kernels.tally_dense(rows.values, weights, winners, sums)
+    if space.gaps:
+        sums[:, width:-1] = sums[:, -1:] - sums[:, width:-1]
+    return sums
+
+
+def means_of(sums: Array, fallback: Array) -> Array:
+    """Each unit's mean of each column, or its `fallback` where it saw no value."""
+    width = fallback.shape[1]
+    weights = sums[:, width : 2 * width]
+    if weights.min() > 0:
+        return sums[:, :width] / weights
+    return np.divide(sums[:, :width], weights, out=fallback.copy(), where=weights > 0)
+
+
+def column_means(rows: Rows, space: Space) -> Array:
+    sums = sum_by_unit(rows, np.zeros(len(rows), np.int32), 1, space)
+    return means_of(sums, np.zeros((1, rows.values.shape[1])))[0]
+
+
+class Errors(NamedTuple):
+    """By unit: its rows, their weight, and their weighted distances and squared distances."""
+
+    rows: Array
+    weight: Array
+    distance: Array
+    square: Array
+
+    __add__ = add_fields
+
+    @classmethod
+    def of(cls, winners: Array, distances: Array, weights: Array | None, units: int) -> Errors:
+        # Rows with nothing known are counted in a first bin, and dropped.
+        bins = winners.astype(np.intp) + 1
+        weighted = distances if weights is None else distances * weights
+        with np.errstate(over="ignore"):
+            terms = (None, weights, weighted, weighted * distances)
+        return cls(*(np.bincount(bins, term, units + 1)[1:] for term in terms))
+
+    @property
+    def mean_distance(self) -> float:
+        return float(self.distance.sum() / self.weight.sum())
+
+
+def errors_in(search: Search, rows: Rows, first_row: int = 0) -> Errors:
+    winners, distances = search.nearest(rows.values)
+    return Errors.of(winners[0], distances[0], rows.weights, len(search.weights))

@@ -1,0 +1,217 @@
+"""Columns as the matrix that training sees, and back."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
+from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from competitive_cli.data.text import Vocabulary
+
+
+class Feature(NamedTuple):
+    """One attribute that training uses.
+
+    A number becomes `(x - offset) / spread`, and so does the index of a label where there are
+    at most two. With more labels each has a column, and the row's own holds `1 / spread`.
+    """
+
+    name: str
+    kind: Kind
+    offset: float = 0.0
+    spread: float = 1.0
+    labels: tuple[str, ...] = ()
+    vocabulary: Vocabulary | None = None
+
+    @property
+    def width(self) -> int:
+        if self.vocabulary is not None:
+            return len(self.vocabulary.words)
+        return len(self.labels) if len(self.labels) > 2 else 1
+
+
+class Encoding:
+    """Features in order, each taking the next `width` columns. Data is matched to them by name."""
+
+    def __init__(self, features: Sequence[Feature], sparse: bool) -> None:
+        self.features = features
+        self.sparse = sparse
+        widths = np.array([feature.width for feature in features])
+        self.starts = np.append(0, np.cumsum(widths))
+        self.width = int(self.starts[-1])
+        self.offsets = np.repeat([float(feature.offset) for feature in features], widths)
+        self.spreads = np.repeat([float(feature.spread) for feature in features], widths)
+        self.shares = np.repeat(1 / np.maximum(widths, 1) / len(features), widths)
+        self._bound: _Binding | None = None
+
+    def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
+        return Encoding, (self.features, self.sparse)
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {feature.name: feature.kind for feature in self.features}
+
+    @property
+    def has_text(self) -> bool:
+        return any(feature.kind == "text" for feature in self.features)
+
+    def columns_in(self, attributes: Sequence[Attribute], file: str | None = None) -> list[int]:
+        """Where each feature is among `attributes`."""
+        places = {attribute.name: at for at, attribute in enumerate(attributes)}
+        absent = [feature.name for feature in self.features if feature.name not in places]
+        if absent:
+            spare = places.keys() - self.kinds
+            others = f" (and {len(absent) - 1} more)" if len(absent) > 1 else ""
+            hint = suggestion(absent[0], sorted(spare))
+            raise InputError(f"the model needs a column {absent[0]!r}{others}{hint}", file)
+        return [places[feature.name] for feature in self.features]
+
+    def encode(self, block: Dataset) -> Matrix:
+        """The block's matrix. A label that training never saw is missing."""
+        bound = self._bound
+        if bound is None or bound.attributes is not block.attributes:
+            self._bound = bound = _Binding(self, block.attributes)
+        return bound.sparse_rows(block) if self.sparse else bound.dense_rows(block)
+
+    def unseen_labels(self, block: Dataset) -> dict[str, int]:
+        """For each nominal feature that has any, the cells whose label training never saw."""
+        found = {}
+        for feature, column in zip(self.features, self.columns_in(block.attributes), strict=True):
+            attribute = block.attributes[column]
+            known = set(feature.labels)
+            if not known or (attribute.kind == "nominal" and known.issuperset(attribute.labels)):
+                continue
+            codes, labels = block.coded(column)
+            if count := int(np.array([*(label not in known for label in labels), 0])[codes].sum()):
+                found[feature.name] = count
+        return found
+
+    def decode(self, weights: Array) -> Array:
+        """Encoded rows in the data's units; a label's column holds that label's share."""
+        return weights * self.spreads + self.offsets
+
+    def label_shares(self, decoded: Array, feature: int) -> Array:
+        """[row][label], for a nominal feature of decoded rows."""
+        shares = decoded[:, self.starts[feature] : self.starts[feature + 1]]
+        labels = len(self.features[feature].labels)
+        return shares if labels > 2 else np.column_stack([1 - shares, shares])[:, :labels]
+
+    def column_names(self) -> list[str]:
+        """A name for each encoded column: `petallength`, `outlook=sunny`, or a word."""
+        names: list[str] = []
+        for feature in self.features:
+            if feature.vocabulary is not None:
+                names += feature.vocabulary.words
+            elif feature.labels:
+                names += [f"{feature.name}={label}" for label in feature.labels[-feature.width :]]
+            else:
+                names.append(feature.name)
+        return names
+
+
+class _Binding:
+    """An encoding's features, sorted by how they are got from one set of attributes."""
+
+    def __init__(self, encoding: Encoding, attributes: tuple[Attribute, ...]) -> None:
+        self.encoding = encoding
+        self.attributes = attributes
+        scaled = []
+        self.looked_up: list[tuple[int, int]] = []
+        self.texts: list[tuple[int, int]] = []
+        starts = encoding.starts.tolist()
+        for at, column in enumerate(encoding.columns_in(attributes)):
+            feature, attribute = encoding.features[at], attributes[column]
+            if feature.kind == "text":
+                self.texts.append((at, column))
+            elif feature.kind == "numeric":
+                if attribute.kind != "numeric" and (attribute.labels or attribute.kind == "date"):
+                    raise InputError(f"the model needs numbers in the column {feature.name!r}")
+                scaled.append((column, starts[at]))
+            elif 0 < len(attribute.labels) <= 2 and tuple(attribute.labels) == feature.labels:
+                scaled.append((column, starts[at]))
+            else:
+                self.looked_up.append((at, column))
+        pairs = np.array(scaled, np.int64).reshape(-1, 2)
+        self.sources, self.targets = pairs.T
+        firsts = np.flatnonzero((np.diff(pairs, axis=0, prepend=-2) != 1).any(axis=1))
+        self.runs = np.column_stack([pairs[firsts], np.diff(firsts, append=len(pairs))])
+        self.unchanged = (
+            len(firsts) == 1
+            and len(pairs) == len(attributes) == encoding.width
+            and not encoding.offsets.any()
+            and (encoding.spreads == 1).all()
+        )
+
+    def dense_rows(self, block: Dataset) -> Array:
+        if self.unchanged:
+            return dense(block.values)
+        encoding = self.encoding
+        values, runs = block.values, self.runs
+        if is_sparse(values):
+            values = dense(values[:, self.sources])
+            runs = np.column_stack([np.cumsum(runs[:, 2]) - runs[:, 2], runs[:, 1:]])
+        out = (np.zeros if self.looked_up else np.empty)((len(block), encoding.width))
+        kernels.scale_columns(values, runs, encoding.offsets, encoding.spreads, out)
+        if self.looked_up:
+            nothing = (np.empty(0, np.int64), NO_INDICES, np.empty(0))
+            kernels.spread_labels(*self._label_tables(block), out, *nothing)
+        return out
+
+    def sparse_rows(self, block: Dataset) -> Matrix:
+        from scipy.sparse import csr_array
+
+        encoding = self.encoding
+        shape = (len(block), encoding.width)
+        if self.unchanged:
+            return csr_array(block.values, dtype=float)
+        numbers = csr_array(block.values[:, self.sources], dtype=float)
+        columns = self.targets[numbers.indices]
+        rows = csr_array((numbers.data / encoding.spreads[columns], columns, numbers.indptr), shape)
+        rows.sort_indices()
+        if self.looked_up:
+            tables = (*self._label_tables(block), np.empty((0, 0)))
+            starts = np.zeros(len(block) + 1, np.int64)
+            count = kernels.spread_labels(*tables, starts, NO_INDICES, np.empty(0))
+            columns, values = np.empty(count, np.int32), np.empty(count)
+            kernels.spread_labels(*tables, starts, columns, values)
+            rows = rows + csr_array((values, columns, starts), shape)
+        for at, column in self.texts:
+            vocabulary = encoding.features[at].vocabulary
+            assert vocabulary is not None
+            words = vocabulary.vectorise(block, column)
+            columns = words.indices + int(encoding.starts[at])
+            rows = rows + csr_array((words.data, columns, words.indptr), shape)
+        return rows
+
+    def _label_tables(self, block: Dataset) -> tuple[Array, ...]:
+        """The arguments of `kernels.spread_labels` that describe the block's nominal cells."""
+        columns = [column for _, column in self.looked_up]
+        codes = np.array(dense(block.values[:, columns]), float, order="C")
+        layout = []
+        label_columns: list[int] = []
+        label_values: list[float] = []
+        for place, (at, column) in enumerate(self.looked_up):
+            feature, start = self.encoding.features[at], int(self.encoding.starts[at])
+            labels = block.attributes[column].labels
+            if not labels:
+                codes[:, place], labels = block.coded(column)
+            layout.append((len(label_columns), start, feature.width))
+            numbers = {label: number for number, label in enumerate(feature.labels)}
+            for number in (numbers.get(label, math.nan) for label in labels):
+                alone = feature.width == 1
+                label_columns.append(-1 if number != number else start + (0 if alone else number))
+                label_values.append(((number if alone else 1) - feature.offset) / feature.spread)
+        return (
+            codes,
+            np.array(layout, np.int64),
+            np.array(label_columns, np.int32),
+            np.array(label_values, float),
+        )

@@ -1,0 +1,121 @@
+"""Choosing the encoding of a table: scales, labels, vocabularies, and dense or sparse."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.data.roles import Roles
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.options.training import TrainingOptions
+
+# Sparse rows are searched faster below about this share of stored values. The data decides,
+# not the file's format, so that the same numbers give the same result however they were saved.
+_MOST_SPARSE_FILL = 0.15
+_FEWEST_SPARSE_COLUMNS = 64
+# Outside these sizes, squared distances leave the range of a float64.
+_LARGEST_UNSCALED = 1e140
+_SMALLEST_UNSCALED = 1e-100
+
+
+def feature_columns(table: Table, roles: Roles) -> list[int]:
+    if not len(table):
+        raise InputError("there are no rows to learn from", table.name)
+    columns = [at for at, role in enumerate(roles.by_name.values()) if role == "feature"]
+    if not columns:
+        reasons = "; ".join(f"{name}: {why}" for name, why in list(roles.reasons.items())[:3])
+        raise InputError(
+            f"no column is left to learn from ({reasons}); see --class, --nominal and --text",
+            table.name,
+        )
+    return columns
+
+
+def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[Encoding, float]:
+    """The encoding, and the share of its values that are stored.
+
+    `options` has its scale and distance resolved.
+    """
+    columns = feature_columns(table, roles)
+    offsets, spreads = _scales(table, columns, options.scale)
+    nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
+    features = []
+    stored = 0.0
+    for at, column in enumerate(columns):
+        name, kind, labels = table.attributes[column]
+        if kind == "numeric":
+            feature, fill = Feature(name, kind, offsets[at], spreads[at]), nonzero[at]
+        elif kind == "nominal":
+            shares = table.label_counts[column] / len(table)
+            feature, fill = _nominal(name, labels, shares, options.distance)
+        else:
+            from competitive_cli.data.text import fit_vocabulary
+
+            vocabulary, fill = fit_vocabulary(table, column, options)
+            feature = Feature(name, kind, vocabulary=vocabulary)
+        features.append(feature)
+        stored += fill
+    width = sum(feature.width for feature in features)
+    sparse = any(feature.kind == "text" for feature in features) or (
+        width >= _FEWEST_SPARSE_COLUMNS and stored <= _MOST_SPARSE_FILL * width
+    )
+    # A shift would fill a sparse matrix, and would change every angle.
+    if sparse or options.distance == "cosine":
+        features = [feature._replace(offset=0.0) for feature in features]
+    return Encoding(features, sparse), stored / width if sparse else 1.0
+
+
+def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[float], list[float]]:
+    numeric = np.array([table.attributes[column].kind == "numeric" for column in columns])
+    known = numeric & (table.ranges.weight[columns] > 0)
+    low = np.where(known, table.ranges.low[columns], 0)
+    high = np.where(known, table.ranges.high[columns], 0)
+    sizes = np.maximum(-low, high)
+
+    def name_of(place: np.integer) -> str:
+        return table.attributes[columns[place]].name
+
+    if np.isinf(sizes).any():
+        raise InputError(f"the column {name_of(sizes.argmax())!r} holds infinity", table.name)
+    offsets, spreads = low / 2 + high / 2, high / 2 - low / 2
+    if scale == "none":
+        too_large = sizes.max() > _LARGEST_UNSCALED
+        if too_large or (numeric.all() and 0 < spreads.max() < _SMALLEST_UNSCALED):
+            name = name_of((sizes if too_large else spreads).argmax())
+            raise InputError(
+                f"the numbers in {name!r} are too {'large' if too_large else 'small'} to measure "
+                "distances between unscaled; use --scale range",
+                table.name,
+            )
+        return [0.0] * len(columns), [1.0] * len(columns)
+    if scale == "zscore":
+        moments = table.moments
+        assert moments.mean is not None and moments.deviation is not None
+        offsets, spreads = moments.mean[columns], moments.deviation[columns]
+    # A constant column has no spread; its size keeps it near 1 where it cannot be shifted.
+    return offsets.tolist(), np.where(spreads > 0, spreads, np.maximum(sizes, 1)).tolist()
+
+
+def _nominal(
+    name: str, labels: Sequence[str], shares: Array, distance: str | None
+) -> tuple[Feature, float]:
+    """Two different labels are 2 apart, like the two ends of a number scaled to its range.
+
+    The labels' order comes from the data, not from the file, so it cannot change a result.
+    """
+    used = {label: share for label, share in zip(labels, shares.tolist(), strict=True) if share}
+    if set(labels) <= {"0", "1"}:
+        order = ["0", "1"]
+    elif len(used) <= 2:
+        order = sorted(used, key=lambda label: (-used[label], label))
+    else:
+        spread = 1.0 if distance == "manhattan" else 1 / math.sqrt(2)
+        known = sum(used.values())
+        feature = Feature(name, "nominal", 0.0, spread, tuple(sorted(used)))
+        return feature, known + (1 - known) * len(used)
+    return Feature(name, "nominal", 0.5, 0.5, tuple(order)), 1 - used.get(order[0], 0)

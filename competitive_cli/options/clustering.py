@@ -1,0 +1,145 @@
+"""The options of `som` and `lvq`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from competitive_cli.errors import InputError
+from competitive_cli.limits import MAX_UNITS
+from competitive_cli.options.declare import RATE, SWITCH, Values, flag, one_of, option, whole
+from competitive_cli.options.training import TrainingOptions
+
+UNITS = whole(1, MAX_UNITS)
+UNITS_OR_AUTO = whole(1, MAX_UNITS, "auto")
+SIGMA = Values(float, low=0.001, high=MAX_UNITS)
+STARTS = ("center", "random", "sample", "pca")
+
+SIDE = 2
+SOM_RATE = 1.0
+FINAL_RATE = 0.01
+ORDERING_EPOCHS = 2000
+CONVERGENCE_EPOCHS = 1000
+LVQ_RATE = 0.01
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ClusterOptions(TrainingOptions):
+    online_keys: ClassVar[tuple[str, ...]]
+
+    method: str = option(
+        "auto",
+        one_of("auto", "online", "batch"),
+        "Learn row by row, or pass by pass on all cores; auto goes by the size of the job.",
+    )
+    no_stats: bool = option(False, SWITCH, "Report the centres alone, without statistics.")
+
+    def online_only(self) -> str | None:
+        """The first option given that batch training has no use for, as it was typed."""
+        for key, value in self.given.items():
+            if key in self.online_keys:
+                return flag(key)
+            if (key, value) in (("order", "file"), ("init", "center")):
+                return f"{flag(key)} {value}"
+        return None
+
+    def check(self) -> None:
+        super().check()
+        if self.method == "batch" and (given := self.online_only()):
+            raise InputError(f"{given} is for online training; it does not go with --method batch")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SomOptions(ClusterOptions):
+    command = "som"
+    online_keys = ("learning_rate", "final_rate", "ordering_epochs", "convergence_epochs")
+
+    width: int | None = option(None, UNITS, "Units across the map.", usual=f"{SIDE}")
+    height: int | None = option(None, UNITS, "Units down the map.", usual=f"{SIDE}")
+    size: int | str | None = option(
+        None,
+        UNITS_OR_AUTO,
+        "In place of width and height: about N units, or 5 times the root of the rows, "
+        "with the sides in the ratio of the first two principal components.",
+    )
+    clusters: int | str | None = option(
+        None,
+        UNITS_OR_AUTO,
+        "Merge the units into this many clusters.",
+        keyword="n_clusters",
+        usual="each unit is a cluster",
+    )
+    topology: str = option("rectangular", one_of("rectangular", "hexagonal"), "The lattice.")
+    toroidal: bool = option(False, SWITCH, "Join the map's opposite edges.")
+    neighborhood: str = option(
+        "gaussian", one_of("gaussian", "bubble"), "How the winner's pull fades over the lattice."
+    )
+    init: str = option(
+        "auto", one_of("auto", *STARTS), "Where units start; auto is center online, pca in batch."
+    )
+    sigma: float | None = option(
+        None, SIGMA, "The first radius of the neighbourhood.", usual="by the size of the map"
+    )
+    final_sigma: float | None = option(None, SIGMA, "The last radius.", usual="about 1")
+    learning_rate: float | None = option(
+        None, RATE, "Online: the first rate.", usual=f"{SOM_RATE:g}"
+    )
+    final_rate: float | None = option(
+        None,
+        RATE,
+        "Online: the rate that ordering ends at, and convergence keeps.",
+        usual=f"{FINAL_RATE}",
+    )
+    ordering_epochs: int | None = option(
+        None, whole(), "Online: epochs in which neighbours move too.", usual=f"{ORDERING_EPOCHS}"
+    )
+    convergence_epochs: int | None = option(
+        None, whole(), "Online: epochs in which only winners move.", usual=f"{CONVERGENCE_EPOCHS}"
+    )
+    epochs: int | None = option(
+        None, whole(1, 10**6), "Batch: passes over every row.", usual="a tuned schedule"
+    )
+
+    def check(self) -> None:
+        super().check()
+        if self.size is not None:
+            self.refuse(["width", "height"], "and --size both set the map's size; give one")
+        else:
+            self._check_sides(self.width or SIDE, self.height or SIDE)
+        if self.epochs and (given := self.online_only() or self.method == "online"):
+            raise InputError(
+                f"--epochs is for batch training, and {'--method online' if given is True else given}"
+                " is not; online, use --ordering-epochs and --convergence-epochs"
+            )
+        if self.final_rate and self.final_rate > (self.learning_rate or SOM_RATE):
+            raise InputError("--final-rate must not be above --learning-rate")
+        if self.sigma and self.final_sigma and self.final_sigma > self.sigma:
+            raise InputError("--final-sigma must not be above --sigma")
+
+    def _check_sides(self, width: int, height: int) -> None:
+        if width * height > MAX_UNITS:
+            raise InputError(
+                f"a {width} x {height} map has {width * height:,} units; the limit is {MAX_UNITS:,}"
+            )
+        if self.toroidal and self.topology == "hexagonal" and height % 2:
+            raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LvqOptions(ClusterOptions):
+    command = "lvq"
+    online_keys = ("learning_rate",)
+
+    clusters: int | str = option(2, UNITS_OR_AUTO, "How many clusters.", keyword="n_clusters")
+    init: str = option(
+        "auto", one_of("auto", "kmeans++", *STARTS), "Where units start; auto is kmeans++."
+    )
+    learning_rate: float | None = option(
+        None, RATE, "Online: how far a winner moves towards its row.", usual=f"{LVQ_RATE}"
+    )
+    epochs: int | None = option(
+        None, whole(1, 10**6), "Passes over every row.", usual="until the centres rest"
+    )
+    restarts: int | None = option(
+        None, whole(1, 10**6), "Starts to try; the best is kept.", usual="by the size of the job"
+    )

@@ -1,0 +1,62 @@
+"""A report in each output format."""
+
+from __future__ import annotations
+
+import io
+import os
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from competitive_cli.analysis.report import Report
+
+FORMATS = ("text", "json", "csv", "markdown", "html")
+_BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
+_BY_EXTENSION |= {".html": "html", ".htm": "html", ".txt": "text"}
+
+# The module that lays out each command's report. It has `sections(report)` for reading, and
+# `records(report)`, a header and rows of plain values, for CSV.
+_LAYOUTS = {
+    "som": "clustering",
+    "lvq": "clustering",
+    "classify": "classifying",
+    "sweep": "sweeping",
+    "inspect": "inspecting",
+}
+
+
+def format_of(path: str) -> str | None:
+    return _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+
+
+def layout_of(report: Report) -> ModuleType:
+    return import_module(f"{__package__}.{_LAYOUTS[report['command']]}")
+
+
+def render(report: Report, form: str) -> str:
+    if form == "json":
+        from competitive_cli.jsontext import as_json
+
+        return as_json(report)
+    if form == "csv":
+        return _as_csv(layout_of(report).records(report))
+    sections = layout_of(report).sections(report)
+    if form == "markdown":
+        from competitive_cli.render.markdown import as_markdown
+
+        return as_markdown(sections)
+    from competitive_cli.render.text import as_text
+
+    return as_text(sections)
+
+
+def _as_csv(records: list[list[Any]]) -> str:
+    import csv
+
+    from competitive_cli.render.spreadsheet import as_inert
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [as_inert(cell) if isinstance(cell, str) else cell for cell in record] for record in records
+    )
+    return text.getvalue()

@@ -1,0 +1,68 @@
+"""A report laid out for reading: headings, sentences and grids, which each format draws."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+_MOST_NAMES_LISTED = 40
+
+
+class Grid(NamedTuple):
+    """Cells of text. The first column names the rows, and is repeated where a grid is continued.
+
+    A row of one cell is a heading within the grid.
+    """
+
+    head: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[str]]
+    # Columns of words, which are set flush left like the first; all others hold numbers.
+    words: Sequence[int] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    parts: Sequence[str | Grid]
+
+
+def number(value: float | None) -> str:
+    """Four decimals, or four digits where that would hide a small number; "-" for none."""
+    if value is None:
+        return "-"
+    size = abs(value)
+    if size >= 1e15 or 0 < size < 0.01:
+        return f"{value:.4g}"
+    return f"{value + 0:.4f}".rstrip("0").rstrip(".") if size else "0"
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}%"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES_LISTED
+    return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def data_lines(data: dict[str, Any]) -> list[str]:
+    """What was used and what was left out, from a report's `data`."""
+    paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
+    attributes = data["attributes"]
+    features = [attribute for attribute in attributes if attribute["role"] == "feature"]
+    size = f"{counted(data['rows'], 'row')}, {counted(len(attributes), 'column')}"
+    lines = [
+        f"Data: {listed(paths)} ({size})" if paths else f"Data: {size}",
+        f"Used: {listed([attribute['name'] for attribute in features])}",
+    ]
+    by_reason: dict[str, list[str]] = {}
+    for attribute in attributes:
+        if attribute["role"] != "feature":
+            by_reason.setdefault(attribute["reason"], []).append(attribute["name"])
+    lines += [f"Left out: {listed(names)} ({reason})" for reason, names in by_reason.items()]
+    if missing := sum(attribute["missing"] for attribute in features):
+        lines.append(f"Missing: {counted(missing, 'value')}, left out of distances and statistics")
+    return lines

@@ -1,0 +1,234 @@
+"""Training `som` and `lvq`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.core import kmeans, maps, merging
+from competitive_cli.core.batch import draw_sample, sample_size
+from competitive_cli.core.chance import Chance
+from competitive_cli.core.codebook import Codebook, Fit
+from competitive_cli.core.lattice import Lattice, shaped_for
+from competitive_cli.core.online import Phase
+from competitive_cli.core.rows import Progress, Rows, no_progress, part_of
+from competitive_cli.core.search import Search
+from competitive_cli.core.seeding import principal_plane
+from competitive_cli.core.tally import Errors, errors_in
+from competitive_cli.data.roles import Roles
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.limits import require_memory
+from competitive_cli.model import Model
+from competitive_cli.options import clustering as usual
+from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.training.prepare import Prepared, prepare, with_usual_encoding
+
+# Rows times units times columns, up to which `--method auto` trains online.
+MOST_ONLINE_WORK = 1_000_000
+_SURVEY_ROWS = 3000
+_MOST_SIDE_RATIO = 4
+_MOST_AUTO_UNITS = 10_000
+_OUTLIER_DEVIATIONS = 3
+# A cluster's own distances count fully only once it has many more rows than this.
+_POOLED_ROWS = 3
+
+
+def train_clusters(
+    table: Table,
+    roles: Roles,
+    options: ClusterOptions,
+    progress: Progress = no_progress,
+    winners: Array | None = None,
+) -> Model:
+    """Train a map or an LVQ network. `winners`, if given, is filled with each row's unit."""
+    options = with_usual_encoding(table, roles, options)
+    prepared = prepare(table, roles, options)
+    chance = Chance(options.seed)
+    scores = None
+    if isinstance(options, SomOptions):
+        lattice = _lattice(options, prepared, chance)
+        options = _resolve_map(options, lattice, prepared)
+        fit = _train_map(options, lattice, prepared, chance, progress)
+    else:
+        assert isinstance(options, LvqOptions)
+        lattice = None
+        if options.clusters == "auto":
+            rows = _survey(prepared, chance)
+            trying, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
+            scores = merging.score_counts(rows, rows, prepared.space, chance, trying)
+            options = replace(options, clusters=merging.best_count(scores))
+        options = _resolve_network(options, prepared)
+        fit = _train_network(options, prepared, chance, progress)
+    codebook = Codebook(fit.weights, prepared.space.distance, lattice)
+    errors = _measure(fit, prepared, winners)
+    if isinstance(options, SomOptions) and options.clusters:
+        if options.clusters == "auto":
+            units = Rows(fit.weights, errors.weight).informative(prepared.space)
+            rows = _survey(prepared, chance)
+            scores = merging.score_counts(units, rows, prepared.space, chance, no_progress)
+            options = replace(options, clusters=merging.best_count(scores))
+        assert isinstance(options.clusters, int)
+        clusters, centres = merging.merge_units(
+            fit.weights, errors.weight, options.clusters, prepared.space, chance
+        )
+        codebook = codebook._replace(clusters=clusters, merged_centres=centres)
+        errors = Errors(*(np.bincount(clusters, field, len(centres)) for field in errors))
+    limits = _outlier_limits(errors)
+    return Model(options, roles, prepared.encoding, codebook, fit.history, limits, scores)
+
+
+def _survey(prepared: Prepared, chance: Chance) -> Rows:
+    """A sample to make a choice on. It has a stream of its own, so that training goes as it
+    would have had the user made that choice."""
+    size = sample_size(_SURVEY_ROWS, 500, prepared.space.stored_per_row)
+    return draw_sample(prepared.blocks, size, prepared.space, chance.branch(2**31))
+
+
+def _lattice(options: SomOptions, prepared: Prepared, chance: Chance) -> Lattice:
+    hexagonal = options.topology == "hexagonal"
+    if options.size is None:
+        width, height = options.width or usual.SIDE, options.height or usual.SIDE
+        return Lattice(width, height, hexagonal, options.toroidal)
+    rows = prepared.blocks.rows
+    units = options.size
+    if isinstance(units, str):
+        units = min(_MOST_AUTO_UNITS, rows, math.ceil(5 * math.sqrt(rows)))
+    first, second = principal_plane(_survey(prepared, chance), prepared.space)[2]
+    ratio = first / max(second, first / _MOST_SIDE_RATIO) if first else 1
+    return shaped_for(units, ratio, hexagonal, options.toroidal)
+
+
+def _is_online(options: ClusterOptions, units: int, prepared: Prepared) -> bool:
+    """Choose the method, and refuse a job that would not fit in memory."""
+    rows, width = prepared.blocks.rows, prepared.encoding.width
+    online = options.method == "online" or options.online_only() is not None
+    if options.method == "auto" and not (isinstance(options, SomOptions) and options.epochs):
+        online = online or rows * units * width <= MOST_ONLINE_WORK
+    # The units, their forms for searching, the tallies under way, and the report's statistics.
+    size = 8 * units * width * (16 + 4 * prepared.blocks.threads)
+    require_memory(size, f"training {units:,} units of {width:,} values", "ask for fewer units")
+    if online:
+        size = rows * (16 * prepared.space.stored_per_row + 20)
+        require_memory(size, "online training", "use --method batch")
+    return online
+
+
+def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> SomOptions:
+    if isinstance(options.clusters, int) and options.clusters > lattice.units:
+        raise InputError(
+            f"--clusters {options.clusters} is more than the {lattice.units} units of a "
+            f"{lattice.width} x {lattice.height} map; set --width and --height, or --size auto"
+        )
+    online = _is_online(options, lattice.units, prepared)
+    init = options.init if options.init != "auto" else "center" if online else "pca"
+    sigma, final_sigma = maps.usual_sigmas(lattice, not online, init == "pca")
+    sigma = options.sigma or max(sigma, options.final_sigma or 0)
+    options = replace(
+        options,
+        width=lattice.width,
+        height=lattice.height,
+        method="online" if online else "batch",
+        order=(options.order or "shuffle") if online else None,
+        init=init,
+        sigma=sigma,
+        final_sigma=options.final_sigma or min(sigma, final_sigma),
+    )
+    if not online:
+        return options
+    rate = options.learning_rate or usual.SOM_RATE
+    return replace(
+        options,
+        learning_rate=rate,
+        final_rate=options.final_rate or min(rate, usual.FINAL_RATE),
+        ordering_epochs=options.ordering_epochs or usual.ORDERING_EPOCHS,
+        convergence_epochs=options.convergence_epochs or usual.CONVERGENCE_EPOCHS,
+    )
+
+
+def _train_map(
+    options: SomOptions, lattice: Lattice, prepared: Prepared, chance: Chance, progress: Progress
+) -> Fit:
+    _, space, blocks = prepared
+    assert options.sigma and options.final_sigma
+    shape = maps.MapShape(lattice, options.neighborhood, options.sigma, options.final_sigma)
+    if options.method == "batch":
+        return maps.batch_map(blocks, space, options.init, shape, options.epochs, chance, progress)
+    assert options.learning_rate and options.final_rate
+    assert options.ordering_epochs and options.convergence_epochs
+    phases = [
+        Phase(options.ordering_epochs, options.learning_rate, options.final_rate, *shape),
+        Phase(options.convergence_epochs, options.final_rate, options.final_rate),
+    ]
+    shuffle = options.order == "shuffle"
+    return maps.online_map(_all(prepared), space, options.init, phases, chance, shuffle, progress)
+
+
+def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
+    assert isinstance(options.clusters, int)
+    online = _is_online(options, options.clusters, prepared)
+    rows = prepared.blocks.rows
+    restarts = kmeans.usual_restarts(rows, options.clusters, prepared.space, online)
+    options = replace(
+        options,
+        method="online" if online else "batch",
+        order=(options.order or "shuffle") if online else None,
+        init="kmeans++" if options.init == "auto" else options.init,
+        restarts=options.restarts or restarts,
+    )
+    if not online:
+        return options
+    assert isinstance(options.clusters, int)
+    rate = options.learning_rate or usual.LVQ_RATE
+    epochs = options.epochs or kmeans.usual_epochs(rows, options.clusters, rate)
+    return replace(options, learning_rate=rate, epochs=epochs)
+
+
+def _train_network(
+    options: LvqOptions, prepared: Prepared, chance: Chance, progress: Progress
+) -> Fit:
+    _, space, blocks = prepared
+    assert isinstance(options.clusters, int) and options.restarts
+    starts = kmeans.Starts(options.init, options.clusters, options.restarts)
+    if options.method == "batch":
+        return kmeans.batch_clusters(blocks, space, starts, options.epochs, chance, progress)
+    assert options.epochs and options.learning_rate
+    phase = Phase(options.epochs, options.learning_rate, options.learning_rate)
+    shuffle = options.order == "shuffle"
+    return kmeans.online_clusters(_all(prepared), space, starts, phase, chance, shuffle, progress)
+
+
+def _all(prepared: Prepared) -> Rows:
+    pieces = prepared.blocks.take(np.arange(prepared.blocks.rows))
+    return Rows.join(pieces).informative(prepared.space)
+
+
+def _measure(fit: Fit, prepared: Prepared, winners: Array | None) -> Errors:
+    search = Search(fit.weights, prepared.space)
+    if winners is None:
+        return prepared.blocks.total(partial(errors_in, search))
+
+    def keeping_winners(rows: Rows, first_row: int) -> Errors:
+        found, distances = search.nearest(rows.values)
+        winners[first_row : first_row + len(rows)] = found[0]
+        return Errors.of(found[0], distances[0], rows.weights, len(fit.weights))
+
+    return prepared.blocks.total(keeping_winners)
+
+
+def _outlier_limits(errors: Errors) -> Array:
+    """Each cluster's mean distance plus three deviations.
+
+    A cluster of few rows borrows from the distances of all, since its own say too little.
+    """
+    own = errors.rows / (errors.rows + _POOLED_ROWS)
+    weights = np.where(errors.weight > 0, errors.weight, 1)
+    mean, square = (
+        own * sums / weights + (1 - own) * sums.sum() / errors.weight.sum()
+        for sums in (errors.distance, errors.square)
+    )
+    return mean + _OUTLIER_DEVIATIONS * np.sqrt(np.maximum(square - mean**2, 0)) + 1e-9 * mean
