@@ -10,7 +10,7 @@ import math
 import operator
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cache, partial, reduce
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -127,12 +127,12 @@ def add_up(tallies: Iterable[Result]) -> Result:
     return reduce(operator.iadd, tallies)
 
 
-def in_order(work: Callable[[Any], Result], items: Sequence[Any], threads: int) -> Iterator[Result]:
+def in_order(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> Iterator[Result]:
     """`map` on threads, running only a little ahead so that results do not pile up.
 
     The threads are shared, so `work` must not itself ask for more than one.
     """
-    if threads == 1 or len(items) < 2:
+    if threads == 1 or (isinstance(items, Sized) and len(items) < 2):
         yield from map(work, items)
         return
     pool = _pool(threads, os.getpid())

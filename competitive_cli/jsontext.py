@@ -22,7 +22,7 @@ def _pieces(value: Any, newline: str) -> Iterator[str]:
         return
     inner = newline + "  "
     separator = "{" if keyed else "["
-    for key, member in value.items() if keyed else enumerate(value):
+    for key, member in value.items() if isinstance(value, dict) else enumerate(value):
         yield f"{separator}{inner}{_compact(key)}: " if keyed else separator + inner
         yield from _pieces(member, inner)
         separator = ","

@@ -27,7 +27,8 @@ class Counts(NamedTuple):
     labels: Array  # [cluster][label slot] weight
     summary: Summary  # [cluster][column]
 
-    __add__ = add_fields
+    def __add__(self, other: Counts) -> Counts:  # type: ignore[override]
+        return add_fields(self, other)
 
 
 class Census:

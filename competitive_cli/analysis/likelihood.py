@@ -29,7 +29,7 @@ def log_likelihood(
 ) -> tuple[float, int]:
     """The figure, and the number of rows it was measured on."""
     filled = masses > 0
-    own = Summary(*(field[filled] for field in counts.summary if field is not None))
+    own = counts.summary.groups(filled)
     assert own.mean is not None and own.deviation is not None
     assert whole.mean is not None and whole.deviation is not None
     # A constant column has no density.

@@ -67,4 +67,6 @@ def _plain_statistics(summary: Summary, sizes: Array) -> Array:
     rounding = 1e-15 * np.maximum(-summary.low, summary.high)
     mean = np.where(np.abs(summary.mean) < rounding, 0.0, summary.mean)
     numbers = np.stack([summary.low, summary.high, mean, std]).T
-    return np.where(np.isfinite(numbers) & (summary.weight.T > 0)[..., None], numbers, None)
+    plain = numbers.astype(object)
+    plain[~np.isfinite(numbers) | (summary.weight.T == 0)[..., None]] = None
+    return plain

@@ -82,6 +82,6 @@ def invoke(arguments: list[str]) -> int:
         return ended.exit_code
     except click.ClickException as error:
         message = " ".join(error.format_message().split()).rstrip(".")
-        context = getattr(error, "ctx", None)
-        hint = f"; see {context.command_path} --help" if context and message[-1] not in "?)" else ""
+        within = getattr(error, "ctx", None)
+        hint = f"; see {within.command_path} --help" if within and message[-1] not in "?)" else ""
         raise InputError(message[:1].lower() + message[1:] + hint) from None

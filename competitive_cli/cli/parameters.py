@@ -13,6 +13,7 @@ from competitive_cli.options.running import RunOptions
 
 Chosen = TypeVar("Chosen", bound=Options)
 
+_METAVARS: dict[type, str] = {int: "N", float: "X", str: "TEXT"}
 _HEADINGS = {"Files": FileOptions, "Columns": ColumnOptions, "Where the work runs": RunOptions}
 
 
@@ -65,7 +66,7 @@ def _flag(option: Option) -> click.Option:
         name = option.flag + (f"/--no-{option.flag[2:]}" if option.default is None else "")
         text += f"  [default: {usual}]" if usual else ""
         return click.Option([name, option.key], is_flag=True, default=None, help=text)
-    forms = {None: [], int: ["N"], float: ["X"], str: ["TEXT"]}[values.type]
+    forms = [_METAVARS[values.type]] if values.type else []
     return click.Option(
         [option.flag, option.key],
         metavar=option.metavar or "|".join([*forms, *values.words]),

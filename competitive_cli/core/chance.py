@@ -39,7 +39,7 @@ class Chance:
         return _at_shares(weights, (np.arange(count) + self.uniform(draws, 1)) / count)
 
     def spread(self, population: int, count: int) -> Array:
-        """One index from each of `count` equal stretches, so that a sorted file is sampled fairly."""
+        """An index from each of `count` equal stretches, so a sorted file is sampled fairly."""
         if count >= population:
             return np.arange(population)
         bounds = np.arange(count + 1) * population // count

@@ -27,7 +27,7 @@ _CORE_ROWS_PER_UNIT = 100
 class Starts(NamedTuple):
     init: str
     units: int
-    count: int
+    restarts: int
 
     def draw(self, rows: Rows, space: Space, chance: Chance) -> Array:
         return starting_units(self.init, rows, Lattice(self.units, 1), space, chance)
@@ -57,13 +57,13 @@ def online_clusters(
     def run(restart: int) -> list[tuple[int, Array]]:
         own = chance.branch(restart)
         start = starts.draw(rows, space, own)
-        part = part_of(progress, restart / starts.count, (restart + 1) / starts.count)
+        part = part_of(progress, restart / starts.restarts, (restart + 1) / starts.restarts)
         stops = train_online(
             start, rows, [phase], space.distance, own, shuffle, part, _HISTORY_POINTS
         )
         return [(0, start), *stops]
 
-    stops = min(map(run, range(starts.count)), key=lambda stops: _error(stops[-1][1], rows, space))
+    stops = min(map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space))
     errors = [(epoch, errors_in(Search(weights, space), rows)) for epoch, weights in stops]
     return Fit(stops[-1][1], [(epoch, error.mean_distance) for epoch, error in errors])
 
@@ -86,9 +86,9 @@ def best_means(
         return _error(trainer.weights, rows, space), trainer.weights
 
     runs = []
-    for result in in_order(run, range(starts.count), threads):
+    for result in in_order(run, range(starts.restarts), threads):
         runs.append(result)
-        progress(len(runs) / starts.count)
+        progress(len(runs) / starts.restarts)
     return min(runs, key=lambda run: run[0])[1]
 
 

@@ -46,10 +46,10 @@ class Lattice(NamedTuple):
     def squared_across(self, x_offsets: Array) -> Array:
         return self._wrapped(x_offsets, self.width) ** 2.0
 
-    def squared_down(self, row_offsets: Array) -> Array:
+    def squared_down(self, row_offsets: Array | np.integer) -> Array:
         return self._wrapped(row_offsets, self.height) ** 2 * self._squared_row_gap
 
-    def _wrapped(self, offsets: Array, length: int) -> Array:
+    def _wrapped(self, offsets: Array | np.integer, length: int) -> Array:
         apart = np.abs(offsets)
         return np.minimum(apart, length - apart) if self.toroidal else apart
 

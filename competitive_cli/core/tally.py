@@ -88,7 +88,8 @@ class Errors(NamedTuple):
     distance: Array
     square: Array
 
-    __add__ = add_fields
+    def __add__(self, other: Errors) -> Errors:  # type: ignore[override]
+        return add_fields(self, other)
 
     @classmethod
     def of(cls, winners: Array, distances: Array, weights: Array | None, units: int) -> Errors:

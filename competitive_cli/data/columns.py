@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from competitive_cli.data.dataset import Kind
 from competitive_cli.errors import InputError, suggestion
+from competitive_cli.limits import MAX_ATTRIBUTES
 
+# A column with more labels than this is text, whose labels need not all be held at once.
+MOST_LABELS = 1000
 # Cells this long on average are sentences rather than names.
 _SENTENCE_WORDS = 4
 _SENTENCE_CHARACTERS = 70
@@ -28,6 +32,26 @@ def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None =
         raise InputError(f"{flag} {wanted}: the columns run from 1 to {len(names)}", file)
     hint = suggestion(wanted, names) or "; complearn inspect lists the columns"
     raise InputError(f"{flag}: there is no column {wanted!r}{hint}", file)
+
+
+def require_same_columns(first: Sequence[str], names: Sequence[str], file: str) -> None:
+    """Refuse a file whose columns are not those of the first file, in some order."""
+    if names == first:
+        return
+    lacking, extra = set(first) - set(names), set(names) - set(first)
+    if lacking:
+        name = next(name for name in first if name in lacking)
+        message = f"it lacks the first file's column {name!r}{suggestion(name, extra)}"
+        raise InputError(message, file)
+    if extra:
+        name = next(name for name in names if name in extra)
+        raise InputError(f"its column {name!r} is not in the first file", file)
+
+
+def require_width(columns: int, file: str | None, line: int | None = None) -> None:
+    if columns > MAX_ATTRIBUTES:
+        message = f"there are more than {MAX_ATTRIBUTES:,} attributes, which is the limit"
+        raise InputError(message, file, line)
 
 
 def positional_name(index: int) -> str:
@@ -57,6 +81,25 @@ def is_free_text(cells: Sequence[str]) -> bool:
     return bool(cells) and (
         words >= _SENTENCE_WORDS * len(cells) or length > _SENTENCE_CHARACTERS * len(cells)
     )
+
+
+def are_dates(cells: Sequence[str]) -> bool:
+    """Whether most of the first cells are dates or times, readable or not."""
+    first = cells[:20]
+    likely = [cell for cell in first if len(cell) > 3 and not cell.isalpha()]
+    likely = [cell for cell in likely if cell[-2:].isdigit() or cell[:1].isdigit()]
+    if 2 * len(likely) <= len(first):
+        return False
+    from competitive_cli.data.formats.dates import read_date
+
+    return 2 * sum(read_date(cell) is not None for cell in likely) > len(first)
+
+
+def word_kind(labels: Sequence[str], rows: int) -> Kind:
+    """The kind of a column of words that no file declares, from its distinct labels."""
+    if len(labels) > MOST_LABELS or are_dates(labels):
+        return "text"
+    return "text" if 2 * len(labels) > rows and is_free_text(labels) else "nominal"
 
 
 def _words(name: str) -> list[str]:

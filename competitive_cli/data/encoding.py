@@ -207,7 +207,7 @@ class _Binding:
             numbers = {label: number for number, label in enumerate(feature.labels)}
             for number in (numbers.get(label, math.nan) for label in labels):
                 alone = feature.width == 1
-                label_columns.append(-1 if number != number else start + (0 if alone else number))
+                label_columns.append(-1 if number != number else start + int(0 if alone else number))
                 label_values.append(((number if alone else 1) - feature.offset) / feature.spread)
         return (
             codes,

@@ -47,15 +47,17 @@ class Summary(NamedTuple):
         """All the groups as one, with each field by column."""
         summary = self
         while (count := len(summary.weight)) > 1:
-            pairs = summary._groups(slice(count // 2)) + summary._groups(slice(-(count // 2), None))
-            odd = summary._groups(slice(count // 2, -(count // 2)))
-            summary = Summary(
-                *(None if a is None else np.vstack([a, b]) for a, b in zip(pairs, odd, strict=True))
-            )
-        return summary._groups(0)
+            pairs = summary.groups(slice(count // 2)) + summary.groups(slice(-(count // 2), None))
+            odd = summary.groups(slice(count // 2, -(count // 2)))
+            fields = zip(pairs._fields_in_use(), odd._fields_in_use(), strict=True)
+            summary = Summary(*map(np.vstack, fields))
+        return summary.groups(0)
 
-    def _groups(self, which: slice | int) -> Summary:
-        return Summary(*(None if field is None else field[which] for field in self))
+    def groups(self, which: slice | int | Array) -> Summary:
+        return Summary(*(field[which] for field in self._fields_in_use()))
+
+    def _fields_in_use(self) -> list[Array]:
+        return [field for field in self if field is not None]
 
 
 def summarise(

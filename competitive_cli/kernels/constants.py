@@ -29,3 +29,15 @@ NONZERO = 4
 MEAN = 5
 DEVIATION = 6
 SUMMARY_ROWS = 7
+
+# The sorts of plain number that the scanner counts: 12, 1e3, 1.5, and 1.234, whose mark might
+# also stand between thousands.
+WHOLE = 0
+MEASURE = 1
+MARKED = 2
+TWO_WAY = 3
+PLAIN_SORTS = 4
+# The powers of ten that it scales by.
+LOWEST_POWER = -128
+HIGHEST_POWER = 64
+POWERS = HIGHEST_POWER - LOWEST_POWER + 1

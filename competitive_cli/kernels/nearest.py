@@ -37,7 +37,7 @@ def nearest_dense(
         (width + factors.shape[0] * TILE_UNITS) * TILE_ROWS + 2 * width + LANES
     )
     row = Row(values=cython.address(scratch[0]), known=cython.address(scratch[width]), square=0.0)
-    screen: Screen
+    screen = cython.declare(Screen)
     screen.kind = kind
     screen.width = width
     screen.groups = factors.shape[0]
@@ -49,7 +49,7 @@ def nearest_dense(
     screen.scores = screen.tile + 2 * width * TILE_ROWS
     wanted: cython.int = nearest.shape[0]
     measured: cython.bint = distances.shape[0] > 0
-    verdict: Verdict
+    verdict = cython.declare(Verdict)
     tile: Index
     lane: Index
     with cython.nogil:

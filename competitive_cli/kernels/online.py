@@ -67,7 +67,7 @@ def train_online(
         slots *= 2
     scratch: cython.double[::1] = np.zeros((slots + 1) * groups * LANES + 4 * width + LANES)
     owners: cython.int[::1] = np.empty(slots, np.int32)
-    network: Network
+    network = cython.declare(Network)
     network.weights = cython.address(weights[0, 0, 0])
     network.units = places.shape[0]
     network.groups = groups

@@ -106,10 +106,11 @@ class SomOptions(ClusterOptions):
             self.refuse(["width", "height"], "and --size both set the map's size; give one")
         else:
             self._check_sides(self.width or SIDE, self.height or SIDE)
-        if self.epochs and (given := self.online_only() or self.method == "online"):
+        given = "--method online" if self.method == "online" else self.online_only()
+        if self.epochs and given:
             raise InputError(
-                f"--epochs is for batch training, and {'--method online' if given is True else given}"
-                " is not; online, use --ordering-epochs and --convergence-epochs"
+                f"--epochs is for batch training, and {given} is not; "
+                "online, use --ordering-epochs and --convergence-epochs"
             )
         if self.final_rate and self.final_rate > (self.learning_rate or SOM_RATE):
             raise InputError("--final-rate must not be above --learning-rate")

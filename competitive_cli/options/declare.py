@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import numbers
 from collections.abc import Iterable, Mapping
@@ -154,10 +155,14 @@ class Options:
                 raise InputError(f"{flag(key)} {reason}")
 
 
-@cache
-def declared(options: type[Options]) -> dict[str, Option]:
+def declared(options: type) -> dict[str, Option]:
     """A class's options by key, its own before those it inherits."""
-    ancestors = [vars(ancestor).get("__annotations__", {}) for ancestor in options.__mro__]
+    return _declared(options)
+
+
+@cache
+def _declared(options: type) -> dict[str, Option]:
+    ancestors = [inspect.get_annotations(ancestor) for ancestor in options.__mro__]
     found = {}
     for member in sorted(
         (member for member in fields(options) if "option" in member.metadata),

@@ -113,7 +113,7 @@ def _is_online(options: ClusterOptions, units: int, prepared: Prepared) -> bool:
     size = 8 * units * width * (16 + 4 * prepared.blocks.threads)
     require_memory(size, f"training {units:,} units of {width:,} values", "ask for fewer units")
     if online:
-        size = rows * (16 * prepared.space.stored_per_row + 20)
+        size = rows * round(16 * prepared.space.stored_per_row + 20)
         require_memory(size, "online training", "use --method batch")
     return online
 

@@ -49,7 +49,8 @@ def prepare(table: Table, roles: Roles, options: TrainingOptions) -> Prepared:
     columns = encoding.columns_in(table.attributes)
     if not table.ranges.weight[columns].any():
         raise InputError("no row has both a known value and a weight above 0", table.name)
-    space = Space(options.distance, encoding.shares, table.ranges.missing[columns].any(), fill)
+    gaps = bool(table.ranges.missing[columns].any())
+    space = Space(options.distance, encoding.shares, gaps, fill)
     # Dense blocks are encoded faster than they are read back from memory, so none is kept.
     blocks = table.blocks.derive(partial(encoded, encoding), keep=encoding.sparse)
     return Prepared(encoding, space, blocks)
