@@ -123,10 +123,8 @@ class _Network:
         self.most_steps = _CELLS_PER_CALL if self.direct else _MOST_DENSE_CELLS // 8 // width
         if isinstance(distance, str):
             self.distance = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
-        elif self.gaps or distance.nominal.any():
-            self.distance = (WEKA, distance.nominal.astype(np.int32), distance.stand_ins)
         else:
-            self.distance = (DISTANCES["euclidean"], np.zeros(1, np.int32), np.zeros(1))
+            self.distance = (WEKA, distance.nominal.astype(np.int32), distance.stand_ins)
 
     def learn(self, visits: Array, strengths: Array, table: tuple[Array, ...]) -> None:
         values = self.values

@@ -5,6 +5,8 @@ MANHATTAN = 1
 COSINE = 2
 # WEKA's: squared gaps, but a nominal attribute adds 1 where the truncated values differ.
 WEKA = 3
+# Where no unit scores below this, WEKA's winner is the first unit.
+WEKA_CEILING = 2147483647
 
 # Prototypes are stored [group][attribute][LANES]: the loop over a group's units is one vector
 # operation, while each unit's distance is still summed in attribute order.
