@@ -1,0 +1,1 @@
+"""WEKA's two clusterers, faults included: its flags, its arithmetic and its layout."""

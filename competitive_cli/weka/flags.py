@@ -1,0 +1,190 @@
+"""A WEKA command line."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from competitive_cli.errors import InputError, suggestion
+from competitive_cli.limits import MAX_UNITS
+
+SOM = "SelfOrganizingMap"
+LVQ = "LVQ"
+_PACKAGE = "weka.clusterers."
+_LAUNCHER_FLAGS = ("-no-scan", "-no-load")
+_MOST_WHOLE = 2**31 - 1
+
+
+class Job(NamedTuple):
+    """What the flags ask for. The defaults are WEKA's; LVQ's clusters are a map one unit high."""
+
+    scheme: str
+    train: str
+    test: str | None = None
+    class_column: str | None = None
+    rows_only: bool = False
+    scaled: bool = True
+    statistics: bool = True
+    width: int = 2
+    height: int = 2
+    rate: float = 1.0
+    ordering_epochs: int = 2000
+    convergence_epochs: int = 1000
+
+    @property
+    def units(self) -> int:
+        return self.width * self.height
+
+
+class _Number(NamedTuple):
+    """A flag whose value WEKA ignores unless `above < value <= most`."""
+
+    field: str
+    above: float
+    most: float = math.inf
+
+    def describe(self) -> str:
+        if self.most == math.inf:
+            return f"values below {self.above + 1}"
+        return f"values that are not above {self.above} and at most {self.most}"
+
+
+_NUMBERS = {
+    SOM: {
+        "-W": _Number("width", 0),
+        "-H": _Number("height", 0),
+        "-L": _Number("rate", 0.01, 1),
+        "-O": _Number("ordering_epochs", 1999),
+        "-C": _Number("convergence_epochs", 999),
+    },
+    LVQ: {"-C": _Number("width", 0), "-L": _Number("rate", 0, 1)},
+}
+_GENERAL = ("-t", "-T", "-c", "-p")
+_SWITCHES = ("-I", "-S")
+_OUR_WAY = {
+    "-d": "to keep a model, use `complearn {command} DATA --save MODEL.json`",
+    "-l": "train with `complearn {command} DATA --save MODEL.json`, "
+    "then use `complearn predict MODEL.json DATA` or `complearn report MODEL.json DATA`",
+    "-x": "WEKA does not cross-validate this scheme; score other rows with "
+    "`complearn report MODEL.json DATA`, or cross-validate with `complearn classify DATA --cv N`",
+    "-s": "nothing in this scheme is random; `complearn {command} DATA --seed N` takes a seed",
+    "-g": "for a picture, use `complearn plot MODEL.json DATA --kind KIND -o FILE`",
+    "-N": "the number of clusters is -C for LVQ and -W times -H for the map, "
+    "or `complearn {command} DATA --clusters N`",
+    "-force-batch-training": "it changes nothing in WEKA, so leave it out; "
+    "batch training is `complearn {command} DATA --method batch`",
+    "-do-not-check-capabilities": "`complearn {command} DATA` takes dates, text and row weights",
+    "-output-debug-info": "`complearn inspect DATA` shows how a file was read",
+    "-synopsis": "see `complearn weka --help`",
+    "-info": "see `complearn weka --help`",
+}
+
+
+def parse(arguments: Sequence[str], warn: Callable[[str], None]) -> Job:
+    """The job that `SCHEME FLAGS` asks for. `warn` is told of each value that is ignored."""
+    name, *flags = [argument for argument in arguments if argument not in _LAUNCHER_FLAGS] or [""]
+    scheme = _scheme(name)
+    values = _values(scheme, flags)
+    if "-t" not in values:
+        raise InputError("name the training file with -t FILE")
+    job = Job(
+        scheme,
+        values["-t"],
+        values.get("-T"),
+        values.get("-c"),
+        scaled="-I" not in values,
+        statistics="-S" not in values,
+    )
+    if scheme == LVQ:
+        job = job._replace(height=1, ordering_epochs=0)
+    ignored = []
+    for flag, number in _NUMBERS[scheme].items():
+        if flag not in values:
+            continue
+        usual = getattr(job, number.field)
+        value = _number(flag, values[flag], type(usual))
+        if number.above < value <= number.most:
+            job = job._replace(**{number.field: value})
+        else:
+            ignored.append(
+                f"{flag} {values[flag]} is ignored, as WEKA ignores {number.describe()}; "
+                f"using {usual:g}"
+            )
+    if "-p" in values and job.class_column:
+        ignored.append(f"-p {values['-p']} is ignored, as WEKA ignores it beside -c")
+    elif "-p" in values:
+        job = job._replace(rows_only=True)
+    _check(job, values.get("-p"))
+    for line in ignored:
+        warn(line)
+    return job
+
+
+def _scheme(name: str) -> str:
+    """As in weka.Run, any end of the class's name will do, down to `LVQ` or `.LVQ`."""
+    for scheme in (SOM, LVQ):
+        if f".{_PACKAGE}{scheme}".endswith("." + name.removeprefix(".")):
+            return scheme
+    known = f"{_PACKAGE}{SOM} or {_PACKAGE}{LVQ}"
+    if not name or name.startswith("-"):
+        raise InputError(f"the scheme comes first: {known}; see complearn weka --help")
+    hint = suggestion(name.rpartition(".")[2], (SOM, LVQ))
+    ours = "; for other work, see complearn som, lvq and classify"
+    raise InputError(f"the scheme must be {known}, not {name!r}{hint or ours}")
+
+
+def _values(scheme: str, flags: Sequence[str]) -> dict[str, str]:
+    """Each flag's value. WEKA takes an empty one, from an unset shell variable, as not given."""
+    values: dict[str, str] = {}
+    words = iter(flags)
+    for flag in filter(None, words):
+        if flag not in (*_GENERAL, *_SWITCHES, *_NUMBERS[scheme]):
+            raise InputError(_unsupported(scheme, flag))
+        if flag in values:
+            raise InputError(f"{flag} is given twice")
+        value = flag if flag in _SWITCHES else next(words, None)
+        if value is None:
+            raise InputError(f"{flag} needs a value")
+        if value:
+            values[flag] = value
+    return values
+
+
+def _unsupported(scheme: str, flag: str) -> str:
+    command = "som" if scheme == SOM else "lvq"
+    if flag in _OUR_WAY:
+        return f"{flag} is not supported: {_OUR_WAY[flag].format(command=command)}"
+    if flag in _NUMBERS[SOM]:
+        return f"{flag} is a flag of {SOM}, not of {LVQ}; see `complearn lvq --help` for our own"
+    if not flag.startswith("-"):
+        return f"{flag!r} follows no flag; the training file is named with -t FILE"
+    known = " ".join((*_GENERAL, *_NUMBERS[scheme], *_SWITCHES))
+    return f"{scheme} has no flag {flag}, only {known}; `complearn {command} --help` lists ours"
+
+
+def _number(flag: str, text: str, kind: type) -> float:
+    try:
+        # Java lets a fraction end in the letter of its type.
+        value = int(text) if kind is int else float(text.rstrip("fFdD"))
+    except ValueError:
+        form = "a whole number" if kind is int else "a number"
+        raise InputError(f"{flag} must be {form}, not {text!r}") from None
+    if kind is int and value > _MOST_WHOLE:
+        raise InputError(f"{flag} must be at most {_MOST_WHOLE:,}, not {text}")
+    return value
+
+
+def _check(job: Job, listed_attributes: str | None) -> None:
+    if job.units > MAX_UNITS:
+        raise InputError(f"that is {job.units:,} units; the limit is {MAX_UNITS:,}")
+    if job.rows_only and listed_attributes != "0":
+        raise InputError(
+            f"only -p 0 is supported, not -p {listed_attributes}; for each row's cluster beside "
+            "its columns, use `complearn predict`, or --assignments with `complearn som` or `lvq`"
+        )
+    if job.class_column and job.test:
+        raise InputError(
+            "-c and -T do not go together in WEKA; to match classes on a test file, "
+            "train with --save and use `complearn report MODEL.json DATA`"
+        )
