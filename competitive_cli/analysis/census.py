@@ -60,7 +60,7 @@ class Census:
             Errors.of(winners, distances[0], rows.weights, len(self.codebook.weights)),
             float(torn),
             self._silhouette(rows, distances, masses),
-            self._class_counts(block, winners),
+            self.class_counts(block, winners),
             self.slots.count(block, clusters, count, weighted=True),
             summarise(block, True, clusters, count),
         )
@@ -70,7 +70,7 @@ class Census:
             distances = self.merged_search.nearest(rows.values, 2)[1]
         return float((silhouettes(distances) * masses).sum()) if len(distances) > 1 else np.nan
 
-    def _class_counts(self, block: Dataset, winners: Array) -> Array:
+    def class_counts(self, block: Dataset, winners: Array) -> Array:
         units, classes = len(self.codebook.weights), len(self.class_labels)
         if not classes:
             return np.zeros((units, 0))

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.data.table import Table
+from competitive_cli.model import Model
 from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
 
@@ -14,5 +16,11 @@ def chosen_format(values: Mapping[str, Any]) -> str:
     return values["form"] or format_of(values["output"] or "") or "text"
 
 
-def write_report(report: Report, values: Mapping[str, Any]) -> None:
-    write_text(values["output"], render(report, chosen_format(values)))
+def write_report(
+    report: Report,
+    values: Mapping[str, Any],
+    model: Model | None = None,
+    table: Table | None = None,
+) -> None:
+    """Given the model and its table, which must still be open, a page has a map to explore."""
+    write_text(values["output"], render(report, chosen_format(values), model, table))

@@ -28,4 +28,4 @@ def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None
     with open_table(values["data"], options, running) as table:
         with progress_bar("Training") as progress:
             model, report = train_and_report(table, options, progress)
-        write_report(report, values)
+        write_report(report, values, model, table)

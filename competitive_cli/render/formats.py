@@ -9,6 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.data.table import Table
+from competitive_cli.model import Model
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
@@ -33,7 +35,10 @@ def layout_of(report: Report) -> ModuleType:
     return import_module(f"{__package__}.{_LAYOUTS[report['command']]}")
 
 
-def render(report: Report, form: str) -> str:
+def render(
+    report: Report, form: str, model: Model | None = None, table: Table | None = None
+) -> str:
+    """`model` and the `table` that was reported on give the HTML page its map."""
     if form == "json":
         from competitive_cli.jsontext import as_json
 
@@ -41,6 +46,10 @@ def render(report: Report, form: str) -> str:
     if form == "csv":
         return _as_csv(layout_of(report).records(report))
     sections = layout_of(report).sections(report)
+    if form == "html":
+        from competitive_cli.render.page import as_html
+
+        return as_html(report, sections, model, table)
     if form == "markdown":
         from competitive_cli.render.markdown import as_markdown
 

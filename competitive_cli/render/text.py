@@ -32,6 +32,14 @@ def visible(text: str) -> str:
     return text if text.isprintable() else text.translate(_CONTROLS)
 
 
+def shortened(text: str, most: int) -> str:
+    """`visible` text of at most `most` letters. The middle goes, as names often differ last."""
+    if len(text) > most:
+        end = (most - 1) // 3
+        text = f"{text[: most - 1 - end]}…{text[len(text) - end :]}"
+    return visible(text)
+
+
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)

@@ -1,0 +1,80 @@
+"""The units' values of one attribute at a time, and which attributes are worth showing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.errors import InputError, suggestion
+from competitive_cli.model import Model
+
+
+class Plane(NamedTuple):
+    """A number, a word's weight, one label's share, or the shares of all of a column's labels."""
+
+    name: str
+    kind: Literal["number", "word", "share", "labels"]
+    first: int  # the first of its encoded columns
+    labels: Sequence[str] = ()
+
+    @property
+    def columns(self) -> slice:
+        return slice(self.first, self.first + max(1, len(self.labels)))
+
+    def values(self, model: Model) -> Array:
+        """[unit][column], in the data's units."""
+        encoding, columns = model.encoding, self.columns
+        weights = model.codebook.weights[:, columns]
+        return weights * encoding.spreads[columns] + encoding.offsets[columns]
+
+    def by_label(self) -> list[Plane]:
+        """Planes of one column each."""
+        return [
+            Plane(f"{self.name}={label}", "share", self.first + at)
+            for at, label in enumerate(self.labels)
+        ] or [self]
+
+
+def planes_of(model: Model) -> list[Plane]:
+    """A plane for each attribute; a text has one for each word."""
+    return [plane for _, planes in _by_feature(model) for plane in planes]
+
+
+def planes_named(model: Model, names: Sequence[str]) -> list[Plane]:
+    """The planes of attributes, of `attribute=label` pairs or of words."""
+    features = dict(_by_feature(model))
+    singles = [one for planes in features.values() for plane in planes for one in plane.by_label()]
+    known = {plane.name: [plane] for plane in singles} | features
+    for name in names:
+        if name not in known:
+            hint = suggestion(name, known) or f"; it has {', '.join(list(features)[:10])}"
+            raise InputError(f"--attribute: the model does not use {name!r}{hint}")
+    return list({plane.first: plane for name in names for plane in known[name]}.values())
+
+
+def by_variation(model: Model, planes: Sequence[Plane]) -> list[int]:
+    """The planes' places, those first in which the units differ most."""
+    variances = model.codebook.weights.var(axis=0)
+    spreads = np.array([variances[plane.columns].sum() for plane in planes])
+    return np.argsort(-spreads.astype(np.float32), kind="stable").tolist()
+
+
+def most_varied(model: Model, planes: Sequence[Plane], count: int) -> list[Plane]:
+    """The `count` planes in which the units differ most, in their own order."""
+    return [planes[at] for at in sorted(by_variation(model, planes)[:count])]
+
+
+def _by_feature(model: Model) -> Iterator[tuple[str, list[Plane]]]:
+    encoding = model.encoding
+    names = encoding.column_names()
+    for feature, first in zip(encoding.features, encoding.starts.tolist(), strict=False):
+        if feature.kind == "text":
+            planes = [Plane(names[at], "word", at) for at in range(first, first + feature.width)]
+        elif len(feature.labels) > 2:
+            planes = [Plane(feature.name, "labels", first, feature.labels)]
+        else:
+            planes = [Plane(names[first], "share" if feature.labels else "number", first)]
+        yield feature.name, planes

@@ -1,0 +1,162 @@
+"""What the page's map needs, as plain values of a bounded size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
+
+from competitive_cli.analysis.planes import Plane, by_variation, planes_of
+from competitive_cli.analysis.report import Report
+from competitive_cli.analysis.umatrix import umatrix
+from competitive_cli.analysis.units import NEAREST_ROWS, Nearest, UnitCounts, count_units
+from competitive_cli.arrays import Array
+from competitive_cli.core.lattice import Lattice
+from competitive_cli.data.dataset import plain_number
+from competitive_cli.data.table import Table
+from competitive_cli.model import Model
+from competitive_cli.render import colours, tiling
+from competitive_cli.render.text import shortened
+
+MOST_UNITS = 40_000
+_PLANE_BYTES = 1_600_000
+_ROW_BYTES = 1_200_000
+_MOST_PLANES = 500
+_MOST_ROW_COLUMNS = 60
+_MOST_CLASSES_PER_UNIT = 5
+_MOST_LETTERS = 160
+
+
+def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
+    codebook = model.codebook
+    counts, labels = count_units(model, table)
+    planes = planes_of(model)
+    order = by_variation(model, planes)
+    shown = _fitting(order[:_MOST_PLANES], lambda at: _plane(model, planes[at]), _PLANE_BYTES)
+    categories = [len(labels), len(codebook.centres), *(len(plane.labels) for plane in planes)]
+    data = {
+        "isMap": codebook.lattice is not None,
+        "noun": "Unit" if codebook.lattice else "Cluster",
+        "ramps": colours.RAMPS,
+        "colours": colours.category_colours(min(max(categories), 32)),
+        "shape": _shape(model),
+        "hits": counts.hits.tolist(),
+        "planes": shown,
+        "allPlanes": len(planes),
+        "rowsPerUnit": NEAREST_ROWS,
+        "nearest": _nearest(model, table, counts.nearest, [planes[at] for at in order]),
+    }
+    if codebook.lattice and codebook.lattice.units > 1:
+        data["umatrix"] = _rounded(umatrix(codebook.weights, codebook.lattice, model.space))
+    if counts.classes.any():
+        data["classes"] = _classes(model, counts, labels)
+    if codebook.clusters is not None:
+        data["clusters"] = codebook.clusters.tolist()
+    if "clusters" in report:
+        data["descriptions"] = [
+            shortened(cluster["description"], _MOST_LETTERS) for cluster in report["clusters"]
+        ]
+    return data
+
+
+def _shape(model: Model) -> dict[str, Any]:
+    codebook = model.codebook
+    units = len(codebook.weights)
+    width = math.ceil(math.sqrt(units))
+    lattice = codebook.lattice or Lattice(width, math.ceil(units / width))
+    shape = {
+        "width": lattice.width,
+        "toroidal": lattice.toroidal,
+        "centres": lattice.positions()[:units].round(3).tolist(),
+        "outline": tiling.outline(lattice).round(4).tolist(),
+        "extent": np.round(tiling.extent(lattice), 3).tolist(),
+    }
+    if codebook.clusters is not None:
+        shape["borders"] = tiling.borders(lattice, codebook.clusters).round(3).tolist()
+        shape["labelled"] = tiling.label_units(lattice, codebook.clusters)
+    return shape
+
+
+def _fitting(places: Sequence[int], make: Callable[[int], Any], room: int) -> list[Any]:
+    """What `make` gives for as many of the first places as fit in `room` bytes, by place."""
+    made: dict[int, Any] = {}
+    for place in places:
+        item = make(place)
+        text = htmlsafe_json_dumps(item, ensure_ascii=False, separators=(",", ":"))
+        room -= len(text.encode("utf-8", "replace"))
+        if room < 0:
+            break
+        made[place] = item
+    return [made[place] for place in sorted(made)]
+
+
+def _rounded(values: Array) -> list[Any]:
+    """With the digits that tell the values apart, however far they are from zero."""
+    half_range = values.max(initial=-np.inf) / 2 - values.min(initial=np.inf) / 2
+    size = half_range if half_range > 0 else np.abs(values).max(initial=0)
+    decimals = 2 - math.floor(math.log10(size or 1))
+    return [plain_number(round(value, decimals)) for value in values.tolist()]
+
+
+def _plane(model: Model, plane: Plane) -> dict[str, Any]:
+    values = plane.values(model)
+    data: dict[str, Any] = {"name": shortened(plane.name, _MOST_LETTERS), "kind": plane.kind}
+    if plane.kind == "labels":
+        data["labels"] = [shortened(label, _MOST_LETTERS) for label in plane.labels]
+        data["codes"] = values.argmax(axis=1).tolist()
+    if plane.kind in ("labels", "share"):
+        return data | {"values": np.rint(100 * values.max(axis=1).clip(0, 1)).astype(int).tolist()}
+    return data | {"values": _rounded(values[:, 0])}
+
+
+def _classes(model: Model, counts: UnitCounts, labels: Sequence[str]) -> dict[str, Any]:
+    """Each unit's commonest classes, as pairs of a class and its share in percent."""
+    commonest = np.argsort(-counts.classes, axis=1, kind="stable")[:, :_MOST_CLASSES_PER_UNIT]
+    weights = np.take_along_axis(counts.classes, commonest, 1)
+    shares = 100 * weights / np.where(weights[:, 0] > 0, counts.classes.sum(axis=1), 1)[:, None]
+    return {
+        "name": shortened(model.roles.class_name or "", _MOST_LETTERS),
+        "labels": [shortened(label, _MOST_LETTERS) for label in labels],
+        "shares": [
+            [[code, plain_number(round(share, 1))] for code, share in pairs if share]
+            for pairs in map(zip, commonest.tolist(), shares.tolist())
+        ],
+    }
+
+
+def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) -> dict[str, Any]:
+    """The rows nearest each unit. Columns that training left out stay out of the page."""
+    in_file = np.sort(nearest.rows)
+    rows = table.take(in_file)[np.searchsorted(in_file, nearest.rows)]
+    encoding, roles = model.encoding, model.roles
+    features = np.searchsorted(encoding.starts, [plane.first for plane in planes], "right") - 1
+    names = [*roles.named("id"), *roles.named("class")]
+    names += [encoding.features[at].name for at in dict.fromkeys(features.tolist())]
+    places = {name: at for at, name in enumerate(rows.names)}
+    columns = [places[name] for name in names if name in places]
+
+    def column(at: int) -> dict[str, Any]:
+        name, kind, _ = rows.attributes[at]
+        cells = list(map(_cell, rows.cells(at)))
+        return {"name": shortened(name, _MOST_LETTERS), "words": kind != "numeric", "cells": cells}
+
+    return {
+        "starts": np.searchsorted(nearest.units, range(len(model.codebook.weights) + 1)).tolist(),
+        "numbers": (nearest.rows + 1).tolist(),
+        "distances": [float(f"{distance:.3g}") for distance in nearest.distances.tolist()],
+        "columns": _fitting(columns[:_MOST_ROW_COLUMNS], column, _ROW_BYTES),
+        "allColumns": len(columns),
+    }
+
+
+def _cell(value: str | float | None) -> str | float | None:
+    if isinstance(value, str):
+        return shortened(value, _MOST_LETTERS)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return str(value)
+        return round(value, max(4, 3 - math.floor(math.log10(abs(value)))))
+    return value
