@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ import numpy as np
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse, stack
 
 Kind = Literal["numeric", "nominal", "date", "text", "relational"]
+
+# From here up, doubles skip some whole numbers.
+LONGEST_WHOLE = 2**53
 
 
 class Attribute(NamedTuple):
@@ -81,6 +85,8 @@ class Dataset:
         """A column as plain values: numbers, strings, ISO 8601 date-times and None."""
         if self.attributes[index].kind == "numeric":
             return [plain_number(number) for number in self.column(index).tolist()]
+        if self.attributes[index].kind == "relational":
+            return [None] * len(self)
         codes, labels = self.coded(index)
         return [None if code < 0 else labels[code] for code in codes.tolist()]
 
@@ -99,6 +105,9 @@ def number_text(number: float) -> str:
 def date_text(seconds: float) -> str:
     from datetime import datetime, timedelta
 
+    # Typed files can hold years that Python's dates cannot.
+    if not -62135596800 <= seconds < 253402300799:
+        return str(np.datetime64(int(max(-1e17, min(seconds, 1e17))), "s"))
     return (datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))).isoformat()
 
 
@@ -106,8 +115,8 @@ def concatenate(chunks: Sequence[Dataset]) -> Dataset:
     """The rows of chunks that agree on names and kinds, with their labels merged by name."""
     if len(chunks) == 1:
         return chunks[0]
-    values = stack([chunk.values for chunk in chunks])
     attributes = list(chunks[0].attributes)
+    moves: list[dict[int, list[int]]] = [{} for _ in chunks]
     for index, attribute in enumerate(attributes):
         if attribute.kind not in ("nominal", "text"):
             continue
@@ -115,12 +124,21 @@ def concatenate(chunks: Sequence[Dataset]) -> Dataset:
         if all(labels is attribute.labels or labels == attribute.labels for labels in owned):
             continue
         merged: dict[str, int] = {}
-        cells = []
-        for chunk, labels in zip(chunks, owned, strict=True):
+        for own_moves, labels in zip(moves, owned, strict=True):
             moved = [merged.setdefault(label, len(merged)) for label in labels]
-            cells.append(np.array([*moved, np.nan])[chunk.coded(index)[0]])
-        values = _with_column(values, index, np.concatenate(cells))
+            if moved != list(range(len(moved))):
+                own_moves[index] = moved
         attributes[index] = attribute._replace(labels=list(merged))
+    parts = [chunk.values for chunk in chunks]
+    if any(len(attribute.labels) > 2**24 for attribute in attributes):
+        parts[0] = parts[0].astype(float)
+    if any(map(is_sparse, parts)):
+        values = stack([recoded(part, own) for part, own in zip(parts, moves, strict=True)])
+    else:
+        values = np.concatenate(parts)
+        ends = np.cumsum([len(chunk) for chunk in chunks])
+        for rows, own in zip(np.split(values, ends[:-1]), moves, strict=True):
+            _recode(rows, own)
     weights = None
     if any(chunk.weights is not None for chunk in chunks):
         weights = np.concatenate(
@@ -130,11 +148,41 @@ def concatenate(chunks: Sequence[Dataset]) -> Dataset:
     return Dataset(tuple(attributes), values, weights, sources)
 
 
-def _with_column(values: Matrix, index: int, cells: Array) -> Matrix:
+def recoded(values: Matrix, moves: Mapping[int, Sequence[float]]) -> Matrix:
+    """A matrix in which, for each column in `moves`, every code is replaced by its entry."""
+    changes = {index: partial(_moved, moved) for index, moved in moves.items()}
+    return with_columns(values, changes)
+
+
+def _recode(rows: Array, moves: Mapping[int, Sequence[float]]) -> None:
+    for index, moved in moves.items():
+        rows[:, index] = _moved(moved, rows[:, index])
+
+
+def _moved(moved: Sequence[float], cells: Array) -> Array:
+    return np.array([*moved, np.nan])[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
+
+
+def with_columns(values: Matrix, changes: Mapping[int, Callable[[Array], Array]]) -> Matrix:
+    """A matrix in which each column in `changes` has gone through its function."""
+    if not changes:
+        return values
     if not is_sparse(values):
-        values[:, index] = cells
+        values = values.copy()
+        for index, change in changes.items():
+            values[:, index] = change(values[:, index])
         return values
     from scipy import sparse
 
-    parts = [values[:, :index], sparse.csr_array(cells[:, None]), values[:, index + 1 :]]
-    return sparse.hstack(parts, format="csr")
+    by_column, stored = values.tocsc(), values.tocoo()
+    kept = ~np.isin(stored.col, list(changes))
+    parts = [(stored.data[kept], stored.row[kept], stored.col[kept])]
+    for index, change in changes.items():
+        entries = slice(*by_column.indptr[index : index + 2])
+        cells = np.zeros(values.shape[0])
+        cells[by_column.indices[entries]] = by_column.data[entries]
+        cells = change(cells)
+        rows = np.flatnonzero(cells)
+        parts.append((cells[rows], rows, np.full(len(rows), index)))
+    data, rows, columns = map(np.concatenate, zip(*parts, strict=True))
+    return sparse.csr_array((data, (rows, columns)), values.shape)

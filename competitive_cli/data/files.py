@@ -1,61 +1,193 @@
-"""Files in, a `Dataset` out."""
+"""Files in, a `Dataset` out: all at once, or in chunks of bounded size."""
 
 from __future__ import annotations
 
-import csv
-import hashlib
-import re
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import TypeVar
 
-import numpy as np
-
-from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
+from competitive_cli.arrays import is_sparse
+from competitive_cli.data.columns import MOST_LABELS, word_kind
+from competitive_cli.data.dataset import Dataset, Kind, Source, concatenate
+from competitive_cli.data.formats.detect import ARFF, Format, open_format
+from competitive_cli.data.formats.reading import Reading, Reread
+from competitive_cli.data.formats.stream import InputFile
+from competitive_cli.data.recast import WORD_KINDS, recast, without_missing
+from competitive_cli.errors import InputError
+from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import ColumnOptions
+
+Result = TypeVar("Result")
+
+_FIRST_MEMORY_CHECK = 2**25
+_BYTES_PER_LABEL = 150
 
 
 def read(
     paths: Sequence[str], options: ColumnOptions, kinds: Mapping[str, Kind] | None = None
 ) -> Dataset:
-    return concatenate([_read(path, options) for path in paths])
+    """The rows of all the files. `kinds` is what a saved model expects, by column name."""
+    return read_chunks(paths, options, _gather, kinds)
 
 
-def _tokens(line: str) -> list[str]:
-    found = re.findall(r"""'((?:[^'\\]|\\.)*)'|"([^"]*)"|%.*|([^\s,{}'"%]+)""", line)
-    return ["".join(token) for token in found if any(token)]
+def read_chunks(
+    paths: Sequence[str],
+    options: ColumnOptions,
+    consume: Callable[[Chunks], Result],
+    kinds: Mapping[str, Kind] | None = None,
+    chunk_bytes: int | None = None,
+) -> Result:
+    """What `consume` makes of the files' chunks, each from about `chunk_bytes` of a file.
 
-
-def _read(path: str, options: ColumnOptions) -> Dataset:
-    from bs4.dammit import UnicodeDammit
-
-    with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:
-        data = file.read()
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    attributes = []
-    if "@data" in text.lower():
-        lines = list(filter(None, map(_tokens, text.splitlines())))
-        start = [line[0].lower() for line in lines].index("@data")
-        rows = lines[start + 1 :]
-        for at, (_, name, *rest) in enumerate(lines[1:start]):
-            if rest[0].lower() in ("numeric", "real", "integer"):
-                attributes.append(Attribute(name, "numeric"))
-            elif rest == ["string"]:
-                attributes.append(Attribute(name, "text", list({row[at]: 0 for row in rows})))
-            else:
-                attributes.append(Attribute(name, "nominal", rest))
-    else:
-        names, *rows = filter(None, csv.reader(text.splitlines(True)))
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True):
-            labels = [cell for cell in dict.fromkeys(cells) if cell not in ("", "?")]
+    Kinds, the decimal mark and the encoding are guessed from the first rows. If later rows
+    overturn a guess, the iterator raises `Reread` through `consume`, which is then called again
+    from the start; so it must keep nothing from one call to the next. A bad cell may likewise
+    show only at the end, but always before the last chunk.
+    """
+    if not paths:
+        raise InputError("no data file is named")
+    if list(paths).count("-") > 1:
+        raise InputError("standard input can be read only once")
+    reading = Reading(options, None if kinds is None else _usable(kinds), chunk_bytes)
+    with ExitStack() as stack:
+        files = [stack.enter_context(closing(InputFile(path))) for path in paths]
+        while True:
             try:
-                list(map(float, labels))
-                attributes.append(Attribute(name, "numeric"))
-            except ValueError:
-                attributes.append(Attribute(name, "nominal", labels))
-    values = np.empty((len(rows), len(attributes)))
-    for at, attribute in enumerate(attributes):
-        codes = {label: code for code, label in enumerate(attribute.labels)}
-        parse = float if attribute.kind == "numeric" else codes.__getitem__
-        values[:, at] = [np.nan if row[at] in ("", "?") else parse(row[at]) for row in rows]
-    source = Source(path, hashlib.sha256(data).hexdigest(), len(rows), {})
-    return Dataset(tuple(attributes), values, None, (source,))
+                with closing(Chunks(files, reading)) as chunks:
+                    return consume(chunks)
+            except Reread:
+                reading.begin()
+
+
+class Chunks:
+    """One pass over the files.
+
+    The chunks agree on names, their order and kinds, and each has its own labels. None spans two
+    files. The last of each file, which may have no rows, carries that file's `Source`.
+    """
+
+    def __init__(self, files: list[InputFile], reading: Reading) -> None:
+        self._files = files
+        self._reading = reading
+        self._kinds: dict[str, Kind] = {}  # of every column, once the first chunk is read
+        self._labels: dict[str, dict[str, None]] = {}  # of the words that no file declares
+        self._told: set[str] = set()  # the columns whose kind the options or the model give
+        self._rows = 0
+        self._chunks = self._all()
+        # Roughly, the share of the files that the chunks so far stand for.
+        self.share_read = 0.0
+
+    def __iter__(self) -> Chunks:
+        return self
+
+    def __next__(self) -> Dataset:
+        return next(self._chunks)
+
+    def close(self) -> None:
+        self._chunks.close()
+
+    def _all(self) -> Generator[Dataset, None, None]:
+        formats = set()
+        for number, file in enumerate(self._files):
+            rows_before = self._rows
+            if number == 1 and self._reading.survey is None:
+                # The first file declares its kinds, and any table that follows is held to them.
+                self._reading.kinds = _usable(self._kinds)
+            with file.opened() as stream:
+                format, chunks = open_format(stream, file, self._reading)
+                formats.add(format)
+                if file is self._files[-1] and self._reading.expected is None:
+                    _refuse_idle_options(formats, self._reading.options)
+                # One chunk is held back, so that a small file is read through before any is used.
+                held = self._conformed(next(chunks), format, file)
+                for chunk in chunks:
+                    self.share_read = (number + file.share_read()) / len(self._files)
+                    yield held
+                    held = self._conformed(chunk, format, file)
+                source = Source(file.path, file.sha256(), self._rows - rows_before, file.found)
+            if file is self._files[-1]:
+                self._conclude()
+            self.share_read = (number + 1) / len(self._files)
+            yield replace(held, sources=(source,))
+
+    def _conformed(self, chunk: Dataset, format: Format, file: InputFile) -> Dataset:
+        reading = self._reading
+        self._rows += len(chunk)
+        if chunk.names != reading.names:
+            chunk = _reordered(chunk, reading.names)
+        chunk = without_missing(chunk, reading.options.missing, file.found.get("decimal", "."))
+        if not self._kinds:
+            self._choose_kinds(chunk, format)
+        # A column can turn out to be words, as when a whole number is too long for a double.
+        reading.respell(
+            name
+            for name, kind, _ in chunk.attributes
+            if kind != self._kinds[name] and self._kinds[name] not in WORD_KINDS
+            if name not in self._told
+        )
+        chunk = recast(chunk, self._kinds, file.path)
+        for name, _, labels in chunk.attributes if self._labels else ():
+            if name in self._labels and len(self._labels[name]) <= MOST_LABELS:
+                self._labels[name].update(dict.fromkeys(labels[: MOST_LABELS + 1]))
+        return chunk
+
+    def _choose_kinds(self, first: Dataset, format: Format) -> None:
+        reading = self._reading
+        self._told = set(reading.kinds)
+        first = recast(first, dict.fromkeys(reading.spelt, "text"))
+        for name, kind, labels in first.attributes:
+            if name in reading.kinds:
+                kind = reading.kinds[name]
+            elif kind == "text" and format is not ARFF:
+                self._labels[name] = {}
+                kind = reading.word_kinds.get(name) or word_kind(labels, len(first))
+            self._kinds[name] = kind
+
+    def _conclude(self) -> None:
+        reading = self._reading
+        if reading.survey:
+            reading.survey.conclude()
+        kinds = {name: word_kind(list(labels), self._rows) for name, labels in self._labels.items()}
+        if any(kind != self._kinds[name] for name, kind in kinds.items()):
+            reading.word_kinds = kinds
+            raise Reread
+
+
+def _usable(kinds: Mapping[str, Kind]) -> dict[str, Kind]:
+    """Dates are never features, so no file is refused for lacking them."""
+    return {name: kind for name, kind in kinds.items() if kind in ("numeric", *WORD_KINDS)}
+
+
+def _refuse_idle_options(formats: set[Format], options: ColumnOptions) -> None:
+    taken = {key for format in formats for key in format.options}
+    idle = [
+        key for key in ("delimiter", "decimal", "header", "encoding", "sheet") if key not in taken
+    ]
+    names = " or ".join(sorted(format.name for format in formats))
+    options.refuse(idle, f"does not apply to {names} files")
+
+
+def _reordered(chunk: Dataset, names: Sequence[str]) -> Dataset:
+    places = {name: at for at, name in enumerate(chunk.names)}
+    order = [places[name] for name in names]
+    values = chunk.values
+    values = values[:, order].sorted_indices() if is_sparse(values) else values.take(order, axis=1)
+    return replace(chunk, attributes=tuple(chunk.attributes[at] for at in order), values=values)
+
+
+def _gather(chunks: Chunks) -> Dataset:
+    gathered = []
+    size, next_check = 0, _FIRST_MEMORY_CHECK
+    for chunk in chunks:
+        gathered.append(chunk)
+        values = chunk.values
+        size += 12 * values.nnz if is_sparse(values) else values.nbytes
+        texts = (labels for _, kind, labels in chunk.attributes if kind == "text")
+        size += _BYTES_PER_LABEL * sum(map(len, texts))
+        if size >= next_check:
+            # The chunks still to come, and then the one matrix that they are all copied to.
+            needed = 2 * size / chunks.share_read - size
+            require_memory(needed, "reading the data", "pass --memory to work from disk")
+            next_check = size * 5 // 4
+    return concatenate(gathered)

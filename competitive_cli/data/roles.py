@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from competitive_cli.data.columns import find_column, is_free_text, says_id, suggests_id
+from competitive_cli.data.columns import are_dates, find_column, is_free_text, says_id, suggests_id
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
@@ -25,6 +25,8 @@ FEWEST_ROWS_FOR_DISTINCT = 10
 FEWEST_ROWS_FOR_COUNTING = 5
 FEWEST_BAG_WORDS = 50
 MOST_BAG_DENSITY = 0.25
+
+_DATES: _Verdict = ("unused", "it holds dates")
 
 
 class Roles(NamedTuple):
@@ -120,7 +122,7 @@ def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _V
         elif empty[at] and len(table):
             verdict = ("unused", "it has no values")
         elif attribute.kind == "date":
-            verdict = ("unused", "it holds dates")
+            verdict = _DATES
         elif attribute.kind == "text":
             verdict = _judge_text(table, at, supervised)
         elif attribute.kind == "nominal":
@@ -174,6 +176,8 @@ def _judge_labels(table: Table, at: int) -> _Verdict | None:
     attribute = table.attributes[at]
     if len(attribute.labels) <= 2 < len(table):
         return None
+    if len(attribute.labels) > MOST_NUMERIC_CLASSES and are_dates(attribute.labels):
+        return _DATES
     counts = table.label_counts[at]
     used, rows = int(np.count_nonzero(counts)), int(counts.sum())
     if _names_rows(attribute.name, used, rows):
@@ -189,8 +193,10 @@ def _known_cells(table: Table, at: int) -> list[str]:
 
 def _judge_text(table: Table, at: int, supervised: bool) -> _Verdict | None:
     cells = _known_cells(table, at)
-    free = is_free_text(cells)
-    if not free and _names_rows(table.attributes[at].name, len(set(cells)), len(cells)):
+    if are_dates(cells):
+        return _DATES
+    name, free = table.attributes[at].name, is_free_text(cells)
+    if (not free or suggests_id(name)) and _names_rows(name, len(set(cells)), len(cells)):
         return ("id", "it names the rows")
     declared = any(source.found.get("format") == "ARFF" for source in table.sources)
     if free or declared:

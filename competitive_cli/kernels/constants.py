@@ -16,7 +16,6 @@ LANES = 8
 # widens the tile, and turns on fused multiply-add, for the builds that have them.
 TILE_ROWS = 8
 TILE_UNITS = 6
-TILE_CELLS = 64 * TILE_UNITS  # room for the widest tile
 HAS_FMA = 0
 
 # The columns of a matrix product that are summed side by side.

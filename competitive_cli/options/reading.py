@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from competitive_cli.errors import InputError
 from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option
+
+_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -23,6 +26,30 @@ class FileOptions(Options):
     sheet: str | None = option(
         None, TEXT, "The sheet of a workbook.", metavar="N|NAME", usual="the first with data"
     )
+
+    @property
+    def separator(self) -> str | None:
+        """`delimiter` as the character itself."""
+        return _NAMED_SEPARATORS.get((self.delimiter or "").lower(), self.delimiter)
+
+    def check(self) -> None:
+        super().check()
+        separator = self.separator
+        if separator is not None and not (
+            len(separator) == 1 and separator.isascii() and _can_separate(separator)
+        ):
+            message = "--delimiter must be one punctuation mark, or tab or space"
+            raise InputError(f"{message}, not {self.delimiter!r}")
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, ValueError):
+                message = f"--encoding {self.encoding!r} is unknown; try a name such as cp1250"
+                raise InputError(message) from None
+
+
+def _can_separate(character: str) -> bool:
+    return not character.isalnum() and character not in "\"'.+-?\r\n"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

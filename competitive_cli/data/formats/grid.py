@@ -1,0 +1,217 @@
+"""The cells of a table that declares no kinds, from a CSV file or a workbook, as datasets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.formats import sorts
+from competitive_cli.data.formats.cells import Cells
+from competitive_cli.data.formats.lines import shown
+from competitive_cli.data.formats.plans import (
+    BARE,
+    NOT_NUMBERS,
+    NUMERIC,
+    QUOTED,
+    TALLY_WIDTH,
+    Plan,
+    Survey,
+    decimal_mark,
+    number_columns,
+    plan_columns,
+)
+from competitive_cli.data.formats.reading import Reading, Reread
+from competitive_cli.data.formats.stream import InputFile
+from competitive_cli.errors import InputError
+from competitive_cli.kernels.constants import PLAIN_SORTS
+
+_TWO_WAY = [sorts.TWO_WAY, sorts.GROUPED_TWO_WAY]
+
+
+class Grid(NamedTuple):
+    names: Sequence[str]
+    pieces: Iterator[Any]  # at least one
+    exact: Callable[[Any, bytes], Cells]  # of a piece, given the spelt columns
+    fast: Callable[[Any, bytes, str], Cells | None]  # given the decimal mark too
+    quote: str = "\r"  # no cell begins with the default
+    # Whether the file's style is that of places where a point may stand between thousands.
+    continental: bool = False
+
+
+class _Sorted(NamedTuple):
+    """Cells, with what each token is."""
+
+    cells: Cells
+    texts: list[str]
+    sorts: Array
+    numbers: Array
+    tally: Array
+
+
+def grid_chunks(grid: Grid, file: InputFile, reading: Reading) -> Iterator[Dataset]:
+    reading.meet(grid.names, file.path)
+    reader = _Reader(grid, file, reading)
+    first = next(grid.pieces)
+    plans = reader.guess(first)
+    spelt = reader.spelt(plans)
+    tally = np.zeros((len(plans), TALLY_WIDTH), np.int64)
+    scanned = reading.scanned(
+        lambda piece: (piece, grid.fast(piece, spelt, reader.mark)), chain([first], grid.pieces)
+    )
+    del first
+    for piece, cells in scanned:
+        found = reader.sort(cells or grid.exact(piece, spelt))
+        tally += found.tally
+        reader.refuse_bad_cells(found)
+        yield reader.dataset(found, plans)
+    reader.settle_mark(tally)
+    assert reading.survey is not None
+    reading.survey.add(grid.names, tally)
+
+
+class _Reader:
+    def __init__(self, grid: Grid, file: InputFile, reading: Reading) -> None:
+        self.grid = grid
+        self.names = grid.names
+        self.file = file
+        self.reading = reading
+        self.fixed_mark = reading.options.decimal or file.decimal
+        self.mark = self.fixed_mark or reading.decimal or "."
+        self.missing = frozenset(sorts.clean(list(reading.options.missing), "\r"))
+        self.plain = [Attribute(name, "numeric") for name in grid.names]
+        # Columns that are numeric for certain, so that a bad cell is refused at once.
+        self.strict = np.array(
+            [
+                reading.kinds.get(name) == "numeric" or reading.plans.get(name) == NUMERIC
+                for name in grid.names
+            ]
+        )
+
+    def guess(self, piece: Any) -> list[Plan]:
+        """Plans by column, and the decimal mark, from the first piece unless they are known."""
+        reading = self.reading
+        tally = self._trial(piece)
+        if not self.fixed_mark:
+            numeric = number_columns(tally, self.names, reading)
+            if (mark := decimal_mark(tally[numeric], self.mark) or self.mark) != self.mark:
+                self.mark = mark
+                tally = self._trial(piece)
+        if reading.survey is None:
+            reading.survey = Survey(self.names, plan_columns(tally, self.names, reading), reading)
+        return [reading.survey.plans[name] for name in self.names]
+
+    def _trial(self, piece: Any) -> Array:
+        spelt = bytes(len(self.names))
+        cells = self.grid.fast(piece, spelt, self.mark) or self.grid.exact(piece, spelt)
+        return self.sort(cells).tally
+
+    def spelt(self, plans: list[Plan]) -> bytes:
+        return bytes(plan != NUMERIC or at == self.file.two_way for at, plan in enumerate(plans))
+
+    def sort(self, cells: Cells) -> _Sorted:
+        width, quote = len(self.names), self.grid.quote
+        texts = sorts.clean(cells.tokens, quote)
+        found = [sorts.sort_cell(text, self.mark, self.missing) for text in texts]
+        token_sorts = np.array([sort for sort, _ in found], np.intp)
+        tally = np.zeros((width, TALLY_WIDTH), np.int64)
+        if texts:
+            # Words are counted a second time by their quotes; other tokens go in a spare place.
+            styles = [
+                QUOTED if token[0] == quote else TALLY_WIDTH if token == "NA" else BARE
+                for token in cells.tokens
+            ]
+            wordy = token_sorts >= sorts.GAP
+            places = cells.spots % width * (TALLY_WIDTH + 1)
+            for by_token in token_sorts, np.where(wordy, styles, TALLY_WIDTH):
+                counts = np.bincount(places + by_token[cells.spot_tokens], None, tally.size + width)
+                tally += counts.reshape(width, -1)[:, :-1]
+        tally[:, :PLAIN_SORTS] += cells.sorts
+        return _Sorted(cells, texts, token_sorts, np.array([value for _, value in found]), tally)
+
+    def refuse_bad_cells(self, found: _Sorted) -> None:
+        if self.file.two_way is not None and found.tally[self.file.two_way, _TWO_WAY].any():
+            doubted = np.arange(len(self.names)) == self.file.two_way
+            name, text, _, line = self._first(found, doubted, _TWO_WAY)
+            message = f"column {shown(name)}: {shown(text)} can be read two ways; "
+            raise InputError(message + "pass --decimal . or --decimal ,", self.file.path, line)
+        # Numbers with the other mark may yet turn out to be the many.
+        sure = self.fixed_mark or self.reading.plans
+        bad = [sort for sort in NOT_NUMBERS if sure or sort != sorts.FOREIGN]
+        if not found.tally[self.strict][:, bad].any():
+            return
+        name, text, sort, line = self._first(found, self.strict, bad)
+        cause = "is infinite" if sort == sorts.INFINITE else "is not a number"
+        remedies = [f"--missing {shown(text)}"]
+        if sort == sorts.FOREIGN:
+            cause += f" where the decimal mark is {self.mark!r}"
+            remedies = ["--decimal"]
+        if name not in self.reading.kinds and sort != sorts.INFINITE:
+            remedies.append(f"--nominal {shown(name)}")
+        message = f"column {shown(name)}: {shown(text)} {cause}; correct it, or pass "
+        raise InputError(message + " or ".join(remedies), self.file.path, line)
+
+    def _first(self, found: _Sorted, among: Array, wanted: list[int]) -> tuple[str, str, int, int]:
+        """The column, text, sort and line of the first cell of these sorts."""
+        cells = found.cells
+        rows, columns = np.divmod(cells.spots, len(self.names))
+        at = np.argmax(among[columns] & np.isin(found.sorts, wanted)[cells.spot_tokens])
+        token, line = cells.spot_tokens[at], int(cells.lines[rows[at]])
+        return self.names[columns[at]], found.texts[token], found.sorts[token], line
+
+    def dataset(self, found: _Sorted, plans: list[Plan]) -> Dataset:
+        """Words come as text with the chunk's own labels."""
+        cells = found.cells
+        labels: dict[int, dict[str, int]] = {}
+        attributes = self.plain.copy()
+        meanings, token_sorts = found.numbers.tolist(), found.sorts.tolist()
+        for token, column in enumerate(cells.token_columns.tolist()):
+            if column < 0:
+                continue
+            plan, text = plans[column], found.texts[token]
+            if plan.kind == "text":
+                if self._is_gap(plan, token_sorts[token], text, cells.tokens[token]):
+                    meanings[token] = math.nan
+                else:
+                    codes = labels.setdefault(column, {})
+                    meanings[token] = codes.setdefault(text, len(codes))
+            elif plan.month_first:
+                from competitive_cli.data.formats.dates import read_date
+
+                date = read_date(text)
+                meanings[token] = date.month_first if date else None
+        cells.values[cells.spots] = np.array(meanings, float)[cells.spot_tokens]
+        for at, plan in enumerate(plans):
+            if plan is not NUMERIC:
+                attributes[at] = Attribute(self.names[at], plan.kind, list(labels.get(at, ())))
+        return Dataset(tuple(attributes), cells.values.reshape(-1, len(plans)))
+
+    def _is_gap(self, plan: Plan, sort: int, text: str, token: str) -> bool:
+        if sort == sorts.GAP:
+            return plan.gaps == "all" or (plan.gaps == "bare NA" and token == "NA")
+        return sort == sorts.BLANK or text in self.missing
+
+    def settle_mark(self, tally: Array) -> None:
+        """Start again if the whole file needs the other mark, or to find a two-way number."""
+        reading, file = self.reading, self.file
+        file.found["decimal"] = self.mark
+        if reading.options.decimal:
+            return
+        numeric = number_columns(tally, self.names, reading)
+        needed = decimal_mark(tally[numeric], self.mark) or reading.decimal
+        if needed and needed != self.mark and not self.fixed_mark:
+            file.decimal = needed
+            raise Reread
+        if not needed:
+            two_way = _TWO_WAY if self.grid.continental else [sorts.GROUPED_TWO_WAY]
+            used = [name not in reading.spare for name in self.names]
+            doubts = np.flatnonzero(numeric & used & tally[:, two_way].any(axis=1))
+            if len(doubts) and file.two_way is None:
+                file.two_way = int(doubts[0])
+                raise Reread
+        reading.decimal = needed

@@ -1,0 +1,34 @@
+"""Parquet files, read a batch of rows at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from competitive_cli.data.arrow import from_arrow
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.formats.reading import Reading
+from competitive_cli.data.formats.stream import InputFile
+from competitive_cli.errors import InputError
+
+_BUFFER = 2**16
+
+
+def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
+    try:
+        parquet = ParquetFile(stream, buffer_size=_BUFFER, pre_buffer=False)
+        empty = parquet.schema_arrow.empty_table()
+        reading.meet(from_arrow(empty, file=file.path).names, file.path)
+        first = 0
+        # Arrow's threads would call back into the Python stream, and gain nothing.
+        for batch in parquet.iter_batches(reading.chunk_rows(empty.num_columns), use_threads=False):
+            yield from_arrow(batch, reading.keeps_spelling, file.path, first)
+            first += batch.num_rows
+        if not first:
+            yield from_arrow(empty, reading.keeps_spelling, file.path)
+    except (pa.ArrowException, UnicodeDecodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"the Parquet file is damaged ({cause})", file.path) from None

@@ -1,0 +1,59 @@
+"""Rows of numbers and labels as text."""
+
+import cython
+from cython.cimports.libc.math import isfinite
+from cython.cimports.libc.string import memcpy
+
+from .declarations import Doubles2, Index, Longs
+from .digits import Bytes, write_number
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def write_phrase(pool: Bytes, bounds: Longs, phrase: Index, out: cython.p_uchar) -> Index:
+    length: Index = bounds[phrase + 1] - bounds[phrase]
+    memcpy(out, cython.address(pool[bounds[phrase]]), length)
+    return length
+
+
+def spell_rows(
+    rows: Doubles2,
+    first_labels: Longs,
+    pool: Bytes,
+    bounds: Longs,
+    spell: object,
+    out: cython.uchar[::1],
+) -> int:
+    """Write the rows to `out`, and return their length.
+
+    `bounds` cuts `pool` into phrases: one to go before each column, the end of a row, a missing
+    value, then the labels. A column whose first label is -1 holds numbers, of which the huge
+    and the tiny are left to `spell`.
+    """
+    width: Index = rows.shape[1]
+    start: cython.p_uchar = cython.address(out[0])
+    end: Index = 0
+    row: Index
+    column: Index
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            for column in range(width):
+                end += write_phrase(pool, bounds, column, start + end)
+                value: cython.double = rows[row, column]
+                if not isfinite(value):
+                    end += write_phrase(pool, bounds, width + 1, start + end)
+                elif first_labels[column] >= 0:
+                    label: Index = first_labels[column] + cython.cast(Index, value)
+                    end += write_phrase(pool, bounds, label, start + end)
+                else:
+                    length: Index = write_number(value, start + end)
+                    if length < 0:
+                        with cython.gil:
+                            text: bytes = spell(value).encode()
+                            length = len(text)
+                            memcpy(start + end, cython.cast(cython.p_char, text), length)
+                    end += length
+            end += write_phrase(pool, bounds, width, start + end)
+    return end
