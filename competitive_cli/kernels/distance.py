@@ -1,7 +1,7 @@
 """The exact distances, in float64. Training, search and prediction all end here."""
 
 import cython
-from cython.cimports.libc.math import INFINITY, fabs, sqrt
+from cython.cimports.libc.math import INFINITY, fabs, sqrt, trunc
 
 from .constants import COSINE, EUCLIDEAN, LANES, MANHATTAN, WEKA
 from .declarations import Index, Real
@@ -18,7 +18,7 @@ def term(kind: cython.int, value: cython.double, weight: cython.double) -> cytho
     if kind == COSINE:
         return value * weight
     if kind == WEKA:
-        return 1.0 if cython.cast(cython.int, value) != cython.cast(cython.int, weight) else 0.0
+        return 1.0 if trunc(value) != trunc(weight) else 0.0
     return (value - weight) * (value - weight)
 
 
@@ -129,6 +129,7 @@ def sweep_group(
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def score_group(

@@ -66,7 +66,7 @@ def nearest_dense(
                     continue
                 gaps: cython.bint = stage(cells + lane * width, width, kind, cython.address(row))
                 share: cython.double = share_known(row, shares) if gaps else 1.0
-                ranking = settle(units, row, screen, cython.address(verdict), lane)
+                ranking = settle(units, row, screen, cython.address(verdict), lane, wanted)
                 record(ranking, kind, share, start + lane, nearest, distances)
 
 
@@ -210,12 +210,17 @@ def share_known(row: Row, shares: Doubles) -> cython.double:
 @cython.nogil
 @cython.exceptval(check=False)
 def settle(
-    units: Units, row: Row, screen: Screen, verdict: cython.pointer[Verdict], lane: Index
+    units: Units,
+    row: Row,
+    screen: Screen,
+    verdict: cython.pointer[Verdict],
+    lane: Index,
+    wanted: cython.int,
 ) -> Ranking:
     count: cython.int = verdict.count[lane]
     if count == 0:
         return rank_all(units, row, cython.NULL, 0)
-    if count > 2:
+    if count > wanted:
         return rank_all(units, row, screen.scores + lane, verdict.limit[lane])
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()

@@ -4,7 +4,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import fabs
 
-from .constants import EUCLIDEAN, LANES, WEKA, WEKA_CEILING
+from .constants import EUCLIDEAN, LANES, WEKA
 from .declarations import Doubles, Doubles2, Index, Ints
 from .distance import Row, stage, sweep_group
 
@@ -102,8 +102,7 @@ def train_online(
             else:
                 run_epoch(network, cells, order, steps, alone, kind, True)
             # A weight that decays towards zero would become subnormal, which is very slow.
-            # WEKA's are left to, since it prints the sign that they keep.
-            for at in range(groups * width * LANES if kind != WEKA else 0):
+            for at in range(groups * width * LANES):
                 network.weights[at] *= 0.0 if fabs(network.weights[at]) < 1e-140 else 1.0
 
 
@@ -113,7 +112,7 @@ def train_online(
 @cython.exceptval(check=False)
 def aligned(start: cython.p_double) -> cython.p_double:
     """The first cache line at or after `start`."""
-    return cython.cast(cython.p_double, (cython.cast(cython.size_t, start) + 63) // 64 * 64)
+    return start + (64 - cython.cast(cython.size_t, start) % 64) % 64 // 8
 
 
 @cython.cfunc
@@ -165,8 +164,6 @@ def run_epoch(
                     row, network.scores + group * LANES, False, last, network.pulls,
                 )  # fmt: skip
         winner = first_least(network.scores, network.units)
-        if kind == WEKA:
-            winner = winner if network.scores[winner] < WEKA_CEILING else 0
 
 
 @cython.cfunc

@@ -9,7 +9,7 @@ between candidates in float64, so nothing here can change a result.
 import cython
 from cython.cimports.libc.math import INFINITY, fabsf, fmaf, sqrtf
 
-from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_CELLS, TILE_ROWS, TILE_UNITS
+from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_ROWS, TILE_UNITS
 from .declarations import Index, Real
 
 Screen = cython.struct(
@@ -53,16 +53,19 @@ def screen_tile(
     lane: Index
     load_tile(screen, cells, rows)
     verdict.has_gaps = measure_tile(screen, sizes)
+    for lane in range(TILE_ROWS):
+        best[lane] = INFINITY
     if screen.kind == MANHATTAN:
-        score_tile(screen, screen.width, True)
+        score_tile(screen, screen.width, True, best)
     else:
-        score_tile(screen, screen.width * (2 if verdict.has_gaps else 1), False)
-    if wanted == 1:
-        least_scores(screen, False, best)
-    else:
-        least_scores(screen, True, best)
+        score_tile(screen, screen.width * (2 if verdict.has_gaps else 1), False, best)
+    if wanted == 2:
+        second_least(screen, best)
     set_limits(screen, sizes, best, verdict)
-    count_candidates(screen, verdict)
+    if wanted == 2:
+        count_candidates(screen, True, verdict)
+    else:
+        count_candidates(screen, False, verdict)
     for lane in range(TILE_ROWS):
         if not (sizes[lane] < 1e30 and verdict.limit[lane] < 1e30):
             verdict.count[lane] = 0
@@ -131,58 +134,83 @@ def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def score_tile(screen: Screen, terms: Index, manhattan: cython.bint) -> cython.void:
-    totals = cython.declare(cython.float[TILE_CELLS])
+def score_tile(
+    screen: Screen, terms: Index, manhattan: cython.bint, best: cython.p_float
+) -> cython.void:
+    """Fill `screen.scores`, and lower `best` to each row's least score.
+
+    The six units of a group have a named total each, which compilers keep in registers.
+    """
+    a = cython.declare(cython.float[TILE_ROWS])
+    b = cython.declare(cython.float[TILE_ROWS])
+    c = cython.declare(cython.float[TILE_ROWS])
+    d = cython.declare(cython.float[TILE_ROWS])
+    e = cython.declare(cython.float[TILE_ROWS])
+    f = cython.declare(cython.float[TILE_ROWS])
     group: Index
     at: Index
-    unit: Index
     lane: Index
     for group in range(screen.groups):
         factors: cython.p_float = screen.factors + group * (1 + 2 * screen.width) * TILE_UNITS
-        for unit in range(TILE_UNITS):
-            for lane in range(TILE_ROWS):
-                totals[unit * TILE_ROWS + lane] = factors[unit]
+        for lane in range(TILE_ROWS):
+            a[lane], b[lane], c[lane] = factors[0], factors[1], factors[2]
+            d[lane], e[lane], f[lane] = factors[3], factors[4], factors[5]
         for at in range(terms):
-            for unit in range(TILE_UNITS):
-                factor: cython.float = factors[(1 + at) * TILE_UNITS + unit]
-                for lane in range(TILE_ROWS):
-                    value: cython.float = screen.tile[at * TILE_ROWS + lane]
-                    cell: Index = unit * TILE_ROWS + lane
-                    if manhattan:
-                        gap: cython.float = fabsf(value - factor)
-                        totals[cell] += gap if gap > 0 else 0
-                    elif HAS_FMA:
-                        totals[cell] = fmaf(value, factor, totals[cell])
-                    else:
-                        totals[cell] += value * factor
-        for unit in range(TILE_UNITS):
+            factors += TILE_UNITS
             for lane in range(TILE_ROWS):
-                screen.scores[(group * TILE_UNITS + unit) * TILE_ROWS + lane] = totals[
-                    unit * TILE_ROWS + lane
-                ]
+                value: cython.float = screen.tile[at * TILE_ROWS + lane]
+                a[lane] = add_term(manhattan, value, factors[0], a[lane])
+                b[lane] = add_term(manhattan, value, factors[1], b[lane])
+                c[lane] = add_term(manhattan, value, factors[2], c[lane])
+                d[lane] = add_term(manhattan, value, factors[3], d[lane])
+                e[lane] = add_term(manhattan, value, factors[4], e[lane])
+                f[lane] = add_term(manhattan, value, factors[5], f[lane])
+        scores: cython.p_float = screen.scores + group * TILE_UNITS * TILE_ROWS
+        for lane in range(TILE_ROWS):
+            scores[lane], scores[TILE_ROWS + lane] = a[lane], b[lane]
+            scores[2 * TILE_ROWS + lane], scores[3 * TILE_ROWS + lane] = c[lane], d[lane]
+            scores[4 * TILE_ROWS + lane], scores[5 * TILE_ROWS + lane] = e[lane], f[lane]
+            least: cython.float = lesser(lesser(a[lane], b[lane]), lesser(c[lane], d[lane]))
+            best[lane] = lesser(lesser(least, lesser(e[lane], f[lane])), best[lane])
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def least_scores(screen: Screen, second: cython.bint, found: cython.p_float) -> cython.void:
-    """Each row's least score, or its `second` least."""
+def add_term(
+    manhattan: cython.bint, value: cython.float, factor: cython.float, total: cython.float
+) -> cython.float:
+    if manhattan:
+        gap: cython.float = fabsf(value - factor)
+        return total + (gap if gap > 0 else 0)
+    return fmaf(value, factor, total) if HAS_FMA else total + value * factor
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def lesser(one: cython.float, other: cython.float) -> cython.float:
+    return one if one < other else other
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def second_least(screen: Screen, found: cython.p_float) -> cython.void:
     least = cython.declare(cython.float[TILE_ROWS])
-    next_least = cython.declare(cython.float[TILE_ROWS])
     unit: Index
     lane: Index
     for lane in range(TILE_ROWS):
         least[lane] = INFINITY
-        next_least[lane] = INFINITY
+        found[lane] = INFINITY
     for unit in range(screen.groups * TILE_UNITS):
         for lane in range(TILE_ROWS):
             scored: cython.float = screen.scores[unit * TILE_ROWS + lane]
-            beaten: cython.float = least[lane] if least[lane] > scored else scored
-            next_least[lane] = next_least[lane] if next_least[lane] < beaten else beaten
-            least[lane] = least[lane] if least[lane] < scored else scored
-    for lane in range(TILE_ROWS):
-        found[lane] = next_least[lane] if second else least[lane]
+            found[lane] = lesser(found[lane], least[lane] if least[lane] > scored else scored)
+            least[lane] = lesser(least[lane], scored)
 
 
 @cython.cfunc
@@ -219,7 +247,9 @@ def set_limits(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def count_candidates(screen: Screen, verdict: cython.pointer[Verdict]) -> cython.void:
+def count_candidates(
+    screen: Screen, pairs: cython.bint, verdict: cython.pointer[Verdict]
+) -> cython.void:
     limit = cython.declare(cython.float[TILE_ROWS])
     count = cython.declare(cython.int[TILE_ROWS])
     total = cython.declare(cython.uint[TILE_ROWS])
@@ -235,13 +265,13 @@ def count_candidates(screen: Screen, verdict: cython.pointer[Verdict]) -> cython
         number: cython.int = unit
         for lane in range(TILE_ROWS):
             within: cython.bint = screen.scores[unit * TILE_ROWS + lane] <= limit[lane]
-            count[lane] += within
-            total[lane] += number if within else 0
+            count[lane] = count[lane] + 1 if within else count[lane]
+            total[lane] = total[lane] + number if within & pairs else total[lane]
             last[lane] = number if within else last[lane]
     for lane in range(TILE_ROWS):
         verdict.count[lane] = count[lane]
         verdict.last[lane] = last[lane]
-        # Only read where there are two candidates.
+        # Only read where two are wanted, and there are two candidates.
         verdict.first[lane] = total[lane] - last[lane]
 
 

@@ -38,6 +38,19 @@ def note_moments(cell: cython.p_double, value: cython.double, weight: cython.dou
     cell[DEVIATION * LANES] += weight * moved * moved
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def note(
+    moments: cython.bint, cell: cython.p_double, value: cython.double, weight: cython.double
+) -> cython.void:
+    if moments:
+        note_moments(cell, value, weight)
+    else:
+        note_range(cell, value, weight)
+
+
 def summarise_dense(
     rows: cython.const[Real][:, ::1],
     weights: Doubles,
@@ -46,7 +59,6 @@ def summarise_dense(
     summary: cython.double[:, :, :, ::1],
 ) -> None:
     """One of the two passes: ranges, or then `moments`. Empty `groups` are all 0; -1 is none."""
-    values = cython.declare(cython.double[LANES])
     width: Index = rows.shape[1]
     at: Index
     strip: Index
@@ -57,19 +69,14 @@ def summarise_dense(
             weight: cython.double = weights[at] if weights.shape[0] else 1.0
             for strip in range(summary.shape[1] if group >= 0 else 0):
                 cells: cython.p_double = cython.address(summary[group, strip, 0, 0])
-                if (strip + 1) * LANES <= width or at + LANES < rows.shape[0]:
-                    # Lanes past the last column read on into the next row, and are not used.
-                    for lane in range(LANES):
-                        values[lane] = rows[at, strip * LANES + lane]
+                first: Index = strip * LANES
+                # Lanes past the last column read on into the next row, and are not used.
+                if first + LANES > width and at + LANES >= rows.shape[0]:
+                    for lane in range(width - first):
+                        note(moments, cells + lane, rows[at, first + lane], weight)
                 else:
                     for lane in range(LANES):
-                        values[lane] = rows[at, min(strip * LANES + lane, width - 1)]
-                if moments:
-                    for lane in range(LANES):
-                        note_moments(cells + lane, values[lane], weight)
-                else:
-                    for lane in range(LANES):
-                        note_range(cells + lane, values[lane], weight)
+                        note(moments, cells + lane, rows[at, first + lane], weight)
 
 
 def summarise_sparse(
@@ -93,7 +100,4 @@ def summarise_sparse(
                 cell: cython.p_double = cython.address(
                     summary[group, column // LANES, 0, column % LANES]
                 )
-                if moments:
-                    note_moments(cell, values[entry], weight)
-                else:
-                    note_range(cell, values[entry], weight)
+                note(moments, cell, values[entry], weight)
