@@ -1,3 +1,35 @@
 """Competitive learning: self-organising maps and LVQ networks."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from competitive_cli.data.dataset import Dataset
+    from competitive_cli.errors import InputError
+    from competitive_cli.estimators.clusterers import LVQ, SOM
+    from competitive_cli.estimators.loading import load
+    from competitive_cli.estimators.reading import read
+
 __version__ = "0.1.0"
+__all__ = ["LVQ", "SOM", "Dataset", "InputError", "load", "read"]
+
+# Each is imported when it is first used, so that the command never pays for scikit-learn.
+_HOMES = {
+    "Dataset": "data.dataset",
+    "InputError": "errors",
+    "LVQ": "estimators.clusterers",
+    "SOM": "estimators.clusterers",
+    "load": "estimators.loading",
+    "read": "estimators.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -44,16 +44,21 @@ class Roles(NamedTuple):
         return next(iter(self.named("class")), None)
 
 
-def assign_roles(table: Table, options: ColumnOptions, supervised: bool = False) -> Roles:
-    """The roles that the options give, and for the other columns those that the data suggests."""
+def assign_roles(
+    table: Table, options: ColumnOptions, supervised: bool = False, guess: bool = True
+) -> Roles:
+    """The roles that the options give, and for the other columns those that the data suggests.
+
+    Without `guess`, as for a bare array, the other columns are all features.
+    """
     names = [attribute.name for attribute in table.attributes]
     told = _told(table, names, options)
     wanted = {find_column(names, name, "--nominal", table.name) for name in options.nominal}
     bag = _is_bag_of_words(table)
-    verdicts = _suggested(table, supervised, wanted) | told
+    verdicts = (_suggested(table, supervised, wanted) if guess else {}) | told
 
     target = next((at for at, (role, _) in told.items() if role == "class"), None)
-    if target is None and options.class_column.lower() == "auto":
+    if guess and target is None and options.class_column.lower() == "auto":
         free = [at for at in range(len(names)) if at not in told]
         target = _automatic_class(table, free, verdicts, bag, supervised)
     labels: Sequence[str] = ()

@@ -1,0 +1,127 @@
+"""A model's answer for each row: chunks of a table in, chunks of answers out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array, Matrix, dense, is_sparse
+from competitive_cli.data.columns import unique_names
+from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.model import Model
+
+# The answers for a block's encoded rows, as columns; NaN where a row has none.
+Answers = list[tuple[Attribute, Array]]
+
+_MOST_UNSEEN_NOTES = 10
+
+
+class Assigned(NamedTuple):
+    rows: Dataset
+    unseen: Mapping[str, int]  # by feature, the cells whose label training never saw
+    renamed: Mapping[str, str]  # the input's columns whose names the answers took
+
+
+class Assigner:
+    """The work on one block. `ids` are the columns that name the rows, if the block has them."""
+
+    def __init__(self, model: Model, ids: Sequence[str], with_columns: bool = False) -> None:
+        self.encoding = model.encoding
+        self.answer: Callable[[Matrix], Answers] = _ClusterAnswers(model)
+        self.ids = set(ids)
+        self.with_columns = with_columns
+
+    def __call__(self, block: Dataset, first_row: int) -> Assigned:
+        answers = self.answer(self.encoding.encode(block))
+        numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
+        names = block.names
+        ids = [at for at, name in enumerate(names) if name in self.ids]
+        others = [at for at, name in enumerate(names) if self.with_columns and name not in self.ids]
+
+        ours = [Attribute("row", "numeric"), *(attribute for attribute, _ in answers)]
+        kept = [block.attributes[at] for at in ids + others]
+        renamed = _free_names([column.name for column in ours], [column.name for column in kept])
+        kept = [column._replace(name=renamed.get(column.name, column.name)) for column in kept]
+        attributes = (ours[0], *kept[: len(ids)], *ours[1:], *kept[len(ids) :])
+
+        cells = [numbers, dense(block.values[:, ids]), *(cells for _, cells in answers)]
+        values = _side_by_side(np.column_stack(cells), block.values, others)
+        rows = Dataset(attributes, values, block.weights if self.with_columns else None)
+        return Assigned(rows, self.encoding.unseen_labels(block), renamed)
+
+
+class Assignments:
+    """The rows of assigned blocks, to be iterated once, and then what the user should be told."""
+
+    def __init__(self, blocks: Iterable[Assigned]) -> None:
+        self._blocks = blocks
+        self._unseen: Counter[str] = Counter()
+        self._renamed: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Dataset]:
+        for rows, unseen, renamed in self._blocks:
+            self._unseen.update(unseen)
+            self._renamed.update(renamed)
+            yield rows
+
+    def notes(self) -> list[str]:
+        return unseen_notes(self._unseen) + [
+            f"the data's column {name!r} is written as {new!r}, since a result has that name"
+            for name, new in self._renamed.items()
+        ]
+
+
+def unseen_notes(unseen: Mapping[str, int]) -> list[str]:
+    commonest = sorted(unseen.items(), key=lambda item: (-item[1], item[0]))
+    notes = [
+        f"{count:,} unseen label{'s' * (count > 1)} in the column {name!r}: treated as missing"
+        for name, count in commonest[:_MOST_UNSEEN_NOTES]
+    ]
+    if rest := commonest[_MOST_UNSEEN_NOTES:]:
+        cells = sum(count for _, count in rest)
+        notes.append(f"and {cells:,} more in {len(rest):,} other column{'s' * (len(rest) > 1)}")
+    return notes
+
+
+class _ClusterAnswers:
+    def __init__(self, model: Model) -> None:
+        assert model.outlier_limits is not None
+        self.search = model.search()
+        codebook = model.codebook
+        units = np.arange(len(codebook.weights))
+        clusters = codebook.clusters_of(units)
+        by_unit = {"cluster": clusters, "limit": model.outlier_limits[clusters]}
+        if lattice := codebook.lattice:
+            by_unit |= {"x": units % lattice.width, "y": units // lattice.width, "unit": units}
+        # A row with nothing known has the winner -1, which finds the NaN at the end.
+        self.by_unit = {name: np.append(cells, np.nan) for name, cells in by_unit.items()}
+
+    def __call__(self, rows: Matrix) -> Answers:
+        (winners,), (distances,) = self.search.nearest(rows)
+        found = {name: cells.take(winners) for name, cells in self.by_unit.items()}
+        outliers = np.where(winners < 0, np.nan, distances > found.pop("limit"))
+        found = {"cluster": found.pop("cluster"), "distance": distances, **found}
+        found["outlier"] = outliers
+        return [(Attribute(name, "numeric"), cells) for name, cells in found.items()]
+
+
+def _free_names(ours: list[str], theirs: list[str]) -> dict[str, str]:
+    """Scripts rely on our names, so it is the input's columns that give way."""
+    clashing = [name for name in theirs if name in ours]
+    if not clashing:
+        return {}
+    free = unique_names([*theirs, *(f"input_{name}" for name in clashing)])[len(theirs) :]
+    return dict(zip(clashing, free, strict=True))
+
+
+def _side_by_side(answers: Array, values: Matrix, columns: list[int]) -> Matrix:
+    if not columns:
+        return answers
+    if not is_sparse(values):
+        return np.hstack([answers, values[:, columns]])
+    from scipy import sparse
+
+    return sparse.hstack([sparse.csr_array(answers), values[:, columns]], format="csr")

@@ -1,0 +1,1 @@
+"""The Python interface: scikit-learn estimators, `read` and `load`."""

@@ -1,0 +1,168 @@
+"""What every estimator does: keywords from the declared options, tables, reports and saving."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import ThreadpoolController
+
+from competitive_cli.analysis.assignments import unseen_notes
+from competitive_cli.blocks import all_cores
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.recast import recast
+from competitive_cli.data.table import Table
+from competitive_cli.data.typed import finite
+from competitive_cli.errors import InputError
+from competitive_cli.estimators.inputs import dataset_of, is_unnamed, named_for, with_told_kinds
+from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
+from competitive_cli.jobs import report_on
+from competitive_cli.model import Model
+from competitive_cli.modelfile import save_model
+from competitive_cli.options.declare import Option, declared
+from competitive_cli.options.reading import FileOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.options.training import TrainingOptions
+from competitive_cli.render.formats import render
+
+Chosen = TypeVar("Chosen", bound="Estimator")
+
+
+class ShownReport(dict[str, Any]):
+    """The command's JSON report as a dict, which shows itself as the command's text."""
+
+    def __repr__(self) -> str:
+        return self.render("text")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def render(self, format: str = "text") -> str:
+        """The report as text, json, csv, markdown or html."""
+        return render(self, format)
+
+
+class Estimator(BaseEstimator):
+    """A subclass takes its keywords from `with_keywords`. Its `fit` trains on `_training_table`
+    and ends with `_adopt`; its other methods read `_table`. Both do so inside `_working`."""
+
+    _options_type: ClassVar[type[TrainingOptions]]
+    _keywords: ClassVar[list[Option]]
+    model_: Model
+
+    def __init__(self, **keywords: Any) -> None:
+        """Replaced by `with_keywords`; declared for type checkers."""
+
+    def report(self, X: Any = None, sample_weight: Any = None) -> ShownReport:
+        """The command's report on `X`, or on the rows that were passed to `fit`."""
+        check_is_fitted(self)
+        with self._working():
+            table = self._trained_on if X is None else self._table(X, sample_weight)
+            if table is None:
+                raise InputError("a loaded or unpickled model has no rows of its own; pass X")
+            return ShownReport(report_on(self.model_, table))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file that `load` and `complearn predict` read."""
+        check_is_fitted(self)
+        save_model(self.model_, path)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle never holds the training rows."""
+        state = dict(super().__getstate__())
+        return state | ({"_trained_on": None} if "_trained_on" in state else {})
+
+    @classmethod
+    def _of(cls: type[Chosen], model: Model) -> Chosen:
+        given = model.options.given
+        estimator = cls(**{o.keyword: given[o.key] for o in cls._keywords if o.key in given})
+        estimator._adopt(model)
+        return estimator
+
+    def _adopt(self, model: Model, table: Table | None = None) -> None:
+        """Set the fitted attributes. `table` is kept, not copied, for `report()`."""
+        self.model_ = model
+        self._trained_on = table
+        names = self._input_names()
+        self.n_features_in_ = len(names)
+        if is_unnamed(names):
+            vars(self).pop("feature_names_in_", None)
+        else:
+            self.feature_names_in_ = np.array(names, object)
+
+    def _input_names(self) -> list[str]:
+        """The columns that `X` had in training."""
+        return list(self.model_.roles.by_name)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        # As in the command: BLAS's threads would vary the rounding, and compete with ours.
+        with speaking_python(self._keywords), _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+
+    def _options(self) -> TrainingOptions:
+        keywords = dict(vars(self))
+        if isinstance(keywords["random_state"], np.random.RandomState):
+            keywords["random_state"] = keywords["random_state"].randint(2**31)
+        own = declared(self._options_type).values()
+        return self._options_type.of(given_by(keywords, own))
+
+    def _running(self) -> RunOptions:
+        keywords = dict(vars(self))
+        if isinstance(jobs := keywords["n_jobs"], int | np.integer) and jobs < 0:
+            keywords["n_jobs"] = max(1, all_cores() + 1 + int(jobs))
+        return RunOptions.of(given_by(keywords, declared(RunOptions).values()))
+
+    def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
+        return self._in_blocks(with_told_kinds(dataset_of(X, sample_weight, self), options))
+
+    def _table(self, X: Any, sample_weight: Any = None) -> Table:
+        """`X` for the fitted model."""
+        check_is_fitted(self)
+        dataset = named_for(self.model_, dataset_of(X, sample_weight, self), type(self).__name__)
+        dataset = recast(finite(dataset), self.model_.encoding.kinds)
+        for note in unseen_notes(self.model_.encoding.unseen_labels(dataset)):
+            warnings.warn(note, stacklevel=3)
+        return self._in_blocks(dataset)
+
+    def _in_blocks(self, dataset: Dataset) -> Table:
+        return Table.of(dataset, self._running().threads or all_cores())
+
+
+def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]], type[Chosen]]:
+    """Give an estimator a keyword for each option, but for those of `read`."""
+    options = declared(options_type) | declared(RunOptions)
+    keywords = [option for key, option in options.items() if key not in declared(FileOptions)]
+    accepted = signature(inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), keywords)
+
+    def initialise(self: Estimator, /, *positional: Any, **given: Any) -> None:
+        accepted.bind(self, *positional, **given)
+        for option in keywords:
+            setattr(self, option.keyword, given.get(option.keyword, option.default))
+
+    def complete(estimator: type[Chosen]) -> type[Chosen]:
+        initialise.__dict__["__signature__"] = accepted
+        estimator.__init__ = initialise  # type: ignore[method-assign]
+        estimator.__doc__ = documented(estimator.__doc__, keywords)
+        estimator._options_type, estimator._keywords = options_type, keywords
+        return estimator
+
+    return complete
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

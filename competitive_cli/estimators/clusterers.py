@@ -1,0 +1,132 @@
+"""`complearn som` and `complearn lvq` as scikit-learn estimators."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+
+from competitive_cli.arrays import Array
+from competitive_cli.blocks import Blocks
+from competitive_cli.core.rows import Rows
+from competitive_cli.core.search import Search
+from competitive_cli.core.tally import errors_in
+from competitive_cli.data.roles import assign_roles
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.estimators.base import Estimator, with_keywords
+from competitive_cli.estimators.inputs import has_columns
+from competitive_cli.limits import require_memory
+from competitive_cli.model import Model, encoded
+from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.training.clustering import train_clusters
+
+Chosen = TypeVar("Chosen", bound="Clusterer")
+
+
+class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
+    def fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
+        """Train on an array, a sparse matrix, a data frame or what `read` returns.
+
+        Every column of a bare matrix is a feature; named columns get the command's roles.
+        `y` is ignored.
+        """
+        with self._working():
+            options = self._options()
+            assert isinstance(options, ClusterOptions)
+            table = self._training_table(X, sample_weight, options)
+            roles = assign_roles(table, options, guess=has_columns(X))
+            winners = np.empty(len(table), np.int32)
+            model = train_clusters(table, roles, options, winners=winners)
+        self._adopt(model, table)
+        self.labels_ = model.codebook.clusters_of(winners)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Each row's cluster; -1 for a row with nothing known."""
+        units = self.winners(X)
+        return self.model_.codebook.clusters_of(units)
+
+    def winners(self, X: Any) -> Array:
+        """Each row's nearest unit, which is its cluster unless a map's units were merged."""
+        with self._working():
+            found = self._encoded(X).each(partial(_winners, self.model_.search()))
+            return np.concatenate([np.empty(0, np.int32), *found])
+
+    def transform(self, X: Any) -> Array:
+        """The distance from each row to each unit, after scaling."""
+        with self._working():
+            blocks = self._encoded(X)
+            shape = (blocks.rows, self._n_features_out)
+            require_memory(8 * shape[0] * shape[1], "`transform`", "pass fewer rows at a time")
+            distances = np.empty(shape)
+            found = blocks.each(partial(_distances, self.model_.search()))
+            for start, block in zip(blocks.starts, found, strict=False):
+                distances[start : start + len(block)] = block
+            return distances
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the quantization error, the mean distance from a row to its winner."""
+        with self._working():
+            blocks = self._encoded(X, sample_weight)
+            errors = blocks.total(partial(errors_in, self.model_.search())) if blocks.rows else None
+        if errors is None or not errors.weight.any():
+            raise InputError("no row has both a known value and a weight above 0")
+        return -errors.mean_distance
+
+    def _adopt(self, model: Model, table: Table | None = None) -> None:
+        super()._adopt(model, table)
+        self.cluster_centers_ = model.encoding.decode(model.codebook.weights)
+        self._n_features_out = len(model.codebook.weights)
+
+    def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
+        blocks = self._table(X, sample_weight).blocks
+        return blocks.derive(partial(encoded, self.model_.encoding))
+
+
+def _winners(search: Search, rows: Rows, first_row: int) -> Array:
+    return search.winners(rows.values)
+
+
+def _distances(search: Search, rows: Rows, first_row: int) -> Array:
+    return search.distances(rows.values)
+
+
+@with_keywords(SomOptions)
+class SOM(Clusterer):
+    """A self-organising map: `complearn som`.
+
+    Parameters
+    ----------
+    {keywords}
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (units, encoded columns)
+        The units, in the data's units. Unit `m` is at `(m % width, m // width)`.
+    labels_ : array of shape (rows,)
+        Each training row's cluster; -1 for a row with nothing known.
+    model_ : Model
+        All that `save` writes. `model_.options` holds the options as they were resolved.
+    """
+
+
+@with_keywords(LvqOptions)
+class LVQ(Clusterer):
+    """Clustering by winner-only competitive learning: `complearn lvq`.
+
+    Parameters
+    ----------
+    {keywords}
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (clusters, encoded columns)
+        The centres, in the data's units.
+    labels_ : array of shape (rows,)
+        Each training row's cluster; -1 for a row with nothing known.
+    model_ : Model
+        All that `save` writes. `model_.options` holds the options as they were resolved.
+    """

@@ -1,0 +1,84 @@
+"""What Python passes as `X`, as a `Dataset` whose columns a model can find."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from competitive_cli.arrays import is_sparse
+from competitive_cli.data.columns import find_column, positional_name
+from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.frames import as_dataset
+from competitive_cli.data.recast import recast
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+from competitive_cli.options.reading import ColumnOptions
+
+
+def has_columns(X: Any) -> bool:
+    """Whether `X` has named and typed columns, as opposed to being a bare matrix."""
+    return isinstance(X, Dataset) or hasattr(X, "columns")
+
+
+def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Dataset:
+    """A C-ordered array of floats is neither copied nor searched for infinities."""
+    if not has_columns(X):
+        X = check_array(
+            as_dataset(X).values if np.ma.isMaskedArray(X) else X,
+            accept_sparse="csr",
+            dtype=[np.float64, np.float32],
+            order="C",
+            ensure_all_finite=False,
+            estimator=estimator,
+            input_name="X",
+        )
+        if not is_sparse(X):
+            X = Dataset(tuple(Attribute(name, "numeric") for name in _positions(X.shape[1])), X)
+    dataset = as_dataset(X, sample_weight)
+    if dataset.weights is not None and len(dataset) and not dataset.weights.any():
+        raise InputError("every row's weight is zero")
+    return dataset
+
+
+def with_told_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
+    """`dataset` as it would have been read from a file under `nominal` and `text`."""
+    names = dataset.names
+    told: dict[Kind, tuple[str, ...]] = {"nominal": options.nominal, "text": options.text}
+    kinds = {
+        names[find_column(names, column, f"--{kind}")]: kind
+        for kind, columns in told.items()
+        for column in columns
+    }
+    return recast(dataset, kinds)
+
+
+def _positions(count: int) -> list[str]:
+    return [positional_name(at) for at in range(count)]
+
+
+def is_unnamed(names: list[str]) -> bool:
+    return names == _positions(len(names))
+
+
+def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
+    """Columns are matched by name or, where either side has no names, by position."""
+    trained = list(model.roles.by_name)
+    features = model.roles.named("feature")
+    classless = [name for name in trained if name != model.roles.class_name]
+    if not is_unnamed(dataset.names) and (
+        not is_unnamed(classless) or set(features) <= set(dataset.names)
+    ):
+        return dataset
+    for names in (trained, classless, features):
+        if len(names) == len(dataset.attributes):
+            if names == dataset.names:
+                return dataset
+            renamed = zip(dataset.attributes, names, strict=True)
+            return replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
+    raise InputError(
+        f"X has {len(dataset.attributes)} features, but {estimator} is expecting "
+        f"{len(features)} features as input"
+    )

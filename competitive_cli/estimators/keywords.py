@@ -1,0 +1,61 @@
+"""Declared options as Python keywords: signatures, documentation, checking and messages."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from competitive_cli.errors import InputError
+from competitive_cli.options.declare import Option
+
+_FLAG = r"--[a-z]+(?:-[a-z]+)*"
+
+
+def signature(first: inspect.Parameter, options: Iterable[Option]) -> inspect.Signature:
+    keywords = [
+        inspect.Parameter(option.keyword, inspect.Parameter.KEYWORD_ONLY, default=option.default)
+        for option in options
+    ]
+    return inspect.Signature([first, *keywords])
+
+
+def documented(docstring: str | None, options: Iterable[Option]) -> str:
+    """`docstring`, with an entry for each option in place of its line `{keywords}`."""
+    options = list(options)
+    entries = []
+    for option in options:
+        values = option.values.describe() + (", or a list" if option.repeats else "")
+        text = option.help + (f" Left unset: {option.usual}." if option.usual else "")
+        entries.append(f"{option.keyword} : {values}, default={option.default!r}")
+        entries.append(textwrap.indent(textwrap.fill(_as_keywords(text, options), 84), "    "))
+    return inspect.cleandoc(docstring or "").replace("{keywords}", "\n".join(entries))
+
+
+def given_by(keywords: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
+    """By key, the options that `keywords` sets to something other than the default."""
+    given = {}
+    for option in options:
+        value = keywords.get(option.keyword)
+        if value is not None and (parsed := option.parse(value)) != option.default:
+            given[option.key] = parsed
+    return given
+
+
+@contextmanager
+def speaking_python(options: Iterable[Option]) -> Iterator[None]:
+    """Make errors name keywords, where the command's name flags."""
+    try:
+        yield
+    except InputError as error:
+        error.message = _as_keywords(error.message, options)
+        error.args = (error.message, *error.args[1:])
+        raise
+
+
+def _as_keywords(text: str, options: Iterable[Option]) -> str:
+    keywords = {option.flag: f"`{option.keyword}`" for option in options}
+    return re.sub(_FLAG, lambda flag: keywords.get(flag[0], flag[0]), text)

@@ -1,0 +1,18 @@
+"""Model files as fitted estimators."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from competitive_cli.estimators.base import Estimator
+from competitive_cli.estimators.clusterers import LVQ, SOM
+from competitive_cli.modelfile import load_model
+
+_BY_COMMAND: dict[str, type[Estimator]] = {"som": SOM, "lvq": LVQ}
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """The fitted estimator in a file that `save` or the command's `--save` wrote."""
+    model = load_model(path).model
+    return _BY_COMMAND[model.options.command]._of(model)

@@ -1,0 +1,165 @@
+"""Each part of a model as JSON, beside the function that reads it back and checks it."""
+
+from __future__ import annotations
+
+from typing import Any, get_args
+
+from competitive_cli.core.codebook import Codebook
+from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.rows import DISTANCES
+from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.data.roles import Role, Roles
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
+from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.options.declare import declared
+from competitive_cli.options.training import TrainingOptions
+
+Document = dict[str, Any]
+
+_OPTIONS: dict[str, type[TrainingOptions]] = {"som": SomOptions, "lvq": LvqOptions}
+
+
+def model_document(model: Model) -> Document:
+    limits, scores = model.outlier_limits, model.cluster_scores
+    return {
+        "command": model.options.command,
+        "given": dict(model.options.given),
+        "options": model.options.as_dict(),
+        **_roles_document(model.roles),
+        "sparse": model.encoding.sparse,
+        "features": [_feature_document(feature) for feature in model.encoding.features],
+        "codebook": _codebook_document(model.codebook),
+        "outlier_limits": None if limits is None else limits.tolist(),
+        "cluster_scores": [{"clusters": k, "silhouette": s} for k, s in (scores or {}).items()],
+        "history": {
+            "epochs": [int(epoch) for epoch, _ in model.history],
+            "errors": [float(error) for _, error in model.history],
+        },
+    }
+
+
+def model_from(document: Fields) -> Model:
+    options = _options(document)
+    roles = _roles(document)
+    encoding = _encoding(document, roles)
+    codebook = _codebook(document.object("codebook"), options, encoding.width)
+    limits = None
+    if isinstance(options, ClusterOptions):
+        limits = document.numbers("outlier_limits", len(codebook.centres))
+    scores = {
+        score.whole("clusters"): score.number("silhouette")
+        for score in document.objects("cluster_scores")
+    }
+    history = document.object("history")
+    epochs = history.indices("epochs", None, 2**53).tolist()
+    errors = history.numbers("errors", len(epochs)).tolist()
+    steps = list(zip(epochs, errors, strict=True))
+    return Model(options, roles, encoding, codebook, steps, limits, scores or None)
+
+
+def _options(document: Fields) -> TrainingOptions:
+    kind = _OPTIONS[document.word("command", _OPTIONS)]
+    resolved = document.object("options")
+    try:
+        given = kind.of(document.object("given").values).given
+        # An option that is newer than the file keeps its default.
+        values = {
+            option.name: option.parse(resolved.values[key]) if resolved.has(key) else None
+            for key, option in declared(kind).items()
+            if resolved.has(key) or (key in resolved.values and not option.repeats)
+        }
+    except InputError as error:
+        raise DamageError(f"among its options, {error.message}") from None
+    always = ["scale", "distance", "seed", "class"]
+    if issubclass(kind, ClusterOptions):
+        always += ["method", "init"]
+    if kind is SomOptions:
+        always += ["width", "height", "topology", "toroidal"]
+    for key in always:
+        resolved.require(resolved.has(key), key, "set")
+    return kind(given=given, **values)
+
+
+def _roles_document(roles: Roles) -> Document:
+    columns = [
+        {"name": name, "role": role}
+        | ({"reason": roles.reasons[name]} if name in roles.reasons else {})
+        for name, role in roles.by_name.items()
+    ]
+    return {
+        "columns": columns,
+        "class_labels": list(roles.class_labels),
+        "bag_of_words": roles.bag_of_words,
+    }
+
+
+def _roles(document: Fields) -> Roles:
+    columns = document.objects("columns")
+    known = get_args(Role)
+    by_name = {column.text("name"): column.word("role", known) for column in columns}
+    document.require(len(by_name) == len(columns), "columns", "differently named")
+    reasons = {
+        column.text("name"): column.text("reason") for column in columns if column.has("reason")
+    }
+    roles = Roles(
+        by_name, reasons, document.labels("class_labels"), document.switch("bag_of_words")
+    )
+    document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
+    return roles
+
+
+def _feature_document(feature: Feature) -> Document:
+    document: Document = {"name": feature.name, "kind": feature.kind}
+    document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
+    if feature.kind == "nominal":
+        document["labels"] = list(feature.labels)
+    return document
+
+
+def _feature(fields: Fields) -> Feature:
+    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal"))
+    feature = Feature(name, kind, fields.number("offset"), fields.number("spread"))
+    fields.require(feature.spread > 0, "spread", "above 0")
+    if kind == "nominal":
+        feature = feature._replace(labels=fields.labels("labels"))
+        fields.require(feature.labels, "labels", "one or more")
+    return feature
+
+
+def _encoding(document: Fields, roles: Roles) -> Encoding:
+    features = [_feature(fields) for fields in document.objects("features")]
+    names = [feature.name for feature in features]
+    agree = names and names == roles.named("feature")
+    document.require(agree, "features", "the columns whose role is feature")
+    encoding = Encoding(features, document.switch("sparse"))
+    shifted = encoding.sparse and encoding.offsets.any()
+    document.require(not shifted, "sparse", "false where a feature has an offset")
+    return encoding
+
+
+def _codebook_document(codebook: Codebook) -> Document:
+    document = {"distance": codebook.distance, "weights": matrix_rows(codebook.weights)}
+    if codebook.clusters is not None:
+        document["clusters"] = codebook.clusters.tolist()
+        document["merged_centres"] = matrix_rows(codebook.centres)
+    return document
+
+
+def _codebook(fields: Fields, options: TrainingOptions, width: int) -> Codebook:
+    lattice, units = None, None
+    if isinstance(options, SomOptions):
+        assert options.width and options.height
+        hexagonal = options.topology == "hexagonal"
+        lattice = Lattice(options.width, options.height, hexagonal, options.toroidal)
+        units = lattice.units
+    elif isinstance(options, LvqOptions) and isinstance(options.clusters, int):
+        units = options.clusters
+    weights = fields.matrix("weights", units, width)
+    codebook = Codebook(weights, fields.word("distance", DISTANCES), lattice)
+    if isinstance(options, SomOptions) and options.clusters:
+        centres = fields.matrix("merged_centres", None, width)
+        clusters = fields.indices("clusters", units, len(centres))
+        codebook = codebook._replace(clusters=clusters, merged_centres=centres)
+    return codebook
