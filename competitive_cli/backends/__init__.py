@@ -20,4 +20,4 @@ def open_table(
     running: RunOptions,
     kinds: Mapping[str, Kind] | None = None,
 ) -> Iterator[Table]:
-    yield Table.of(read(paths, options, kinds), running.threads or all_cores())
+    yield Table.of(read(paths, options, kinds, running.threads), running.threads or all_cores())

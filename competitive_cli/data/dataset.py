@@ -90,6 +90,12 @@ class Dataset:
         codes, labels = self.coded(index)
         return [None if code < 0 else labels[code] for code in codes.tolist()]
 
+    def rows(self) -> list[list[Any]]:
+        """Every row as plain values."""
+        whole = Dataset(self.attributes, dense(self.values))
+        columns = map(whole.cells, range(len(self.attributes)))
+        return [list(row) for row in zip(*columns, strict=True)]
+
 
 def plain_number(number: float) -> float | int | None:
     if number != number:

@@ -25,10 +25,13 @@ _BYTES_PER_LABEL = 150
 
 
 def read(
-    paths: Sequence[str], options: ColumnOptions, kinds: Mapping[str, Kind] | None = None
+    paths: Sequence[str],
+    options: ColumnOptions,
+    kinds: Mapping[str, Kind] | None = None,
+    threads: int | None = None,
 ) -> Dataset:
     """The rows of all the files. `kinds` is what a saved model expects, by column name."""
-    return read_chunks(paths, options, _gather, kinds)
+    return read_chunks(paths, options, _gather, kinds, threads=threads)
 
 
 def read_chunks(
@@ -37,6 +40,7 @@ def read_chunks(
     consume: Callable[[Chunks], Result],
     kinds: Mapping[str, Kind] | None = None,
     chunk_bytes: int | None = None,
+    threads: int | None = None,
 ) -> Result:
     """What `consume` makes of the files' chunks, each from about `chunk_bytes` of a file.
 
@@ -49,7 +53,7 @@ def read_chunks(
         raise InputError("no data file is named")
     if list(paths).count("-") > 1:
         raise InputError("standard input can be read only once")
-    reading = Reading(options, None if kinds is None else _usable(kinds), chunk_bytes)
+    reading = Reading(options, None if kinds is None else _usable(kinds), chunk_bytes, threads)
     with ExitStack() as stack:
         files = [stack.enter_context(closing(InputFile(path))) for path in paths]
         while True:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from competitive_cli.errors import InputError
-from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option
+from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option, whole
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -67,3 +67,8 @@ class ColumnOptions(FileOptions):
     text: tuple[str, ...] = option(
         (), TEXT, "A column of text, to use as a bag of words.", metavar="COLUMN"
     )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class InspectOptions(ColumnOptions):
+    head: int = option(5, whole(0), "How many rows to show as they were understood.")

@@ -30,12 +30,16 @@ class Reread(Exception):
 
 class Reading:
     def __init__(
-        self, options: ColumnOptions, kinds: Mapping[str, Kind] | None, chunk_bytes: int | None
+        self,
+        options: ColumnOptions,
+        kinds: Mapping[str, Kind] | None,
+        chunk_bytes: int | None,
+        threads: int | None,
     ) -> None:
         self.options = options
         self.expected = kinds
         self._chunk_bytes = chunk_bytes
-        self.threads = min(getattr(options, "threads", None) or all_cores(), _MOST_THREADS)
+        self.threads = min(threads or all_cores(), _MOST_THREADS)
         # Lessons, which outlast a pass.
         self.spelt: set[str] = set()  # columns that must keep their spelling, whatever it is
         self.plans: Mapping[str, Plan] = {}  # as all the rows of the tables decide them

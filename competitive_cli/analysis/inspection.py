@@ -1,0 +1,54 @@
+"""The report on how a table was read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from competitive_cli.analysis.report import Report, report_head
+from competitive_cli.data.dataset import date_text, plain_number
+from competitive_cli.data.roles import assign_roles, describe_columns
+from competitive_cli.data.table import Table
+from competitive_cli.limits import require_memory
+from competitive_cli.options.reading import InspectOptions
+
+_COMMONEST = 5
+_BYTES_PER_SHOWN_CELL = 200
+
+
+def inspection(table: Table, options: InspectOptions) -> Report:
+    roles = assign_roles(table, options)
+    data = describe_columns(table, roles)
+    for file, source in zip(data["files"], table.sources, strict=True):
+        file.update(rows=source.rows, **source.found)
+    for at, column in enumerate(data["attributes"]):
+        column.update(_values(table, at))
+    data["bag_of_words"] = roles.bag_of_words
+
+    shown, width = min(options.head, len(table)), len(table.attributes)
+    require_memory(_BYTES_PER_SHOWN_CELL * shown * width, "showing the rows", "lower --head")
+    head = table.take(np.arange(shown))
+    report = report_head("inspect") | {"data": data, "head": head.rows()}
+    if table.weighted:
+        report["weights"] = [1.0] * shown if head.weights is None else head.weights.tolist()
+    return report
+
+
+def _values(table: Table, at: int) -> dict[str, Any]:
+    """A column's range, or its commonest labels."""
+    _, kind, labels = table.attributes[at]
+    if kind == "nominal":
+        counts = table.label_counts[at]
+        order = np.argsort(-counts, kind="stable")[:_COMMONEST].tolist()
+        commonest = {labels[code]: int(counts[code]) for code in order if counts[code]}
+        return {"labels": len(labels), "commonest": commonest}
+    if kind == "text":
+        codes, labels = table.head.coded(at)
+        first = list(dict.fromkeys(codes[codes >= 0].tolist()))[:_COMMONEST]
+        return {"examples": [labels[code] for code in first]}
+    low, high = float(table.ranges.low[at]), float(table.ranges.high[at])
+    if kind == "relational" or low > high:
+        return {}
+    spell = date_text if kind == "date" else plain_number
+    return {"min": spell(low), "max": spell(high)}

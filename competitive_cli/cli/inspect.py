@@ -1,0 +1,33 @@
+from typing import Any
+
+from competitive_cli.analysis.inspection import inspection
+from competitive_cli.backends import open_table
+from competitive_cli.cli import parameters
+from competitive_cli.cli.results import write_report
+from competitive_cli.options.reading import InspectOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.outputs import check_outputs
+from competitive_cli.render.formats import FORMATS
+
+
+@parameters.command(
+    "Show how a file was read.",
+    parameters.data_argument(),
+    *parameters.flags(InspectOptions),
+    *parameters.output_parameters(FORMATS),
+    *parameters.flags(RunOptions),
+)
+def command(**values: Any) -> None:
+    """\b
+    Examples:
+      complearn inspect customers.csv
+      complearn inspect --head 20 --sheet Orders --id customer_no sales.xlsx
+
+    Show what was found in DATA, and each column's kind, role and values. The roles are those
+    that som and lvq would give with the same options.
+    """
+    options = parameters.options_from(InspectOptions, values)
+    running = parameters.options_from(RunOptions, values)
+    check_outputs([values["output"]], values["data"])
+    with open_table(values["data"], options, running) as table:
+        write_report(inspection(table, options), values)

@@ -1,0 +1,100 @@
+"""The layout of an `inspect` report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.render.sections import Grid, Section, counted, data_lines, listed
+from competitive_cli.render.text import shortened
+
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", None: "none"}
+_MARKS = {".": "point", ",": "comma"}
+_MOST_COLUMNS = 200
+_CELL_WIDTH = 24
+_VALUES_WIDTH = 52
+
+
+def sections(report: Report) -> list[Section]:
+    data = report["data"]
+    columns = data["attributes"]
+    # Of a very wide table, the first columns and any that are left out.
+    shown = [
+        at for at, column in enumerate(columns) if at < _MOST_COLUMNS or column["role"] != "feature"
+    ][: 2 * _MOST_COLUMNS]
+    parts: list[str | Grid] = [_column_grid(columns, shown)]
+    if more := len(columns) - len(shown):
+        parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
+    parts += [line for line in data_lines(data) if line.startswith("Left out")]
+    if data["bag_of_words"]:
+        parts.append("The columns form a bag of words.")
+    size = f"{counted(data['rows'], 'row')}, {counted(len(columns), 'column')}"
+    found = [*map(_file_section, data["files"]), Section(f"Columns ({size})", parts)]
+    return [*found, _head_section(report, shown)] if report["head"] else found
+
+
+def records(report: Report) -> list[list[Any]]:
+    """A row for each column."""
+    keys = ["name", "kind", "role", "missing", "min", "max", "labels", "reason"]
+    return [keys, *([column.get(key) for key in keys] for column in report["data"]["attributes"])]
+
+
+def _file_section(file: dict[str, Any]) -> Section:
+    return Section("Standard input" if file["path"] == "-" else file["path"], list(_facts(file)))
+
+
+def _facts(file: dict[str, Any]) -> Iterator[str]:
+    details = [file.get("type"), file.get("sparse") and "sparse", file.get("compression")]
+    yield f"Format: {', '.join(filter(None, [file['format'], *details]))}"
+    yield f"Rows: {file['rows']:,}"
+    for key in ("sheet", "encoding"):
+        if key in file:
+            yield f"{key.capitalize()}: {file[key]}"
+    if "delimiter" in file:
+        yield f"Separator: {_SEPARATORS.get(file['delimiter'], file['delimiter'])}"
+    if "header" in file:
+        yield f"Decimal mark: {_MARKS[file['decimal']]}"
+        yield f"Header: {'yes' if file['header'] else 'no'}"
+        yield f"Skipped lines: {listed([str(line) for line in file['skipped_lines']]) or 'none'}"
+
+
+def _column_grid(columns: list[dict[str, Any]], shown: list[int]) -> Grid:
+    rows = []
+    for at in shown:
+        column = columns[at]
+        name = shortened(column["name"], _VALUES_WIDTH)
+        missing = f"{column['missing']:,}"
+        rows.append([str(at + 1), name, column["kind"], column["role"], missing, _values(column)])
+    return Grid([["#", "Column", "Kind", "Role", "Missing", "Values"]], rows, [1, 2, 3, 5])
+
+
+def _values(column: dict[str, Any]) -> str:
+    if "min" in column:
+        return f"{_cell(column['min'])} to {_cell(column['max'])}"
+    examples = [_cell(example) for example in column.get("examples", ())]
+    counts = column.get("commonest", {})
+    examples += [f"{_cell(label)} ({count:,})" for label, count in counts.items()]
+    while len(examples) > 1 and len(", ".join(examples)) > _VALUES_WIDTH:
+        examples.pop()
+    more = column.get("labels", 0) - len(examples)
+    return ", ".join(examples) + (f" and {more:,} more" if more > 0 and examples else "")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return shortened(value, _CELL_WIDTH)
+    return "?" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _head_section(report: Report, shown: list[int]) -> Section:
+    columns = report["data"]["attributes"]
+    head = ["Row", *(_cell(columns[at]["name"]) for at in shown)]
+    rows = [
+        [str(number), *(_cell(row[at]) for at in shown)]
+        for number, row in enumerate(report["head"], 1)
+    ]
+    if "weights" in report:
+        head.append("(weight)")
+        rows = [[*row, _cell(weight)] for row, weight in zip(rows, report["weights"], strict=True)]
+    return Section(f"First {counted(len(rows), 'row')}", [Grid([head], rows)])

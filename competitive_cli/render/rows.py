@@ -1,0 +1,204 @@
+"""Rows as CSV, JSON or ARFF, written a chunk at a time.
+
+The chunks agree on names and kinds, and there is at least one. The bytes do not depend on where
+they are cut.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array, dense, is_sparse
+from competitive_cli.data.dataset import Attribute, Dataset, number_text
+from competitive_cli.render.spreadsheet import as_inert
+
+ROW_FORMATS = ("csv", "json", "arff")
+
+_LONGEST_NUMBER = 25
+_BATCH_BYTES = 2**22
+_ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_ARFF_TYPES = {"text": "string", "date": "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\""}
+
+
+class _Style(NamedTuple):
+    before: Sequence[str]  # each column
+    end: str
+    missing: str
+    label: Callable[[str], str]
+    date: Callable[[str], str]
+
+
+def write_rows(
+    chunks: Iterable[Dataset], form: str, stream: IO[bytes], relation: str = "complearn"
+) -> None:
+    """Write in one of `ROW_FORMATS`. Only ARFF has a place for row weights."""
+    chunks = iter(chunks)
+    first = next(chunks)
+    chunks = chain([first], chunks)
+    if form == "csv":
+        _write_csv(chunks, first.names, stream)
+    elif form == "json":
+        _write_json(chunks, first.names, stream)
+    else:
+        _write_arff(chunks, first.attributes, stream, relation)
+
+
+def _write_csv(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -> None:
+    stream.write(f"{','.join(map(_csv_text, names))}\n".encode(errors="replace"))
+    # A lone empty cell would be a blank line, which readers skip.
+    style = _Style(_commas(len(names)), "\n", "" if len(names) > 1 else '""', _csv_text, str)
+    for chunk in chunks:
+        stream.writelines(_spelt(chunk, style))
+
+
+def _csv_text(text: str) -> str:
+    if text.isalnum():
+        return text
+    text = as_inert(text)
+    if text and not (text[0] in " '" or text[-1] == " " or re.search('[,"\r\n]', text)):
+        return text
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _write_json(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -> None:
+    quoted = json.JSONEncoder(ensure_ascii=False).encode
+    before = [(", " if at else ",\n  {") + f"{quoted(name)}: " for at, name in enumerate(names)]
+    style = _Style(before, "}", "null", quoted, quoted)
+    stream.write(b"[")
+    begun = False
+    for batch in chain.from_iterable(_spelt(chunk, style) for chunk in chunks):
+        stream.write(batch if begun else batch[1:])
+        begun = True
+    stream.write(b"\n]\n" if begun else b"]\n")
+
+
+def _write_arff(
+    chunks: Iterator[Dataset], attributes: Sequence[Attribute], stream: IO[bytes], relation: str
+) -> None:
+    """The header lists every label, so the rows wait in a temporary file until all are known."""
+    from shutil import copyfileobj
+    from tempfile import SpooledTemporaryFile
+
+    labels: dict[int, dict[str, None]] = {
+        at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"
+    }
+    style = _Style(_commas(len(attributes)), "\n", "?", _arff_text, _arff_date)
+    with SpooledTemporaryFile(_BATCH_BYTES) as rows:
+        for chunk in chunks:
+            for at, known in labels.items():
+                known.update(dict.fromkeys(chunk.attributes[at].labels))
+            if is_sparse(chunk.values):
+                batches: Iterable[bytes] = _sparse_rows(chunk, labels, style)
+            else:
+                batches = _spelt(chunk, style)
+            for batch in batches if chunk.weights is None else _weighted(batches, chunk):
+                rows.write(batch)
+        header = [f"@relation {_arff_text(relation)}\n"]
+        for at, (name, kind, _) in enumerate(attributes):
+            listed = "{" + ",".join(map(_arff_text, labels[at])) + "}" if at in labels else None
+            header.append(
+                f"@attribute {_arff_text(name)} {listed or _ARFF_TYPES.get(kind, 'numeric')}"
+            )
+        stream.write("\n".join([*header, "\n@data\n"]).encode(errors="replace"))
+        rows.seek(0)
+        copyfileobj(rows, stream)
+
+
+def _arff_text(text: str) -> str:
+    bare = text.isalnum() or re.fullmatch(r"[\w.+-]+", text)
+    return text if bare else f"'{text.translate(_ARFF_ESCAPES)}'"
+
+
+def _arff_date(iso: str) -> str:
+    return (iso + ".000")[:23]
+
+
+def _weighted(batches: Iterable[bytes], chunk: Dataset) -> Iterator[bytes]:
+    assert chunk.weights is not None
+    lines = (line for batch in batches for line in batch.split(b"\n")[:-1])
+    for line, weight in zip(lines, chunk.weights.tolist(), strict=True):
+        yield line + (b"\n" if weight == 1 else f",{{{number_text(weight)}}}\n".encode())
+
+
+def _sparse_rows(
+    chunk: Dataset, declared: dict[int, dict[str, None]], style: _Style
+) -> Iterator[bytes]:
+    """A zero is left out only where it reads back the same: as 0, or as the first label."""
+    values = chunk.values
+    spelt: dict[int, list[str]] = {}
+    always: dict[int, list[float]] = {}
+    for at, (_, kind, labels) in enumerate(chunk.attributes):
+        if at in declared and labels and labels[0] == next(iter(declared[at])):
+            spelt[at] = list(map(style.label, labels))
+        elif kind != "numeric":
+            cells, spelt[at] = _label_cells(chunk, at, style)
+            always[at] = cells.tolist()
+    for row, (start, end) in enumerate(zip(values.indptr, values.indptr[1:], strict=False)):
+        stored = zip(
+            values.indices[start:end].tolist(), values.data[start:end].tolist(), strict=True
+        )
+        entries = dict(stored) | {at: cells[row] for at, cells in always.items()}
+        texts = (
+            f"{at} {'?' if cell != cell else spelt[at][int(cell)] if at in spelt else number_text(cell)}"
+            for at, cell in sorted(entries.items())
+        )
+        yield f"{{{','.join(texts)}}}\n".encode(errors="replace")
+
+
+def _commas(width: int) -> list[str]:
+    return ["", *[","] * (width - 1)]
+
+
+def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[str]]:
+    """A column that is not numeric, as codes into the labels that it uses, spelt for writing."""
+    kind = chunk.attributes[at].kind
+    cells = np.full(len(chunk), np.nan)
+    if kind == "relational":
+        return cells, []
+    codes, labels = chunk.coded(at)
+    known = codes >= 0
+    # A slice of a large table may hold few of the table's labels.
+    if len(labels) > len(chunk):
+        used, codes[known] = np.unique(codes[known], return_inverse=True)
+        labels = [labels[code] for code in used.tolist()]
+    cells[known] = codes[known]
+    return cells, list(map(style.date if kind == "date" else style.label, labels))
+
+
+def _spelt(chunk: Dataset, style: _Style) -> Iterator[bytes]:
+    """The rows as text, in batches of bounded size."""
+    width = len(chunk.attributes)
+    phrases = [*style.before, style.end, style.missing]
+    first_labels = np.full(width, -1, np.int64)
+    codes = {}
+    for at, attribute in enumerate(chunk.attributes):
+        if attribute.kind != "numeric":
+            codes[at], labels = _label_cells(chunk, at, style)
+            first_labels[at] = len(phrases)
+            phrases += labels
+    encoded = [phrase.encode(errors="replace") for phrase in phrases]
+    lengths = np.array([*map(len, encoded), 0], np.int64)
+    pool, bounds = b"".join(encoded) + b"\0", np.append(0, np.cumsum(lengths))
+
+    # The most that each row can take.
+    sizes = np.full(len(chunk), bounds[width + 1] + _LONGEST_NUMBER * width)
+    for at, cells in codes.items():
+        sizes += lengths[np.where(np.isnan(cells), -1, cells + first_labels[at]).astype(np.intp)]
+    ends = np.cumsum(sizes)
+    start = 0
+    while start < len(chunk):
+        end = int(np.searchsorted(ends, ends[start] + _BATCH_BYTES))
+        rows = np.array(dense(chunk.values[start:end]), float, order="C")
+        for at, cells in codes.items():
+            rows[:, at] = cells[start:end]
+        out = np.empty(sizes[start:end].sum(), np.uint8)
+        length = kernels.spell_rows(rows, first_labels, pool, bounds, number_text, out)
+        yield out[:length].tobytes()
+        start = end
