@@ -66,7 +66,7 @@ def train_online(
         while epoch < phase.epochs:
             count = min(most, phase.epochs - epoch, between_stops - done % between_stops)
             strengths = strengths_in(np.arange(epoch + 1, epoch + count + 1)[:, None])
-            visits = _visits(rows, count, chance, shuffle)
+            visits = visiting_order(rows, count, chance, shuffle)
             for step in range(0, len(rows), steps_per_call):
                 network.learn(visits[:, step : step + steps_per_call], strengths, table)
                 progress((done + count * min(1, (step + steps_per_call) / len(rows))) / total)
@@ -95,7 +95,7 @@ def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tupl
     return strengths_in, (levels.astype(np.int32), origins, places)
 
 
-def _visits(rows: Rows, epochs: int, chance: Chance, shuffle: bool) -> Array:
+def visiting_order(rows: Rows, epochs: int, chance: Chance, shuffle: bool) -> Array:
     """The rows of each epoch. A heavy row comes more often, which keeps every step small."""
     visits = np.empty((epochs, len(rows)), np.int32)
     if rows.weights is None:

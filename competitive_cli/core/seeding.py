@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from competitive_cli import kernels
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.products import times
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.core.tally import column_means
@@ -68,16 +68,16 @@ def principal_plane(rows: Rows, space: Space) -> tuple[Array, Array, Array]:
         turned = np.ascontiguousarray(values.T)
 
     def scores_on(axes: Array) -> Array:
-        return _times(axes, turned) - (axes * centre).sum(axis=1, keepdims=True)
+        return times(axes, turned) - (axes * centre).sum(axis=1, keepdims=True)
 
     axes = _orthonormal(Chance(0).uniform(2, len(means)) - 0.5)
     for _ in range(_POWER_STEPS):
-        axes = _orthonormal(_times(scores_on(axes) * shares, values))
+        axes = _orthonormal(times(scores_on(axes) * shares, values))
     first, second = scores = scores_on(axes)
     variances = (scores * scores * shares).sum(axis=1)
     angle = math.atan2(2 * (first * second * shares).sum(), variances[0] - variances[1]) / 2
     turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-    axes, scores = _times(turn, axes), _times(turn, scores)
+    axes, scores = times(turn, axes), times(turn, scores)
     signs = np.where(axes[[0, 1], np.abs(axes).argmax(axis=1)] < 0, -1, 1)
     return means, axes * signs[:, None], np.sqrt((scores * scores * shares).sum(axis=1))
 
@@ -91,15 +91,7 @@ def _on_principal_plane(rows: Rows, lattice: Lattice, space: Space) -> Array:
     places /= np.where(spreads > 0, spreads, 1)
     if spreads[1] > spreads[0]:
         places = places[:, ::-1]
-    return means + _times(places * deviations, axes)
-
-
-def _times(left: Array, right: Matrix) -> Array:
-    if is_sparse(right):
-        return left @ right
-    product = np.zeros((len(left), right.shape[1]))
-    kernels.add_product(np.ascontiguousarray(left), np.ascontiguousarray(right), product)
-    return product
+    return means + times(places * deviations, axes)
 
 
 def _orthonormal(pair: Array) -> Array:
