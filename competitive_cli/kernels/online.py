@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import fabs
+from cython.cimports.libc.math import exp, fabs
 
 from .constants import EUCLIDEAN, LANES, WEKA
 from .declarations import Doubles, Doubles2, Index, Ints
@@ -40,6 +40,13 @@ def shuffle_rows(
             for at in range(1, orders.shape[1]):
                 other: Index = ((randoms[epoch, at] >> 32) * (at + 1)) >> 32
                 orders[epoch, at], orders[epoch, other] = orders[epoch, other], orders[epoch, at]
+
+
+def exponentiate(values: cython.double[::1]) -> None:
+    """Replace each value with its exponential."""
+    at: Index
+    for at in range(values.shape[0]):
+        values[at] = exp(values[at])
 
 
 def train_online(
