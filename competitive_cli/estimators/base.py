@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -28,10 +28,14 @@ from competitive_cli.jobs import report_on
 from competitive_cli.model import Model
 from competitive_cli.modelfile import save_model
 from competitive_cli.options.declare import Option, declared
+from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.render.formats import render
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Chosen = TypeVar("Chosen", bound="Estimator")
 
@@ -69,6 +73,26 @@ class Estimator(BaseEstimator):
             if table is None:
                 raise InputError("a loaded or unpickled model has no rows of its own; pass X")
             return ShownReport(report_on(self.model_, table))
+
+    def plot(
+        self, kind: str | None = None, X: Any = None, *, test: Any = None, **keywords: Any
+    ) -> Figure:
+        """A picture as `complearn plot` draws it, of `X` or of the rows that were passed to `fit`.
+
+        `test` adds rows to a projection. The other keywords are the command's options:
+        `attributes`, `top`, `embedding`, `random_state` and `title`.
+        """
+        from competitive_cli.render.plots import draw
+
+        check_is_fitted(self)
+        known = declared(PlotOptions).values()
+        signature(inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), known).bind(
+            self, **keywords
+        )
+        with self._working(), speaking_python(known):
+            options = PlotOptions.of(given_by(keywords | {"kind": kind}, known))
+            table = self._trained_on if X is None else self._table(X)
+            return draw(self.model_, options, table, None if test is None else self._table(test))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `load` and `complearn predict` read."""

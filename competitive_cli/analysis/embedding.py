@@ -1,0 +1,105 @@
+"""Samples of rows, and a model's prototypes, laid on one plane."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.analysis.census import Census, label_numbers
+from competitive_cli.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.core.chance import Chance
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.seeding import principal_plane
+from competitive_cli.core.tally import column_means
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+
+_MOST_SAMPLE_CELLS = 2**24
+_PERPLEXITY = 30
+
+
+class Sample(NamedTuple):
+    values: Matrix  # encoded
+    classes: Array  # each row's place in `labels`, or -1
+    labels: Sequence[str]
+    winners: Array
+
+
+class Embedding(NamedTuple):
+    places: list[Array]  # [point][2], for each of the matrices that were embedded
+    shares: Array | None  # of the first one's variance, along each axis
+
+
+def sample_of(model: Model, table: Table, most: int, chance: Chance) -> Sample:
+    """Up to `most` rows from all over the table, without those that have no known value."""
+    census = Census(model, table)
+    if not model.encoding.sparse:
+        most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
+    rows = table.take(chance.spread(len(table), most))
+    values = model.encoding.encode(rows).astype(float)
+    winners = census.search.winners(values)
+    classes = np.full(len(rows), -1)
+    if census.class_labels:
+        classes = label_numbers(rows, census.class_column, census.class_labels)
+    known = np.flatnonzero(winners >= 0)
+    if not len(known):
+        raise InputError("no row has a known value", table.name)
+    return Sample(values[known], classes[known], census.class_labels, winners[known])
+
+
+def completed(matrices: Sequence[Matrix], distance: str) -> list[Matrix]:
+    """With the first matrix's means for missing values; for cosine, with rows of length 1."""
+    means = column_means(Rows(matrices[0]), Space.plain(matrices[0].shape[1]))
+    done = []
+    for matrix in matrices:
+        matrix = matrix.copy()
+        cells, own = (matrix.data, means[matrix.indices]) if is_sparse(matrix) else (matrix, means)
+        np.copyto(cells, own, where=np.isnan(cells))
+        if distance == "cosine":
+            lengths = np.sqrt((matrix * matrix).sum(axis=1))
+            lengths[lengths == 0] = 1
+            cells /= (
+                lengths.repeat(np.diff(matrix.indptr)) if is_sparse(matrix) else lengths[:, None]
+            )
+        done.append(matrix)
+    return done
+
+
+def by_components(matrices: Sequence[Matrix]) -> Embedding:
+    """On the first matrix's principal plane. No value may be missing."""
+    first = matrices[0]
+    means, axes, deviations = principal_plane(Rows(first), Space.plain(first.shape[1], gaps=False))
+    squares = (first * first).sum() if is_sparse(first) else ((first - means) ** 2).sum()
+    variance = squares / first.shape[0] - is_sparse(first) * (means * means).sum()
+    places = [matrix @ axes.T - axes @ means for matrix in matrices]
+    return Embedding(places, np.minimum(1, deviations**2 / (variance or 1)))
+
+
+def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
+    """All the points in one run of t-SNE, started from their principal plane."""
+    from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
+
+    start = np.vstack(by_components(matrices).places)
+    if not start[:, 0].std() > 0:
+        return Embedding(by_components(matrices).places, None)
+    points = stack(matrices)
+    if is_sparse(points):
+        points.indices, points.indptr = (
+            part.astype(np.int32) for part in (points.indices, points.indptr)
+        )
+    tsne = TSNE(
+        perplexity=min(_PERPLEXITY, (len(start) - 1) / 3),
+        metric=distance,
+        init=1e-4 * start / start[:, 0].std(),
+        max_iter=600,
+        random_state=seed,
+    )
+    # Its sums depend on the number of threads.
+    with threadpool_limits(1):
+        places = tsne.fit_transform(points)
+    ends = np.cumsum([matrix.shape[0] for matrix in matrices])
+    return Embedding(np.split(places.astype(float), ends[:-1]), None)

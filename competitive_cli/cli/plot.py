@@ -1,0 +1,89 @@
+import logging
+import os
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from competitive_cli.backends import open_table
+from competitive_cli.cli import parameters
+from competitive_cli.errors import InputError
+from competitive_cli.modelfile import load_model
+from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
+from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.outputs import check_outputs, writing
+
+
+@parameters.command(
+    "Draw a picture of a saved model.",
+    click.Argument(["model"], type=click.Path(readable=False)),
+    click.Argument(["data"], nargs=-1, type=click.Path(readable=False), metavar="[DATA...]"),
+    *parameters.flags(PlotOptions),
+    parameters.file_option("--test", help="projection: test rows to draw with those of DATA."),
+    *parameters.output_parameters(PICTURE_FORMATS),
+    *parameters.flags(FileOptions),
+    *parameters.flags(RunOptions),
+)
+def command(**values: Any) -> None:
+    """\b
+    Examples:
+      complearn plot map.json iris.arff --kind umatrix -o umatrix.png
+      complearn plot map.json iris.arff --kind components --attribute petalwidth -o planes.svg
+      complearn plot model.json train.csv --kind projection --test test.csv -o rows.pdf
+
+    Draw MODEL, which som, lvq or classify wrote with --save, as PNG, SVG or PDF. The kinds
+    marked * count or show rows, and need DATA.
+
+    \b
+      umatrix      Map: each unit's distance to its neighbours, with cluster borders.
+      components   Map: a plane for each attribute, in the data's units.
+      clusters *   Map with --clusters: the clusters, and what sets them apart.
+      hits *       The rows that each unit wins.
+      classes *    The classes of each unit's rows.
+      codes        Each unit's profile.
+      projection * Rows and prototypes on one plane.
+      relevances   Classifier: how much each attribute counts.
+      words        Classifier of text: the words that set each class apart.
+      confusion *  Classifier: true against predicted classes.
+      training     The error by epoch.
+    """
+    options = parameters.options_from(PlotOptions, values)
+    running = parameters.options_from(RunOptions, values)
+    reading = parameters.options_from(ColumnOptions, values)
+    form = _picture_format(values["form"], values["output"])
+    tests = [] if values["test"] is None else [values["test"]]
+    check_outputs([values["output"]], [values["model"], *values["data"], *tests])
+    model = load_model(values["model"]).model
+
+    # Matplotlib reads the user's settings as it loads, and remarks on them. None is used.
+    os.environ.pop("MPLBACKEND", None)
+    logging.getLogger("matplotlib").setLevel(logging.CRITICAL)
+    from competitive_cli.render.plots import draw, settled
+
+    options = settled(options, model, bool(tests))
+    with ExitStack() as opened:
+        table, test = (
+            opened.enter_context(open_table(paths, reading, running, model.encoding.kinds))
+            if paths
+            else None
+            for paths in (values["data"], tests)
+        )
+        content = draw(model, options, table, test).as_bytes(form)
+    with writing(values["output"]) as stream:
+        stream.write(content)
+
+
+def _picture_format(form: str | None, output: str | None) -> str:
+    if output in (None, "-"):
+        if not form or (form != "svg" and sys.stdout.isatty()):
+            raise InputError(
+                "name a file for the picture, as in -o map.png; in a pipe, give --format"
+            )
+        return form
+    assert output is not None
+    extension = os.path.splitext(output)[1][1:].lower()
+    if form is None and extension not in PICTURE_FORMATS:
+        raise InputError("must end in .png, .svg or .pdf, unless --format says which", output)
+    return form or extension

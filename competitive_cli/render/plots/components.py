@@ -1,0 +1,115 @@
+"""`components`: a small map for each attribute."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.colors import to_rgba_array
+from matplotlib.ticker import FuncFormatter, PercentFormatter
+
+from competitive_cli.analysis.planes import Plane
+from competitive_cli.arrays import Array
+from competitive_cli.render import tiling
+from competitive_cli.render.colours import DISTINCT, OTHER
+from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
+from competitive_cli.render.plots.keys import (
+    colour_bar,
+    colour_scale,
+    commonest,
+    legend,
+    named,
+    spelt,
+    swatches,
+)
+from competitive_cli.render.plots.maps import map_note
+from competitive_cli.render.plots.picture import Picture
+from competitive_cli.render.plots.subject import Caption, Subject
+
+_USUAL_PLANES = 36
+_LEAST_SLOT_INCHES = 1.7
+_LETTERS_PER_INCH = 11.5
+_GAP = 0.35
+_SCALE_INCHES = 0.42
+_KEY_LINE_INCHES = 0.155
+
+
+def draw_components(picture: Picture, subject: Subject) -> Caption:
+    model = subject.model
+    lattice = model.codebook.lattice
+    assert lattice
+    planes, left_out = subject.planes(_USUAL_PLANES)
+    low, high = tiling.extent(lattice)
+    inches = float(np.clip(6.2 / math.sqrt(len(planes)), _LEAST_SLOT_INCHES, 5))
+    width, height = (high - low) * inches / (high - low).max()
+    slot = max(width, _LEAST_SLOT_INCHES)
+    rows = max(1, round(math.sqrt(len(planes) * (slot + _GAP) / (height + 0.8) / 1.15)))
+    columns = math.ceil(len(planes) / rows)
+    top = 0.0
+    for first in range(0, len(planes), columns):
+        depths = []
+        for column, plane in enumerate(planes[first : first + columns]):
+            left = column * (slot + _GAP)
+            board = Board(picture, model.codebook, inches, (left, top))
+            board.rasterized = lattice.units * len(planes) > MOST_VECTOR_SHAPES
+            letters = int(slot * _LETTERS_PER_INCH)
+            board.axes.set_title(named(plane.name, letters + 3), size=9, weight="bold", y=1, pad=4)
+            board.axes.set_axis_off()
+            if plane.kind == "labels":
+                depths.append(_draw_labels(board, plane, plane.values(model), letters))
+            else:
+                _draw_numbers(board, plane, plane.values(model)[:, 0], (left, top + height, slot))
+                depths.append(_SCALE_INCHES)
+            board.draw_borders(0.9)
+        top += height + max(depths) + 0.3
+    note = "Each unit's value of each attribute, in the data's units."
+    return Caption("Component planes", [map_note(model.codebook), note, left_out])
+
+
+def _draw_numbers(
+    board: Board, plane: Plane, values: Array, room: tuple[float, float, float]
+) -> None:
+    share = plane.kind == "share"
+    scale = colour_scale("value", *((0, 1) if share else (values.min(), values.max())))
+    board.shade(values, scale, lambda value: spelt(plane, value))
+    left, top, width = room
+    bar = board.picture.panel(left, top + 0.07, width, 0.09)
+    drawn = colour_bar(bar, scale, "", nbins=max(4, int(width * 2)))
+    marks = [mark for mark in drawn.get_ticks() if scale.norm.vmin <= mark <= scale.norm.vmax]
+    spell = _speller(marks)
+    # Long numbers would run into each other.
+    if sum(len(spell(mark)) + 2 for mark in marks) > 15 * width:
+        drawn.set_ticks([marks[0], marks[-1]])
+    drawn.formatter = PercentFormatter(1) if share else FuncFormatter(lambda mark, _: spell(mark))
+    bar.tick_params(labelsize=7.5)
+
+
+def _speller(marks: list[float]) -> Callable[[float], str]:
+    """Whole numbers for a scale: Matplotlib's shared offset would lie over the next plane."""
+    size, step = max(map(abs, marks)), (marks[-1] - marks[0]) / max(1, len(marks) - 1)
+    digits = 2 + math.ceil(math.log10(size / step)) if size and step else 3
+    plain = 1e-4 <= size < 1e10
+
+    def spell(mark: float) -> str:
+        rounded = float(f"{mark:.{digits}g}") if abs(mark) > 1e-9 * step else 0
+        return f"{rounded:,.15g}" if plain else f"{rounded:.{digits}g}"
+
+    return spell
+
+
+def _draw_labels(board: Board, plane: Plane, shares: Array, letters: int) -> float:
+    """Colour each unit by its likeliest label, and return the depth of the key in inches."""
+    codes = shares.argmax(axis=1)
+    units_with = np.bincount(codes, minlength=len(plane.labels))
+    kept = commonest(units_with, len(DISTINCT))
+    colours = np.full(len(plane.labels), OTHER)
+    colours[kept] = DISTINCT[: len(kept)]
+    board.fill(to_rgba_array(colours.tolist())[codes])
+    names = [named(plane.labels[code], letters + 4) for code in kept]
+    if np.count_nonzero(units_with) > len(kept):
+        names.append("others")
+    columns = max(1, (letters + 8) // (max(map(len, names)) + 5))
+    handles = swatches([*colours[kept], OTHER][: len(names)])
+    legend(board.axes, handles, names, below=0.07, ncols=columns, fontsize=7.5, labelspacing=0.3)
+    return 0.1 + _KEY_LINE_INCHES * math.ceil(len(names) / columns)

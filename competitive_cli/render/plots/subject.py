@@ -1,0 +1,57 @@
+"""What a picture is drawn from, and what each kind says of itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
+from competitive_cli.analysis.units import UnitCounts, count_units
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
+
+
+class Caption(NamedTuple):
+    title: str
+    notes: Sequence[str]  # sentences on how to read the picture; empty ones are left out
+
+
+class Subject(NamedTuple):
+    model: Model
+    options: PlotOptions
+    data: Table | None
+    test: Table | None
+
+    @property
+    def table(self) -> Table:
+        if self.data is None:
+            raise InputError(f"--kind {self.options.kind} is drawn from rows; give the data too")
+        return self.data
+
+    def unit_names(self) -> tuple[str, list[str]]:
+        """What the model's units are called, and each one's name."""
+        return "Cluster", list(map(str, range(len(self.model.codebook.weights))))
+
+    def class_counts(self) -> tuple[UnitCounts, Sequence[str]]:
+        counts, labels = count_units(self.model, self.table)
+        if not counts.classes.any():
+            message = f"--kind {self.options.kind} needs rows with a known class"
+            raise InputError(
+                f"{message}, in a column {self.model.roles.class_name!r}", self.table.name
+            )
+        return counts, labels
+
+    def planes(self, usual: int, by_label: bool = False) -> tuple[list[Plane], str]:
+        """The planes that were asked for, or those that vary most; and a note if some are left."""
+        names = self.options.attribute
+        planes = planes_named(self.model, names) if names else planes_of(self.model)
+        if by_label:
+            planes = [one for plane in planes for one in plane.by_label()]
+        whole_text = len(planes) > len(names) and any(plane.kind == "word" for plane in planes)
+        most = MOST_SHOWN if names and not whole_text else self.options.top or usual
+        if len(planes) <= most:
+            return planes, ""
+        note = f"The {most} of {len(planes):,} that vary most; --attribute and --top choose others."
+        return most_varied(self.model, planes, most), note
