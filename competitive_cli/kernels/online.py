@@ -4,7 +4,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import exp, fabs
 
-from .constants import EUCLIDEAN, LANES, WEKA
+from .constants import EUCLIDEAN, LANES, WEKA, WEKA_CEILING
 from .declarations import Doubles, Doubles2, Index, Ints
 from .distance import Row, stage, sweep_group
 
@@ -109,7 +109,8 @@ def train_online(
             else:
                 run_epoch(network, cells, order, steps, alone, kind, True)
             # A weight that decays towards zero would become subnormal, which is very slow.
-            for at in range(groups * width * LANES):
+            # Not so under WEKA's distance: it prints the sign that such weights keep.
+            for at in range(groups * width * LANES if kind != WEKA else 0):
                 network.weights[at] *= 0.0 if fabs(network.weights[at]) < 1e-140 else 1.0
 
 
@@ -171,6 +172,8 @@ def run_epoch(
                     row, network.scores + group * LANES, False, last, network.pulls,
                 )  # fmt: skip
         winner = first_least(network.scores, network.units)
+        if kind == WEKA:
+            winner = winner if network.scores[winner] < WEKA_CEILING else 0
 
 
 @cython.cfunc
