@@ -13,12 +13,19 @@ _LEAST_EXPONENT = -200.0
 _STRIP_CELLS = 2**20
 
 
+def exp(exponents: Array) -> Array:
+    """The C library's, which rounds as WEKA does. NumPy's last bit varies with the processor."""
+    powers = np.array(exponents, float, order="C")
+    kernels.exponentiate(powers.reshape(-1))
+    return powers
+
+
 def pull(shape: str, squared_distances: Array, sigma: Array | float) -> Array:
     """1 at the winner. A bubble takes in the units up to `sigma` away, and no others."""
     if shape == "bubble":
         return (squared_distances <= sigma * sigma * (1 + 1e-9)).astype(float)
     exponents = -squared_distances / (2 * sigma * sigma)
-    return np.exp(np.maximum(exponents, _LEAST_EXPONENT)) * (exponents > _LEAST_EXPONENT)
+    return exp(np.maximum(exponents, _LEAST_EXPONENT)) * (exponents > _LEAST_EXPONENT)
 
 
 def smooth(sums: Array, lattice: Lattice, shape: str, sigma: float) -> Array:

@@ -12,7 +12,7 @@ from competitive_cli import kernels
 from competitive_cli.arrays import Array, dense, is_sparse
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
-from competitive_cli.core.neighbourhood import pull
+from competitive_cli.core.neighbourhood import exp, pull
 from competitive_cli.core.rows import DISTANCES, Progress, Rows, no_progress
 from competitive_cli.core.search import grouped, ungrouped
 from competitive_cli.kernels.constants import WEKA
@@ -80,7 +80,7 @@ def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tupl
     """The pull at each distinct lattice distance, by epoch; and each pair of units' distance."""
 
     def decayed(first: float, last: float, epochs: Array) -> Array:
-        return first * np.exp(-epochs * math.log(first / last) / phase.epochs)
+        return first * exp(-epochs * math.log(first / last) / phase.epochs)
 
     if phase.lattice is None:
         unused = np.zeros(units, np.int32)
