@@ -45,7 +45,7 @@ def _converted(X: Any) -> Dataset:
 
         return from_arrow(X if isinstance(X, pa.Table | pa.RecordBatch) else pa.table(X))
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+        X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     try:
         array = np.asarray(X)
         # Left to itself, NumPy turns the numbers beside a word into text.

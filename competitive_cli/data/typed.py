@@ -87,7 +87,7 @@ def from_numpy(cells: Array, spelt: bool = False) -> Column:
 def _from_objects(values: list[Any], spelt: bool) -> Column:
     types = {type(value) for value in values if not _is_missing(value)}
     if all(issubclass(each, numbers.Number) and each is not bool for each in types):
-        whole = [abs(value) for value in values if isinstance(value, numbers.Integral)]
+        whole = [abs(int(value)) for value in values if isinstance(value, numbers.Integral)]
         if not (spelt or complex in types or max(whole, default=0) >= LONGEST_WHOLE):
             cells = [math.nan if _is_missing(value) else float(value) for value in values]
             return Column("numeric", np.array(cells))

@@ -7,7 +7,7 @@ Python. A scan gives up with -1 on whatever the exact readers should see.
 
 import cython
 from cython.cimports.libc.math import NAN
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 from .constants import PLAIN_SORTS
 from .declarations import Index
@@ -54,17 +54,19 @@ def whole_records(data: Bytes, size: Index, separator: cython.int, quote: cython
     whole: Index = 0
     at: Index = 0
     with cython.nogil:
-        while size and text[size - 1] != ord("\n"):
-            size -= 1
         while at < size:
-            at = skip_padding(text, at, separator)
-            if text[at] == quote:
-                at = skip_quoted(text, at, size)
-            while at < size and not ends_cell(text[at], separator):
-                at += 1
-            if at < size and text[at] == ord("\n"):
-                whole = at + 1
-            at += 1
+            found: BytePointer = cython.cast(BytePointer, memchr(text + at, quote, size - at))
+            end: Index = found - text if found else size
+            back: Index = end
+            while back > at and text[back - 1] != ord("\n"):
+                back -= 1
+            whole = back if back > at else whole
+            # A quote opens a string only at the start of a cell.
+            back = end
+            while back and text[back - 1] in b" \t" and not ends_cell(text[back - 1], separator):
+                back -= 1
+            opens: cython.bint = end < size and (back == 0 or ends_cell(text[back - 1], separator))
+            at = skip_quoted(text, end, size) if opens else end + 1
     return whole
 
 

@@ -26,6 +26,8 @@ class FileOptions(Options):
     sheet: str | None = option(
         None, TEXT, "The sheet of a workbook.", metavar="N|NAME", usual="the first with data"
     )
+    # How a saved model's training files were read, which settles what a new file leaves open.
+    trained: FileOptions | None = None
 
     @property
     def separator(self) -> str | None:

@@ -7,6 +7,7 @@ they are cut.
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -145,11 +146,14 @@ def _sparse_rows(
             values.indices[start:end].tolist(), values.data[start:end].tolist(), strict=True
         )
         entries = dict(stored) | {at: cells[row] for at, cells in always.items()}
-        texts = (
-            f"{at} {'?' if cell != cell else spelt[at][int(cell)] if at in spelt else number_text(cell)}"
-            for at, cell in sorted(entries.items())
-        )
+        texts = (_entry(at, cell, spelt.get(at)) for at, cell in sorted(entries.items()))
         yield f"{{{','.join(texts)}}}\n".encode(errors="replace")
+
+
+def _entry(column: int, cell: float, labels: list[str] | None) -> str:
+    if math.isnan(cell):
+        return f"{column} ?"
+    return f"{column} {number_text(cell) if labels is None else labels[int(cell)]}"
 
 
 def _commas(width: int) -> list[str]:

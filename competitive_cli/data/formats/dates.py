@@ -68,12 +68,6 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 def read_date(text: str) -> Date | None:
     """None if `text` is no date. A time of day or a month alone is one that cannot be read."""
-    if len(text) in (10, 19) and text[4] == text[7] == "-" and text[10:11] in ("", " ", "T"):
-        try:
-            total = (datetime.fromisoformat(text) - _EPOCH).total_seconds()
-            return Date(total, total, True)
-        except (ValueError, TypeError):
-            pass
     if len(text) > 50:
         return None
     whole, part = _patterns()

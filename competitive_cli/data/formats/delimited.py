@@ -39,7 +39,7 @@ def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
         skipped.add(text.take(declared.end()).line)
     while blank := re.match(rb"[ \t\n]*\n", text.peek(TAIL)):
         text.take(blank.end())
-    dialect = find_dialect(_sample(text, _SAMPLE_BYTES), separator)
+    dialect = find_dialect(_sample(text, _SAMPLE_BYTES), separator, reading.trained.separator)
     records = _first_records(text, dialect, file.path)
 
     layout = find_layout(records, reading)
@@ -55,6 +55,7 @@ def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
         partial(scanned_cells, dialect),
         dialect.quote,
         continental=dialect.separator == ";",
+        likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
     )
     file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
     file.found["header"] = layout.header

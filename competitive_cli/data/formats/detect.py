@@ -61,7 +61,7 @@ def open_format(
         wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
         if not (wide or reading.options.encoding) and _is_binary(start):
             raise not_a_table("binary, or text that needs --encoding", file)
-        source = Text(stream, file, reading.options.encoding)
+        source = Text(stream, file, reading.options.encoding, reading.trained.encoding)
         found = _text_format(source, file)
     file.found = {"format": found.name, **file.found}
     if isinstance(source, Text):

@@ -94,13 +94,13 @@ class Dialect(NamedTuple):
         return empty == len(cells)
 
 
-def find_dialect(text: str, separator: str | None) -> Dialect:
+def find_dialect(text: str, separator: str | None, likely: str | None = None) -> Dialect:
     """The dialect under which the first lines make the most regular table."""
     quote = _quote(text)
     if separator:
         return Dialect(separator, quote)
-    scores = {}
-    for separator in _SEPARATORS:
+    scores: dict[str, float] = {}
+    for separator in (likely or "") + _SEPARATORS:
         # Spaces are in most files, and separate the cells of few.
         if separator in text and not (separator == " " and max(scores.values(), default=0) > 1):
             scores[separator] = _score(Dialect(separator, quote), text)

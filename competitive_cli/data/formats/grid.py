@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.formats import sorts
 from competitive_cli.data.formats.cells import Cells
+from competitive_cli.data.formats.dates import read_date
 from competitive_cli.data.formats.lines import shown
 from competitive_cli.data.formats.plans import (
     BARE,
@@ -42,6 +42,7 @@ class Grid(NamedTuple):
     quote: str = "\r"  # no cell begins with the default
     # Whether the file's style is that of places where a point may stand between thousands.
     continental: bool = False
+    likely_mark: str = "."  # which to try first
 
 
 class _Sorted(NamedTuple):
@@ -82,7 +83,7 @@ class _Reader:
         self.file = file
         self.reading = reading
         self.fixed_mark = reading.options.decimal or file.decimal
-        self.mark = self.fixed_mark or reading.decimal or "."
+        self.mark = self.fixed_mark or grid.likely_mark
         self.missing = frozenset(sorts.clean(list(reading.options.missing), "\r"))
         self.plain = [Attribute(name, "numeric") for name in grid.names]
         # Columns that are numeric for certain, so that a bad cell is refused at once.
@@ -99,7 +100,8 @@ class _Reader:
         tally = self._trial(piece)
         if not self.fixed_mark:
             numeric = number_columns(tally, self.names, reading)
-            if (mark := decimal_mark(tally[numeric], self.mark) or self.mark) != self.mark:
+            mark = decimal_mark(tally[numeric], self.mark) or reading.decimal or "."
+            if mark != self.mark:
                 self.mark = mark
                 tally = self._trial(piece)
         if reading.survey is None:
@@ -117,8 +119,7 @@ class _Reader:
     def sort(self, cells: Cells) -> _Sorted:
         width, quote = len(self.names), self.grid.quote
         texts = sorts.clean(cells.tokens, quote)
-        found = [sorts.sort_cell(text, self.mark, self.missing) for text in texts]
-        token_sorts = np.array([sort for sort, _ in found], np.intp)
+        token_sorts, numbers = sorts.sort_cells(texts, self.mark, self.missing)
         tally = np.zeros((width, TALLY_WIDTH), np.int64)
         if texts:
             # Words are counted a second time by their quotes; other tokens go in a spare place.
@@ -132,7 +133,7 @@ class _Reader:
                 counts = np.bincount(places + by_token[cells.spot_tokens], None, tally.size + width)
                 tally += counts.reshape(width, -1)[:, :-1]
         tally[:, :PLAIN_SORTS] += cells.sorts
-        return _Sorted(cells, texts, token_sorts, np.array([value for _, value in found]), tally)
+        return _Sorted(cells, texts, token_sorts, numbers, tally)
 
     def refuse_bad_cells(self, found: _Sorted) -> None:
         if self.file.two_way is not None and found.tally[self.file.two_way, _TWO_WAY].any():
@@ -166,35 +167,34 @@ class _Reader:
 
     def dataset(self, found: _Sorted, plans: list[Plan]) -> Dataset:
         """Words come as text with the chunk's own labels."""
-        cells = found.cells
-        labels: dict[int, dict[str, int]] = {}
+        cells, meanings = found.cells, found.numbers
         attributes = self.plain.copy()
-        meanings, token_sorts = found.numbers.tolist(), found.sorts.tolist()
-        for token, column in enumerate(cells.token_columns.tolist()):
-            if column < 0:
-                continue
-            plan, text = plans[column], found.texts[token]
-            if plan.kind == "text":
-                if self._is_gap(plan, token_sorts[token], text, cells.tokens[token]):
-                    meanings[token] = math.nan
-                else:
-                    codes = labels.setdefault(column, {})
-                    meanings[token] = codes.setdefault(text, len(codes))
-            elif plan.month_first:
-                from competitive_cli.data.formats.dates import read_date
-
-                date = read_date(text)
-                meanings[token] = date.month_first if date else None
-        cells.values[cells.spots] = np.array(meanings, float)[cells.spot_tokens]
+        by_column = np.argsort(cells.token_columns, kind="stable")
+        bounds = np.searchsorted(cells.token_columns[by_column], range(len(plans) + 1)).tolist()
         for at, plan in enumerate(plans):
-            if plan is not NUMERIC:
-                attributes[at] = Attribute(self.names[at], plan.kind, list(labels.get(at, ())))
+            if plan is NUMERIC:
+                continue
+            tokens = by_column[bounds[at] : bounds[at + 1]]
+            codes: dict[str, int] = {}
+            if plan.kind == "text":
+                meanings[tokens] = np.nan
+                tokens = self._labels_among(tokens, plan, found)
+                texts = map(found.texts.__getitem__, tokens.tolist())
+                meanings[tokens] = [codes.setdefault(text, len(codes)) for text in texts]
+            elif plan.month_first:
+                dates = (read_date(found.texts[token]) for token in tokens.tolist())
+                meanings[tokens] = np.array([date and date.month_first for date in dates], float)
+            attributes[at] = Attribute(self.names[at], plan.kind, list(codes))
+        cells.values[cells.spots] = meanings[cells.spot_tokens]
         return Dataset(tuple(attributes), cells.values.reshape(-1, len(plans)))
 
-    def _is_gap(self, plan: Plan, sort: int, text: str, token: str) -> bool:
-        if sort == sorts.GAP:
-            return plan.gaps == "all" or (plan.gaps == "bare NA" and token == "NA")
-        return sort == sorts.BLANK or text in self.missing
+    def _labels_among(self, tokens: Array, plan: Plan, found: _Sorted) -> Array:
+        token_sorts = found.sorts[tokens]
+        gaps = token_sorts == sorts.GAP
+        if plan.gaps != "all" and gaps.any():
+            bare = [found.cells.tokens[token] == "NA" for token in tokens[gaps]]
+            gaps[gaps] = bare if plan.gaps == "bare NA" else False
+        return tokens[~gaps & (token_sorts != sorts.BLANK)]
 
     def settle_mark(self, tally: Array) -> None:
         """Start again if the whole file needs the other mark, or to find a two-way number."""
@@ -204,14 +204,18 @@ class _Reader:
             return
         numeric = number_columns(tally, self.names, reading)
         needed = decimal_mark(tally[numeric], self.mark) or reading.decimal
-        if needed and needed != self.mark and not self.fixed_mark:
-            file.decimal = needed
+        if (needed or ".") != self.mark and not self.fixed_mark:
+            file.decimal = needed or "."
             raise Reread
         if not needed:
             two_way = _TWO_WAY if self.grid.continental else [sorts.GROUPED_TWO_WAY]
             used = [name not in reading.spare for name in self.names]
             doubts = np.flatnonzero(numeric & used & tally[:, two_way].any(axis=1))
-            if len(doubts) and file.two_way is None:
+            if len(doubts) and reading.trained.decimal:
+                if self.mark != reading.trained.decimal:
+                    file.decimal = reading.trained.decimal
+                    raise Reread
+            elif len(doubts) and file.two_way is None:
                 file.two_way = int(doubts[0])
                 raise Reread
         reading.decimal = needed

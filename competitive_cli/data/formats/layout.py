@@ -122,7 +122,8 @@ class _Top:
 
     def _split(self, record: Record) -> tuple[list[str], list[str]]:
         """A record's cells in the measured columns: those that fit there, and those that don't."""
-        fits, misfits = [], []
+        fits: list[str] = []
+        misfits: list[str] = []
         for column, usual in self.measured.items():
             if column < len(record.cells) and (found := self._type(record.cells[column])):
                 (fits if found == usual else misfits).append(record.cells[column])

@@ -29,10 +29,13 @@ class Piece(NamedTuple):
 class Text:
     """UTF-8 with every line ended by a line feed, whatever the file has."""
 
-    def __init__(self, stream: IO[bytes], file: InputFile, encoding: str | None) -> None:
+    def __init__(
+        self, stream: IO[bytes], file: InputFile, encoding: str | None, likely: str | None = None
+    ) -> None:
         self.stream = stream
         self.file = file
         self.chosen = encoding
+        self.likely = likely  # unless the text is Unicode
         self.encoding = codecs.lookup(encoding or file.encoding or "utf-8").name
         self.decoder = codecs.getincrementaldecoder(self.encoding)()
         self.line = 1
@@ -99,7 +102,7 @@ class Text:
             self.last_byte = data[-1:]
             data = data[split_line_end:]
         if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = _without_returns(data)
         return data + b"\n" if self.ended and self.last_byte not in b"\r\n" else data
 
     def _as_utf8(self, raw: bytes) -> bytes:
@@ -114,13 +117,23 @@ class Text:
 
             # Latin-1 takes any bytes: it is there to say that the others do not fit.
             found = UnicodeDammit(before, user_encodings=["utf-8", "cp1252", "latin-1"])
-            if found.original_encoding != "latin-1":
-                self.file.encoding = found.original_encoding
+            encoding = found.original_encoding or ""
+            encoding = encoding if encoding.startswith("utf") else self.likely or encoding
+            if self.likely or encoding != "latin-1":
+                self.file.encoding = encoding
                 raise Reread
         line = self.line + self.buffer.count(b"\n") + before[:-4].count(b"\n")
         known = self.chosen or "UTF-8, UTF-16 or Windows-1252"
         message = f"the text is not {known}; name its encoding with --encoding"
         raise InputError(message, self.file.path, line)
+
+
+def _without_returns(data: bytes) -> bytes:
+    # Where each return has its line feed, deleting them is several times quicker than replacing.
+    text = np.frombuffer(data, np.uint8)
+    if data.endswith(b"\r") or ((text[:-1] == ord("\r")) & (text[1:] != ord("\n"))).any():
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\r", b"")
 
 
 def require_cell_size(cell: str, path: str, line: int) -> None:

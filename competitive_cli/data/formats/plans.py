@@ -35,7 +35,7 @@ NUMERIC = Plan("numeric")
 
 def plan_columns(tally: Array, names: Sequence[str], reading: Reading) -> list[Plan]:
     plans = [NUMERIC] * len(names)
-    odd = tally[:, [*NOT_NUMBERS, sorts.CODE]].any(axis=1).tolist()
+    odd = tally[:, [*NOT_NUMBERS, sorts.CODE]].sum(axis=1).tolist()
     for at, name in enumerate(names):
         told = name in reading.ids or reading.keeps_spelling(name)
         if (odd[at] or told) and reading.kinds.get(name) != "numeric":
@@ -102,7 +102,7 @@ class Survey:
         if self.reading.plans:
             return
         plans = plan_columns(self.tally, self.names, self.reading)
-        bad = self.tally[:, NOT_NUMBERS].any(axis=1) & [plan == NUMERIC for plan in plans]
+        bad = self.tally[[plan is NUMERIC for plan in plans]][:, NOT_NUMBERS]
         if bad.any() or plans != list(self.plans.values()):
             self.reading.plans = dict(zip(self.names, plans, strict=True))
             raise Reread

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from competitive_cli.blocks import all_cores, in_order
 from competitive_cli.data.columns import find_column, require_same_columns
 from competitive_cli.data.dataset import Kind
-from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.options.reading import ColumnOptions, FileOptions
 
 if TYPE_CHECKING:
     from competitive_cli.data.formats.plans import Plan, Survey
@@ -37,6 +37,7 @@ class Reading:
         threads: int | None,
     ) -> None:
         self.options = options
+        self.trained = options.trained or FileOptions()
         self.expected = kinds
         self._chunk_bytes = chunk_bytes
         self.threads = min(threads or all_cores(), _MOST_THREADS)
@@ -64,6 +65,9 @@ class Reading:
 
         def named(key: str) -> set[str]:
             columns = getattr(self.options, key)
+            if self.options.trained:
+                # New data need not have a model's id columns.
+                columns = [column for column in columns if column in names]
             return {names[find_column(names, column, f"--{key}", path)] for column in columns}
 
         expected = self.expected or {}

@@ -8,7 +8,11 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
+import numpy as np
+
+from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import LONGEST_WHOLE
+from competitive_cli.data.formats.dates import read_date
 from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_SORTS, TWO_WAY, WHOLE
 
 (
@@ -69,13 +73,46 @@ def _unquote(token: str, quote: str) -> str:
     return token
 
 
+def sort_cells(texts: list[str], mark: str, missing: Collection[str]) -> tuple[Array, Array]:
+    """`sort_cell` of each, with short cuts for the names and dates that come by the million."""
+    found, values = np.full(len(texts), WORD), np.full(len(texts), np.nan)
+    dated, dates, others = [], [], []
+    for at, match in enumerate(map(_unlike_words().match, texts)):
+        if match and match[1] and texts[at] not in missing:
+            dated.append(at)
+            dates.append(match[1])
+        elif match or texts[at] in missing:
+            others.append(at)
+    try:
+        values[dated] = np.array(dates, "datetime64[us]").astype(np.int64) / 1e6
+        found[dated] = DATE
+    except ValueError:
+        others += dated
+    if others:
+        found[others], values[others] = zip(
+            *[sort_cell(texts[at], mark, missing) for at in others], strict=True
+        )
+    return found, values
+
+
+@cache
+def _unlike_words() -> re.Pattern[str]:
+    """An ISO date, as the first group, or the start of anything else that may be no word."""
+    iso = r"([12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?)(?:(?<=:\d\d)Z)?\Z"
+    lettered = r"[A-Z]{1,2}\$|[a-zA-Zčł]{2,9}\.?[- /]+[-\d]|[nNiI][/a-zA-Z]{1,7}\Z"
+    return re.compile(rf"{iso}|[^a-zA-Z]|\Z|{lettered}", re.ASCII)
+
+
 def sort_cell(text: str, mark: str, missing: Collection[str] = ()) -> tuple[int, float]:
     """A cleaned cell's sort, and its value if it is a number or a date (the day first)."""
+    listed = text in missing
+    if not _unlike_words().match(text):
+        return BLANK if listed else WORD, math.nan
     if not text.isascii():
-        text = text if text in missing else text.translate(_LOOKALIKES)
-    if _has_number_start(text) and (found := _number(text, mark)):
+        text = text.translate(_LOOKALIKES)
+    if found := _number(text, mark):
         return found
-    if text in ("", "?") or text in missing:
+    if listed or text in ("", "?"):
         return BLANK, math.nan
     if len(text) < 10:
         if (lower := text.lower()) in _GAPS:
@@ -84,24 +121,11 @@ def sort_cell(text: str, mark: str, missing: Collection[str] = ()) -> tuple[int,
             return INFINITE, math.inf
         if not any(map(str.isalnum, text)):
             return PLACEHOLDER, math.nan
-    return _date(text) if _has_date_start(text) else (WORD, math.nan)
-
-
-def _has_number_start(text: str) -> bool:
-    """A quick way past names and sentences, which begin with letters."""
-    return not text[:1].isalpha() or "$" in text[:3] or text[2:4].endswith(" ")
-
-
-def _has_date_start(text: str) -> bool:
-    return text[0].isdigit() or (
-        text[3:10].count(" ") + text[3:4].count("-") > 0 and not text.isalpha()
-    )
+    return _date(text)
 
 
 def _date(text: str) -> tuple[int, float]:
-    from competitive_cli.data.formats.dates import read_date
-
-    if (date := read_date(text)) is None:
+    if text.isalpha() or (date := read_date(text)) is None:
         return WORD, math.nan
     if date.day_first is None:
         return VAGUE_DATE if date.month_first is None else MONTH_FIRST, math.nan
@@ -112,10 +136,9 @@ def _date(text: str) -> tuple[int, float]:
 @cache
 def _dressed() -> re.Pattern[str]:
     """A number among its signs, brackets and units."""
-    return re.compile(
-        rf"(\()?([-+])? ?(?:{_CURRENCY} ?)?(\()?([-+])?([0-9.,][0-9.,' ]*?)(?:[eE]([-+]?[0-9]{{1,4}}))?"
-        rf"(?: ?(?:{_CURRENCY}|(%)))?([-)])?"
-    )
+    before = rf"(\()?([-+])? ?(?:{_CURRENCY} ?)?(\()?([-+])?"
+    number = r"([0-9.,][0-9.,' ]*?)(?:[eE]([-+]?[0-9]{1,4}))?"
+    return re.compile(rf"{before}{number}(?: ?(?:{_CURRENCY}|(%)))?([-)])?")
 
 
 @cache

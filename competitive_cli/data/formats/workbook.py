@@ -33,7 +33,8 @@ _PIECE_CELLS = 2**16
 def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
     _require_workbook_that_fits(stream, file)
     try:
-        name, rows = _sheet(CalamineWorkbook.from_filelike(stream), reading.options.sheet, file)
+        book = CalamineWorkbook.from_filelike(stream)
+        name, rows = _sheet(book, reading.options.sheet or _trained_sheet(book, reading), file)
     except PasswordError:
         raise InputError("the workbook has a password; save it without", file.path) from None
     except (CalamineError, OverflowError) as error:
@@ -82,6 +83,12 @@ def _declared_cells(start: bytes) -> int:
         return 0
     columns = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
     return columns * int(corner[2])
+
+
+def _trained_sheet(book: CalamineWorkbook, reading: Reading) -> str | None:
+    """The sheet that a saved model was trained on, if this workbook has it too."""
+    names, sheet = book.sheet_names, reading.trained.sheet
+    return sheet if sheet in (*names, *map(str, range(1, len(names) + 1))) else None
 
 
 def _sheet(book: CalamineWorkbook, wanted: str | None, file: InputFile) -> tuple[str, list[_Row]]:
