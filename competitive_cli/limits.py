@@ -8,6 +8,7 @@ from competitive_cli.errors import InputError
 
 MAX_ATTRIBUTES = 1_000_000
 MAX_UNITS = 1_000_000
+MAX_SWEEP_RUNS = 10_000
 MAX_CELL_BYTES = 16 * 2**20
 
 # Jobs this small are never refused, which spares them the cost of asking the system.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.encoding import Encoding
+from competitive_cli.data.table import Table
 from competitive_cli.model import Model
 
 # The answers for a block's encoded rows, as columns; NaN where a row has none.
@@ -72,6 +75,18 @@ class Assignments:
             f"the data's column {name!r} is written as {new!r}, since a result has that name"
             for name, new in self._renamed.items()
         ]
+
+
+def unseen_in(encoding: Encoding, table: Table) -> Counter[str]:
+    unseen: Counter[str] = Counter()
+    if any(feature.labels for feature in encoding.features):
+        for found in table.blocks.each(partial(_unseen_in_block, encoding)):
+            unseen.update(found)
+    return unseen
+
+
+def _unseen_in_block(encoding: Encoding, block: Dataset, first_row: int) -> dict[str, int]:
+    return encoding.unseen_labels(block)
 
 
 def unseen_notes(unseen: Mapping[str, int]) -> list[str]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.data.roles import Roles, describe_columns
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model
+from competitive_cli.options.declare import Options
 
 # Plain values only: every output format renders the same report.
 Report = dict[str, Any]
@@ -21,12 +23,12 @@ def report_head(command: str) -> Report:
 
 
 def model_report_head(model: Model, table: Table) -> Report:
-    options = model.options
-    return report_head(options.command) | {
-        "given": _with_lists(dict(options.given)),
-        "options": _with_lists(options.as_dict()),
-        "data": describe_columns(table, roles_in(model, table)),
-    }
+    data = describe_columns(table, roles_in(model, table))
+    return report_head(model.options.command) | options_part(model.options) | {"data": data}
+
+
+def options_part(options: Options) -> dict[str, Any]:
+    return {"given": with_lists(options.given), "options": with_lists(options.as_dict())}
 
 
 def roles_in(model: Model, table: Table) -> Roles:
@@ -46,7 +48,7 @@ def figure(number: float) -> float | None:
     return float(number) if math.isfinite(number) else None
 
 
-def _with_lists(values: dict[str, Any]) -> dict[str, Any]:
+def with_lists(values: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: list(value) if isinstance(value, tuple) else value for key, value in values.items()
     }

@@ -86,6 +86,12 @@ def file_option(*names: str, help: str) -> click.Option:
     return click.Option(names, type=click.Path(readable=False), metavar="FILE", help=help)
 
 
+def with_columns_option() -> click.Option:
+    return click.Option(
+        ["--with-columns"], is_flag=True, help="Write the data's own columns after each answer."
+    )
+
+
 def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
     return [
         click.Option(

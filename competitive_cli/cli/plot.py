@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
+from competitive_cli.cli.scoring import table_for
 from competitive_cli.errors import InputError
 from competitive_cli.modelfile import load_model
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
-from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.outputs import check_outputs, writing
 
@@ -50,8 +50,6 @@ def command(**values: Any) -> None:
       training     The error by epoch.
     """
     options = parameters.options_from(PlotOptions, values)
-    running = parameters.options_from(RunOptions, values)
-    reading = parameters.options_from(ColumnOptions, values)
     form = _picture_format(values["form"], values["output"])
     tests = [] if values["test"] is None else [values["test"]]
     check_outputs([values["output"]], [values["model"], *values["data"], *tests])
@@ -65,9 +63,7 @@ def command(**values: Any) -> None:
     options = settled(options, model, bool(tests))
     with ExitStack() as opened:
         table, test = (
-            opened.enter_context(open_table(paths, reading, running, model.encoding.kinds))
-            if paths
-            else None
+            opened.enter_context(table_for(model, paths, values)) if paths else None
             for paths in (values["data"], tests)
         )
         content = draw(model, options, table, test).as_bytes(form)

@@ -8,10 +8,20 @@ from typing import Any
 import click
 
 from competitive_cli.backends import open_table
-from competitive_cli.cli.parameters import data_argument, flags, options_from, output_parameters
+from competitive_cli.cli.parameters import (
+    data_argument,
+    file_option,
+    flags,
+    options_from,
+    output_parameters,
+    with_columns_option,
+)
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import write_report
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
 from competitive_cli.jobs import train_and_report
+from competitive_cli.model import Model
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.outputs import check_outputs
@@ -19,13 +29,50 @@ from competitive_cli.render.formats import FORMATS
 
 
 def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]:
-    return [data_argument(), *flags(options), *output_parameters(FORMATS), *flags(RunOptions)]
+    return [
+        data_argument(),
+        *flags(options),
+        *output_parameters(FORMATS),
+        file_option("--save", help="Write the model here, for predict, report and plot."),
+        file_option("--assignments", help="Write each row's answer here: .csv, .json or .arff."),
+        with_columns_option(),
+        *flags(RunOptions),
+    ]
 
 
 def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None:
     options, running = options_from(kind, values), options_from(RunOptions, values)
-    check_outputs([values["output"]], values["data"])
+    check_training_outputs(values)
     with open_table(values["data"], options, running) as table:
         with progress_bar("Training") as progress:
             model, report = train_and_report(table, options, progress)
+        keep(model, table, values)
         write_report(report, values, model, table)
+
+
+def check_training_outputs(values: Mapping[str, Any]) -> None:
+    kept = [values["save"], values["assignments"]]
+    check_outputs([values["output"], *kept], values["data"])
+    if [values["output"] or "-", *kept].count("-") > 1:
+        raise InputError("only one result can go to standard output; send the report to -o FILE")
+    if values["assignments"]:
+        from competitive_cli.cli.rows import row_format
+
+        row_format(values["assignments"])
+    elif values["with_columns"]:
+        raise InputError("--with-columns is for the rows that --assignments writes")
+
+
+def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
+    """Write what --save and --assignments ask for. This comes before the report, whose reader
+    may close the pipe early."""
+    if values["save"]:
+        from competitive_cli.modelfile import save_model
+
+        save_model(model, values["save"])
+    if path := values["assignments"]:
+        from competitive_cli.analysis.assignments import Assigner
+        from competitive_cli.cli.rows import assigned_blocks, row_format, write_assignments
+
+        assigner = Assigner(model, model.roles.named("id"), values["with_columns"])
+        write_assignments(assigned_blocks(assigner, table), path, row_format(path))

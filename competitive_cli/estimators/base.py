@@ -123,7 +123,7 @@ class Estimator(BaseEstimator):
         names = self._input_names()
         self.n_features_in_ = len(names)
         if is_unnamed(names):
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             self.feature_names_in_ = np.array(names, object)
 
@@ -179,7 +179,7 @@ def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]
 
     def complete(estimator: type[Chosen]) -> type[Chosen]:
         initialise.__dict__["__signature__"] = accepted
-        estimator.__init__ = initialise  # type: ignore[method-assign]
+        estimator.__init__ = initialise  # type: ignore[method-assign, assignment]
         estimator.__doc__ = documented(estimator.__doc__, keywords)
         estimator._options_type, estimator._keywords = options_type, keywords
         return estimator

@@ -65,7 +65,7 @@ def _options(document: Fields) -> TrainingOptions:
     try:
         given = kind.of(document.object("given").values).given
         # An option that is newer than the file keeps its default.
-        values = {
+        values: dict[str, Any] = {
             option.name: option.parse(resolved.values[key]) if resolved.has(key) else None
             for key, option in declared(kind).items()
             if resolved.has(key) or (key in resolved.values and not option.repeats)

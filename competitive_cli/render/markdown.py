@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from competitive_cli.render.sections import Grid, Section
+from competitive_cli.render.sections import Grid, Section, Verbatim
 from competitive_cli.render.text import visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]|$~#]")
@@ -20,6 +20,8 @@ def as_markdown(sections: Sequence[Section]) -> str:
 
 
 def _escaped(text: str) -> str:
+    if isinstance(text, Verbatim):
+        return f"    {visible(text)}"
     text = _MARKUP.sub(r"\\\g<0>", visible(text).strip())
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

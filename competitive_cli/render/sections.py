@@ -20,6 +20,10 @@ class Grid(NamedTuple):
     words: Sequence[int] = ()
 
 
+class Verbatim(str):
+    """A line to be copied, such as a command: it is never wrapped or marked up."""
+
+
 class Section(NamedTuple):
     title: str
     parts: Sequence[str | Grid]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from competitive_cli.render.sections import Grid, Section
+from competitive_cli.render.sections import Grid, Section, Verbatim
 
 WIDTH = 100
 _GAP = 2
@@ -21,7 +21,7 @@ def as_text(sections: Sequence[Section]) -> str:
             is_grid = isinstance(part, Grid)
             if after_grid or (is_grid and at):
                 lines.append("")
-            lines += _grid(part) if isinstance(part, Grid) else _wrapped(visible(part))
+            lines += _grid(part) if isinstance(part, Grid) else _wrapped(part)
             after_grid = is_grid
         lines.append("")
     return "\n".join(lines)
@@ -49,8 +49,9 @@ def _width(text: str) -> int:
     )
 
 
-def _wrapped(sentence: str) -> list[str]:
-    if len(sentence) <= WIDTH:
+def _wrapped(part: str) -> list[str]:
+    sentence = visible(part)
+    if len(sentence) <= WIDTH or isinstance(part, Verbatim):
         return [sentence]
     import textwrap
 

@@ -1,0 +1,48 @@
+"""Writing a model's answer for each row: `predict` and `--assignments`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+
+from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
+from competitive_cli.cli.progress import progress_bar
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.outputs import writing
+from competitive_cli.render.formats import format_of
+from competitive_cli.render.rows import ROW_FORMATS, write_rows
+
+# A file of rows under one of these names would not be what its name says.
+_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv", ".gz", ".bz2", ".xz", ".zip")
+
+
+def row_format(path: str | None) -> str:
+    extension = os.path.splitext(path or "")[1].lower()
+    if extension in _OTHER_TABLES or format_of(path or "") in ("markdown", "html"):
+        raise InputError("rows are written as .csv, .json or .arff; use one of those", path)
+    return extension[1:] if extension[1:] in ROW_FORMATS else "csv"
+
+
+def assigned_blocks(assigner: Assigner, table: Table) -> Iterator[Assigned]:
+    """At least one, so that a table with no rows still gets a header."""
+    if not len(table):
+        yield assigner(table.head, 0)
+    with progress_bar("Assigning rows") as progress:
+        for block, end in zip(table.blocks.each(assigner), table.blocks.starts[1:], strict=True):
+            yield block
+            progress(end / len(table))
+
+
+def write_assignments(blocks: Iterable[Assigned], path: str | None, form: str) -> None:
+    assignments = Assignments(blocks)
+    with writing(path) as stream:
+        write_rows(assignments, form, stream)
+    tell(assignments.notes())
+
+
+def tell(notes: Sequence[str]) -> None:
+    for note in notes:
+        click.echo(f"complearn: {note}", err=True)

@@ -1,0 +1,98 @@
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import click
+
+from competitive_cli.analysis.ranking import CRITERIA, chosen_criterion
+from competitive_cli.backends import open_table
+from competitive_cli.cli import parameters
+from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.results import write_report
+from competitive_cli.cli.training import check_training_outputs, keep, training_parameters
+from competitive_cli.options.clustering import LvqOptions, SomOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.options.sweeping import TRUTHS, plan_runs, sweepable
+from competitive_cli.options.training import TrainingOptions
+from competitive_cli.sweep import sweep, trial_for
+
+_HELP = """\b
+Examples:
+  complearn sweep som iris.arff --width 2..5 --height 2,3 --learning-rate 0.1,1 --seed 0..2
+  complearn sweep lvq customers.csv --clusters 2..12 --save segments.json
+  complearn sweep classify iris.arff --algorithm glvq,gmlvq --prototypes 1..3
+
+Train with every combination of the values given, and rank the runs. Any option of the algorithm
+takes a list (2,3), a range (2..5), or a range with a step (0.1..0.5:0.1); a switch takes
+false,true. --save and --assignments are for the best run.
+"""
+
+
+class _Sweep(parameters.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A switch is on when it stands alone, and must not take DATA for its value."""
+        switches = {p.opts[0] for p in self.params if p.metavar == _SWITCH_VALUES}
+        words = [
+            f"{word}=true"
+            if word in switches and not set(following.lower().split(",")) <= TRUTHS.keys()
+            else word
+            for word, following in zip(args, [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(ctx, words)
+
+
+_SWITCH_VALUES = "[false,true]"
+
+
+@click.group(help=_HELP, short_help="Compare settings.", no_args_is_help=False)
+def command() -> None:
+    pass
+
+
+def _run(kind: type[TrainingOptions], **values: Any) -> None:
+    plan = plan_runs(kind, parameters.given_in(kind, values))
+    rank_by = chosen_criterion(kind.command, values["rank_by"], plan.axes)
+    running = parameters.options_from(RunOptions, values)
+    check_training_outputs(values)
+    with open_table(values["data"], plan.runs[0], running) as table:
+        trial = trial_for(table, plan, rank_by)
+        with progress_bar("Sweeping") as progress:
+            report, best = sweep(table, plan, trial, progress)
+        if values["rank_by"]:
+            report["given"]["rank_by"] = rank_by
+        if values["save"] or values["assignments"]:
+            # Training is repeatable, so no run has had to keep its model.
+            with progress_bar("Training the best") as progress:
+                model = trial.model(table, best, progress)
+            keep(model, table, values)
+        write_report(report, values)
+
+
+def _subcommand(kind: type[TrainingOptions]) -> click.Command:
+    axes = sweepable(kind)
+    criteria = list(CRITERIA[kind.command])
+    rank_by = click.Option(
+        ["--rank-by"],
+        metavar="FIGURE",
+        help=f"One of {', '.join(criteria)}.  [default: {criteria[0]}]",
+    )
+    listed = [_as_axis(p) if p.name in axes else p for p in training_parameters(kind)]
+    return _Sweep(
+        kind.command,
+        params=[rank_by, *listed],
+        callback=partial(_run, kind),
+        help=_HELP,
+        short_help=f"Compare settings of `complearn {kind.command}`.",
+    )
+
+
+def _as_axis(parameter: click.Parameter) -> click.Option:
+    assert isinstance(parameter, click.Option) and parameter.name
+    metavar = _SWITCH_VALUES if parameter.is_flag else f"{parameter.metavar},..."
+    names = [parameter.opts[0], parameter.name]
+    return click.Option(names, multiple=True, metavar=metavar, help=parameter.help)
+
+
+for _kind in (SomOptions, LvqOptions):
+    command.add_command(_subcommand(_kind))

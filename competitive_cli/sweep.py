@@ -1,0 +1,141 @@
+"""Many trainings on one table, ranked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from competitive_cli.analysis.census import Census
+from competitive_cli.analysis.clustering import class_report, cluster_report, quality_figures
+from competitive_cli.analysis.ranking import CRITERIA, Run, ranked, score_of
+from competitive_cli.analysis.report import Report, options_part, report_head, with_lists
+from competitive_cli.blocks import in_order
+from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.data.roles import Roles, assign_roles, describe_columns
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.options.sweeping import (
+    Plan,
+    Skipped,
+    command_line,
+    place_of,
+    require_every_value,
+)
+from competitive_cli.options.training import TrainingOptions
+from competitive_cli.training.clustering import train_clusters
+
+_CLASS_FIGURES = ("incorrect", "purity", "adjusted_rand")
+
+
+class Trial:
+    """A sweep's unit of work. It can be pickled, and returns plain figures rather than a model."""
+
+    def __init__(self, roles: Roles, rank_by: str) -> None:
+        self.roles = roles
+        self.rank_by = rank_by
+
+    def __call__(
+        self, table: Table, options: TrainingOptions, progress: Progress = no_progress
+    ) -> Run | InputError:
+        """The run's figures, or why these options cannot be trained."""
+        try:
+            assert isinstance(options, ClusterOptions)
+            return self._clustering(table, options, progress)
+        except InputError as error:
+            return error
+
+    def model(self, table: Table, options: TrainingOptions, progress: Progress) -> Model:
+        assert isinstance(options, ClusterOptions)
+        return train_clusters(table, self.roles, options, progress)
+
+    def _clustering(self, table: Table, options: ClusterOptions, progress: Progress) -> Run:
+        model = self.model(table, options, progress)
+        census = Census(model, table)
+        counts = census.take(table, progress)
+        quality = quality_figures(model, counts)
+        if self.rank_by == "log_likelihood":
+            quality = cluster_report(model, table, progress)["quality"]
+        classes = class_report(model, census, counts)
+        in_use = model.codebook.clusters_of(np.flatnonzero(counts.errors.weight))
+        return options_part(model.options) | {
+            "clusters_in_use": len(set(in_use.tolist())),
+            "quality": quality,
+            "classes": classes and {key: classes[key] for key in _CLASS_FIGURES},
+        }
+
+
+def trial_for(table: Table, plan: Plan, rank_by: str) -> Trial:
+    options = plan.runs[0]
+    roles = assign_roles(table, options, supervised=not isinstance(options, ClusterOptions))
+    if CRITERIA[options.command][rank_by].section == "classes" and not roles.class_labels:
+        message = f"--rank-by {rank_by} needs a class with labels; name one with --class"
+        raise InputError(message, table.name)
+    return Trial(roles, rank_by)
+
+
+def sweep(
+    table: Table, plan: Plan, trial: Trial, progress: Progress = no_progress
+) -> tuple[Report, TrainingOptions]:
+    """The report, and the options of the best run."""
+    kind = type(plan.runs[0])
+    criterion = CRITERIA[kind.command][trial.rank_by]
+    runs, trained, skipped = [], [], list(plan.skipped)
+    outcomes = zip(run_trials(trial, table, plan.runs), plan.runs, strict=True)
+    for done, (outcome, options) in enumerate(outcomes, 1):
+        if isinstance(outcome, InputError):
+            skipped.append(Skipped(options.given, outcome))
+        else:
+            runs.append({"score": score_of(outcome, trial.rank_by, criterion)} | outcome)
+            trained.append(options)
+        progress(done / len(plan.runs))
+    require_every_value(plan, trained, skipped)
+    settings, runs = ranked(runs, plan.axes, criterion)
+    if runs[0]["score"] is None:
+        raise InputError(f"no run has a figure for {trial.rank_by}; choose another with --rank-by")
+    best = kind.of(runs[0]["given"])
+    report = report_head("sweep") | {
+        "algorithm": kind.command,
+        "given": with_lists(plan.given),
+        "axes": list(plan.axes),
+        "rank_by": trial.rank_by,
+        "data": describe_columns(table, trial.roles),
+        "settings": settings,
+        "runs": runs,
+        "skipped": [
+            {"given": place_of(given, plan.axes), "reason": error.message}
+            for given, error in skipped
+        ],
+        "best_command": command_line(best, [source.path for source in table.sources]),
+    }
+    return report, best
+
+
+def run_trials(
+    trial: Trial, table: Table, runs: Sequence[TrainingOptions]
+) -> Iterator[Run | InputError]:
+    """Each run's outcome, in order: a run on each core, unless that would leave cores idle."""
+    threads = table.blocks.threads
+    if len(runs) < min(threads, len(table.blocks.starts)):
+        yield from (trial(table, options) for options in runs)
+        return
+    blocks = copy(table.blocks)
+    blocks.threads = 1
+    table = replace(table, blocks=blocks)
+    ended = Event()
+
+    def leave_if_ended(done: Any) -> None:
+        """Ctrl-C reaches only the main thread, and the others must not train on."""
+        if ended.is_set():
+            raise KeyboardInterrupt
+
+    try:
+        yield from in_order(lambda options: trial(table, options, leave_if_ended), runs, threads)
+    finally:
+        ended.set()
