@@ -9,12 +9,12 @@ EMPTY = "#f0f2f5"
 OTHER = "#b4bcc6"
 
 # Okabe and Ito's set, with Paul Tol's indigo in place of black.
-DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288")
+DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#f0e442")
 
 # Each ramp changes steadily in lightness, so it also reads in grey. "value" is viridis.
 RAMPS = {
     "distance": ("#fffbe0", "#d9efb5", "#8fd2ba", "#41b0c3", "#237fb7", "#24449c", "#0f1f5c"),
-    "count": ("#e3eef9", "#b7d4ec", "#7fb5dc", "#4590c6", "#1c68ad", "#0b3f80"),
+    "count": ("#cde3f6", "#a6cbea", "#76b0db", "#4590c6", "#1c68ad", "#0b3f80"),
     "value": (
         *("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c"),
         *("#28ae80", "#5ec962", "#addc30", "#fde725"),

@@ -45,19 +45,21 @@ def borders(lattice: Lattice, groups: Array) -> Array:
 
 
 def label_units(lattice: Lattice, groups: Array) -> list[int]:
-    """Where to write each group's number: amid its largest patch, and its other large ones."""
-    from scipy.sparse import coo_array, csgraph
+    """Where to write each group's number: deep in its largest patch, and its other large ones."""
+    from scipy.sparse import csgraph, csr_array
 
-    pairs = lattice._replace(toroidal=False).neighbours()
+    pairs = lattice._replace(toroidal=False).neighbours().astype(np.int32)
     pairs = pairs[groups[pairs[:, 0]] == groups[pairs[:, 1]]]
-    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (lattice.units, lattice.units))
+    links = csr_array((np.ones(len(pairs)), tuple(pairs.T)), (lattice.units, lattice.units))
     patches = csgraph.connected_components(links, directed=False)[1]
+    rims = np.flatnonzero(np.diff(links.indptr) < (6 if lattice.hexagonal else 8))
+    depths = csgraph.dijkstra(links, indices=rims, min_only=True)
     sizes, places = np.bincount(patches), lattice.positions()
     members = np.split(np.argsort(patches, kind="stable"), np.cumsum(sizes)[:-1])
     chosen, labelled = [], set()
     for patch in sorted(members, key=len, reverse=True):
-        if groups[patch[0]] not in labelled or len(patch) >= max(2, lattice.units / 60):
+        if groups[patch[0]] not in labelled or len(patch) >= max(2, lattice.units / 150):
             labelled.add(groups[patch[0]])
-            offsets = places[patch] - places[patch].mean(axis=0)
-            chosen.append(int(patch[np.hypot(*offsets.T).round(9).argmin()]))
+            off_centre = np.hypot(*(places[patch] - places[patch].mean(axis=0)).T).round(9)
+            chosen.append(int(patch[np.lexsort((off_centre, -depths[patch]))[0]]))
     return chosen

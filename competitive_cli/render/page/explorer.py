@@ -97,7 +97,7 @@ def _rounded(values: Array) -> list[Any]:
     """With the digits that tell the values apart, however far they are from zero."""
     half_range = values.max(initial=-np.inf) / 2 - values.min(initial=np.inf) / 2
     size = half_range if half_range > 0 else np.abs(values).max(initial=0)
-    decimals = 2 - math.floor(math.log10(size or 1))
+    decimals = 3 - math.floor(math.log10(size or 1))
     return [plain_number(round(value, decimals)) for value in values.tolist()]
 
 

@@ -143,7 +143,7 @@ function drawMap(svg) {
   const ground = shape("g", { class: "cells", "stroke-width": Math.min(0.04, side / 200) });
   for (const cell of cells) ground.append(cell);
 
-  const radius = side / 48;
+  const radius = Math.max(side / 48, Math.min(0.25, side / 30));
   const tags = shape("g", { class: "tags" });
   for (const unit of labelled) {
     const number = String(data.clusters[unit]);
@@ -161,7 +161,7 @@ function drawMap(svg) {
       cell.style.fill = colour ?? "";
       const mark = data.isMap ? colour && layer.mark?.(unit) : String(unit);
       if (!mark) return;
-      const size = Math.min(side / (data.isMap ? 28 : 14), 0.6, 1.3 / mark.length);
+      const size = Math.min(side / (data.isMap ? 28 : 14), 0.52, 1.2 / mark.length);
       marks.append(written(unit, mark, size, { fill: colour ? inkOn(colour) : "currentColor" }));
     });
     tags.style.display = layer.mark ? "none" : "";

@@ -38,7 +38,10 @@ function profileLines(layers) {
 }
 
 function showProfile(unit, layers, lines) {
-  lines.forEach(({ children: [, bar, value] }, at) => {
+  lines.forEach(({ style, children: [, bar, value] }, at) => {
+    // Words come after the other attributes, with the unit's heaviest first.
+    const { kind, values } = data.planes[at];
+    if (kind === "word") style.order = Math.round(1e6 / (1 + Math.max(0, values[unit])));
     styled(bar, "--share", `${100 * layers[at].share(unit)}%`);
     value.title = value.textContent = layers[at].text(unit);
   });

@@ -26,7 +26,10 @@ MOST_VECTOR_SHAPES = 20_000
 
 
 class Board:
-    """The map, with its longer side `inches` long: by default, as suits its number of units."""
+    """The map, with its longer side `inches` long: by default, as suits its number of units.
+
+    A `quiet` board is one of many, and has only a thin white line between clusters.
+    """
 
     def __init__(
         self,
@@ -34,9 +37,11 @@ class Board:
         codebook: Codebook,
         inches: float | None = None,
         corner: tuple[float, float] = (0, 0),
+        quiet: bool = False,
     ) -> None:
         assert codebook.lattice
         self.picture, self.lattice, self.clusters = picture, codebook.lattice, codebook.clusters
+        self.quiet = quiet
         self.centres = self.lattice.positions()
         low, high = tiling.extent(self.lattice)
         side = (high - low).max()
@@ -58,7 +63,7 @@ class Board:
 
     def fill(self, colours: Any, units: Any = slice(None)) -> None:
         cells = [Path([*tiling.outline(self.lattice), (0, 0)], closed=True)]
-        gaps = self.cell_inches > 0.17
+        gaps = self.cell_inches > 0.17 and (self.clusters is None or not self.quiet)
         # Without a gap, an edge in the cell's own colour hides the seams of antialiasing.
         edges = {"edgecolors": "white" if gaps else "face", "linewidths": 0.6 if gaps else 0.2}
         self.put(cells, units, facecolors=colours, **edges)
@@ -90,7 +95,9 @@ class Board:
     def write(self, units: Array, texts: Sequence[str], grounds: Sequence[Any]) -> bool:
         """Write on cells that have these colours, if the texts would be large enough to read."""
         letters = max(map(len, texts), default=1)
-        points = min(12, 5 * self.width, 72 * self.cell_inches * min(0.55, 1.25 / letters))
+        points = min(
+            12, 5 * max(self.width, self.height), 72 * self.cell_inches * min(0.55, 1.25 / letters)
+        )
         if points < _LEAST_POINTS:
             return False
         place = {"ha": "center", "va": "center_baseline", "in_layout": False}
@@ -98,12 +105,14 @@ class Board:
             self.axes.text(x, y, text, size=points, color=ink_on(ground), **place)
         return True
 
-    def draw_borders(self, points: float = 1.6) -> None:
+    def draw_borders(self) -> None:
+        """Lines between the clusters, if the units were merged."""
         if self.clusters is None:
             return
         sides = list(tiling.borders(self.lattice, self.clusters))
-        points = min(points, 14 * self.cell_inches + 0.3)
-        for colour, width in (("white", 2.2 * points), (INK, points)):
+        points = min(1.6, 9 * self.cell_inches + 0.15)
+        strokes = [("white", 2.2 * points), (INK, points)]
+        for colour, width in [("white", points + 0.1)] if self.quiet else strokes:
             lines = LineCollection(sides, colors=colour, linewidths=width, capstyle="round")
             lines.set(clip_on=False, in_layout=False)
             self.axes.add_collection(lines, autolim=False)

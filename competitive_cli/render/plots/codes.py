@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.path import Path
 from competitive_cli.analysis.planes import Plane
 from competitive_cli.arrays import Array
 from competitive_cli.render.colours import DISTINCT, EMPTY, MUTED, category_colours
-from competitive_cli.render.plots.board import Board
+from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
 from competitive_cli.render.plots.keys import colour_scale, legend, named, spelt, swatches
 from competitive_cli.render.plots.maps import main_board, map_note
 from competitive_cli.render.plots.picture import Picture
@@ -21,26 +22,30 @@ from competitive_cli.render.plots.tables import heat_table
 _MOST_PETALS = 12
 _USUAL_LINES = 40
 _MOST_COLUMNS = 60
+_NAME_INCHES = 0.13
 MOST_UNITS = 10_000
 
 
 def draw_map_codes(picture: Picture, subject: Subject) -> Caption:
     codebook = subject.model.codebook
     assert codebook.lattice
-    planes, left_out = subject.planes(_MOST_PETALS, by_label=True)
-    values, heights = _profiles(subject, planes)
     side = max(codebook.lattice.width, codebook.lattice.height)
-    board = main_board(picture, codebook, float(np.clip(4 + 0.25 * side, 4.5, 14)))
+    # Small cells have room for fewer petals.
+    planes, left_out = subject.planes(min(_MOST_PETALS, max(4, 250 // side)), by_label=True)
+    values, heights = _profiles(subject, planes)
+    board = main_board(
+        picture, codebook, float(np.clip(4 + 0.25 * side + len(planes) / 40, 4.5, 14))
+    )
     board.fill(EMPTY)
-    names = [
-        f"{named(plane.name)}: {spelt(plane, own.min())} to {spelt(plane, own.max())}"
-        for plane, own in zip(planes, values.T, strict=True)
-    ]
     if len(planes) <= _MOST_PETALS:
+        names = [
+            f"{named(plane.name)}: {spelt(plane, own.min())} to {spelt(plane, own.max())}"
+            for plane, own in zip(planes, values.T, strict=True)
+        ]
         _draw_roses(board, heights, names)
         note = "A petal is shortest for the lowest unit and longest for the highest."
     else:
-        _draw_outlines(board, heights, names)
+        _draw_outlines(board, heights, [named(plane.name) for plane in planes])
         note = "Left to right in a cell, each attribute from the lowest unit to the highest."
     board.draw_borders()
     return Caption("Unit profiles", [map_note(codebook), note, left_out])
@@ -88,8 +93,8 @@ def _petals(count: int) -> list[Path]:
 def _draw_roses(board: Board, heights: Array, names: list[str]) -> None:
     petals, colours = _petals(len(names)), category_colours(len(names))
     # A petal's area, rather than its length, follows the value.
-    radii = 0.46 * np.sqrt(0.03 + 0.97 * heights)
-    board.rasterized = heights.size > 20_000
+    radii = 0.48 * np.sqrt(0.03 + 0.97 * heights)
+    board.rasterized = heights.size > MOST_VECTOR_SHAPES
     for petal, colour, own in zip(petals, colours, radii.T, strict=True):
         shapes = [Path(petal.vertices * radius, petal.codes) for radius in own]
         board.put(shapes, slice(None), facecolors=colour, linewidths=0)
@@ -112,10 +117,13 @@ def _draw_outlines(board: Board, heights: Array, names: list[str]) -> None:
         Path(np.column_stack([across, 1 - 2 * np.pad(np.repeat(own, 2), 1)]) * reach)
         for own in 0.04 + 0.96 * heights
     ]
-    board.rasterized = heights.size > 100_000
+    board.rasterized = heights.size > 5 * MOST_VECTOR_SHAPES
     board.put(shapes, slice(None), facecolors=DISTINCT[0], linewidths=0)
-    numbered = [f"{at + 1}. {name}" for at, name in enumerate(names)]
-    columns = max(2, int(board.width * 16 / (max(map(len, numbered)) + 3)))
-    blank = swatches(["none"] * len(names))
-    style = {"fontsize": 7.5, "handlelength": 0, "handletextpad": 0, "labelcolor": MUTED}
-    legend(board.axes, blank, numbered, below=0.2, ncols=columns, **style)
+    width = max(board.width, 4.5)
+    key = board.picture.panel(0, board.height + 0.45, width, 0.6)
+    key.stairs(heights.mean(axis=0), np.arange(len(names) + 1) - 0.5, fill=True, color=DISTINCT[0])
+    key.set_title("The mean unit, as a key", size=9, color=MUTED)
+    key.set(xlim=(-0.5, len(names) - 0.5), ylim=(0, 1))
+    key.set_yticks([0, 1], ["lowest", "highest"], size=7.5)
+    step = math.ceil(len(names) * _NAME_INCHES / width)
+    key.set_xticks(range(0, len(names), step), names[::step], rotation=90, size=7.5)

@@ -18,8 +18,9 @@ from competitive_cli.render.plots.keys import (
     colour_bar,
     colour_scale,
     commonest,
+    fitted,
+    inches_of,
     legend,
-    named,
     spelt,
     swatches,
 )
@@ -29,7 +30,6 @@ from competitive_cli.render.plots.subject import Caption, Subject
 
 _USUAL_PLANES = 36
 _LEAST_SLOT_INCHES = 1.7
-_LETTERS_PER_INCH = 11.5
 _GAP = 0.35
 _SCALE_INCHES = 0.42
 _KEY_LINE_INCHES = 0.155
@@ -41,27 +41,27 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
     assert lattice
     planes, left_out = subject.planes(_USUAL_PLANES)
     low, high = tiling.extent(lattice)
-    inches = float(np.clip(6.2 / math.sqrt(len(planes)), _LEAST_SLOT_INCHES, 5))
+    inches = float(np.clip(7.4 / math.sqrt(len(planes)), _LEAST_SLOT_INCHES, 5))
     width, height = (high - low) * inches / (high - low).max()
     slot = max(width, _LEAST_SLOT_INCHES)
-    rows = max(1, round(math.sqrt(len(planes) * (slot + _GAP) / (height + 0.8) / 1.15)))
-    columns = math.ceil(len(planes) / rows)
+    columns = math.ceil(math.sqrt(1.1 * len(planes) * (height + 0.8) / (slot + _GAP)))
+    columns = math.ceil(len(planes) / math.ceil(len(planes) / columns))
     top = 0.0
     for first in range(0, len(planes), columns):
         depths = []
         for column, plane in enumerate(planes[first : first + columns]):
             left = column * (slot + _GAP)
-            board = Board(picture, model.codebook, inches, (left, top))
+            board = Board(picture, model.codebook, inches, (left, top), quiet=True)
             board.rasterized = lattice.units * len(planes) > MOST_VECTOR_SHAPES
-            letters = int(slot * _LETTERS_PER_INCH)
-            board.axes.set_title(named(plane.name, letters + 3), size=9, weight="bold", y=1, pad=4)
+            title = fitted(plane.name, slot + _GAP / 2, size=9, weight="bold")
+            board.axes.set_title(title, size=9, weight="bold", y=1, pad=4)
             board.axes.set_axis_off()
             if plane.kind == "labels":
-                depths.append(_draw_labels(board, plane, plane.values(model), letters))
+                depths.append(_draw_labels(board, plane, plane.values(model), slot))
             else:
                 _draw_numbers(board, plane, plane.values(model)[:, 0], (left, top + height, slot))
                 depths.append(_SCALE_INCHES)
-            board.draw_borders(0.9)
+            board.draw_borders()
         top += height + max(depths) + 0.3
     note = "Each unit's value of each attribute, in the data's units."
     return Caption("Component planes", [map_note(model.codebook), note, left_out])
@@ -86,7 +86,7 @@ def _draw_numbers(
 
 
 def _speller(marks: list[float]) -> Callable[[float], str]:
-    """Whole numbers for a scale: Matplotlib's shared offset would lie over the next plane."""
+    """Marks written in full: Matplotlib's shared offset would lie over the next plane."""
     size, step = max(map(abs, marks)), (marks[-1] - marks[0]) / max(1, len(marks) - 1)
     digits = 2 + math.ceil(math.log10(size / step)) if size and step else 3
     plain = 1e-4 <= size < 1e10
@@ -98,7 +98,7 @@ def _speller(marks: list[float]) -> Callable[[float], str]:
     return spell
 
 
-def _draw_labels(board: Board, plane: Plane, shares: Array, letters: int) -> float:
+def _draw_labels(board: Board, plane: Plane, shares: Array, width: float) -> float:
     """Colour each unit by its likeliest label, and return the depth of the key in inches."""
     codes = shares.argmax(axis=1)
     units_with = np.bincount(codes, minlength=len(plane.labels))
@@ -106,10 +106,12 @@ def _draw_labels(board: Board, plane: Plane, shares: Array, letters: int) -> flo
     colours = np.full(len(plane.labels), OTHER)
     colours[kept] = DISTINCT[: len(kept)]
     board.fill(to_rgba_array(colours.tolist())[codes])
-    names = [named(plane.labels[code], letters + 4) for code in kept]
+    names = [fitted(plane.labels[code], width, size=7.5) for code in kept]
     if np.count_nonzero(units_with) > len(kept):
         names.append("others")
-    columns = max(1, (letters + 8) // (max(map(len, names)) + 5))
+    columns = max(
+        1, int((width + _GAP) / (max(inches_of(name, size=7.5) for name in names) + 0.32))
+    )
     handles = swatches([*colours[kept], OTHER][: len(names)])
     legend(board.axes, handles, names, below=0.07, ncols=columns, fontsize=7.5, labelspacing=0.3)
     return 0.1 + _KEY_LINE_INCHES * math.ceil(len(names) / columns)

@@ -12,8 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
+from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.patches import Patch
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
@@ -29,6 +31,16 @@ _LINE_INCHES = 0.21
 def named(text: str, most: int = MOST_LETTERS) -> str:
     """A file's text as a label: short, on one line, and with nothing that SVG cannot hold."""
     return "".join(letter if letter.isprintable() else " " for letter in shortened(text, most))
+
+
+def inches_of(text: str, **font: Any) -> float:
+    return text_to_path.get_text_width_height_descent(text, FontProperties(**font), False)[0] / 72
+
+
+def fitted(text: str, inches: float, **font: Any) -> str:
+    """`text` as a label that is no wider than `inches`."""
+    labels = (named(text, most) for most in range(min(len(text), 3 * MOST_LETTERS), 0, -2))
+    return next((label for label in labels if inches_of(label, **font) <= inches), "…")
 
 
 def brief(number: float) -> str:

@@ -100,13 +100,12 @@ class Picture(Figure):
         boxes = [axes.get_position(original=True) for axes in self.axes]
         content = self.get_tightbbox()
         room = max(_LEAST_WIDTH, content.width)
-        title, note = (
-            _wrapped(title, room, 1.15 * _TITLE_POINTS),
-            _wrapped(note, room, _NOTE_POINTS),
-        )
+        # A large picture is seen shrunk, so its headings grow with it.
+        large, small = (points * max(1, room / 9) for points in (_TITLE_POINTS, _NOTE_POINTS))
+        title, note = _wrapped(title, room, 1.15 * large), _wrapped(note, room, small)
         texts = [
-            self.text(0, 0, note, size=_NOTE_POINTS, color=MUTED, va="bottom", linespacing=1.35),
-            self.suptitle(title, size=_TITLE_POINTS, weight="bold", ha="left", va="bottom"),
+            self.text(0, 0, note, size=small, color=MUTED, va="bottom", linespacing=1.35),
+            self.suptitle(title, size=large, weight="bold", ha="left", va="bottom"),
         ]
         sizes = [text.get_window_extent().size / self.dpi for text in texts]
         lifts = [content.height + 0.2, content.height + 0.27 + sizes[0][1]]

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
@@ -17,6 +18,7 @@ from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.errors import InputError
 from competitive_cli.render.colours import DISTINCT, INK, MUTED, OTHER
+from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES
 from competitive_cli.render.plots.keys import commonest, legend, named
 from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject
@@ -26,7 +28,7 @@ _MOST_ROWS = 5000
 _MOST_TSNE_ROWS = 1500
 _MOST_TSNE_UNITS = 2500
 _MOST_NAMED_UNITS = 60
-_MOST_VECTOR_UNITS = 10_000
+_MOST_THREADED_UNITS = 900
 _MARKERS = "o^sv"
 _TITLES = {"pca": "Principal components", "tsne": "t-SNE", "learned": "The learned space"}
 
@@ -62,12 +64,14 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
     styles = {
         code: _style(code if shown[-1] < 32 else at) for at, code in enumerate(shown.tolist())
     }
-    size = float(np.clip(320 / np.sqrt(sum(map(len, rows))), 6, 34))
+    size = float(np.clip(420 / np.sqrt(sum(map(len, rows))), 8, 34))
     for at, (places, codes) in enumerate(zip(rows, groups.codes, strict=False)):
         _draw_rows(axes, places, codes, styles, size, hollow=at > 0)
     noun, names = subject.unit_names()
     if model.codebook.lattice:
-        mark = _draw_net(axes, units, model.codebook.lattice, threads=method != "tsne")
+        mark = _draw_net(axes, units, model.codebook.lattice, method != "tsne")
+        if len(styles) > len(DISTINCT):
+            _name_groups(axes, rows[0], groups, list(styles))
     else:
         mark = _draw_prototypes(axes, units, groups.codes[-1], styles, names)
     _label_axes(axes, method, embedded)
@@ -87,7 +91,7 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
         for places, table, kind in zip(rows, tables, kinds, strict=True)
     ]
     note = "Near points are alike; the sizes of gaps mean little." if method == "tsne" else ""
-    return Caption(_TITLES[method], [f"{' and '.join(drawn)}, as the model sees them.", note])
+    return Caption(_TITLES[method], [f"{' and '.join(drawn)}, after scaling.", note])
 
 
 def _embed(subject: Subject, method: str, samples: list[Sample]) -> Embedding:
@@ -140,22 +144,21 @@ def _draw_rows(
     for marker in _MARKERS:
         chosen = order[markers[order] == marker]
         own = colours[chosen].tolist()
-        paint: dict[str, Any] = {"facecolors": own, "linewidths": 0, "alpha": 0.7, "s": size}
+        paint: dict[str, Any] = {"facecolors": own, "linewidths": 0}
         if hollow:
-            paint = {"facecolors": "none", "edgecolors": own, "linewidths": 0.9, "s": 1.5 * size}
+            paint = {"facecolors": "none", "edgecolors": own, "linewidths": 0.3 + size / 50}
         if own:
-            axes.scatter(*places[chosen].T, marker=marker, **paint)
+            axes.scatter(*places[chosen].T, s=size, marker=marker, alpha=0.75, **paint)
 
 
 def _draw_net(axes: Axes, units: Array, lattice: Lattice, threads: bool) -> Line2D:
     """The map's units, with a thread between those that share a side."""
-    fine = float(np.clip(12 / np.sqrt(len(units)), 0.25, 2.5))
-    many = len(units) > _MOST_VECTOR_UNITS
-    if threads:
+    fine = float(np.clip(12 / np.sqrt(len(units)), 0.45, 2.5))
+    many = len(units) > MOST_VECTOR_SHAPES
+    if threads and len(units) <= _MOST_THREADED_UNITS:
         pairs = lattice.neighbours()
         pairs = pairs[(pairs[:, 0] < pairs[:, 1]) & (lattice.squared_distances(*pairs.T) == 1)]
         net = LineCollection(list(units[pairs]), colors=INK, linewidths=0.45 * fine, alpha=0.45)
-        net.set_rasterized(many)
         axes.add_collection(net)
     axes.scatter(*units.T, s=9 * fine**2, c=INK, marker="D", lw=0, zorder=3, rasterized=many)
     return _mark(INK, "D", markersize=4)
@@ -169,18 +172,35 @@ def _draw_prototypes(
     axes.scatter(
         *units.T, s=85 if few else 30, c=colours, marker="D", edgecolors=INK, lw=1.2, zorder=3
     )
-    ground = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
-    for place, name in zip(units, names if few else (), strict=False):
-        axes.annotate(
-            named(name, 18),
-            place,
-            (7, 6),
-            textcoords="offset points",
-            weight="bold",
-            size=8,
-            bbox=ground,
-        )
+    if few:
+        _write_names(axes, units, names)
     return _mark(INK, "D", markerfacecolor="white")
+
+
+def _name_groups(axes: Axes, places: Array, groups: Groups, shown: list[int]) -> None:
+    """Each group's name at its median, where colour alone would not tell so many apart."""
+    present = np.intersect1d(shown, groups.codes[0])
+    medians = np.array([np.median(places[groups.codes[0] == code], axis=0) for code in present])
+    _write_names(axes, medians, [groups.names[code] for code in present])
+
+
+def _write_names(axes: Axes, places: Array, names: Sequence[str]) -> None:
+    """Each name at the first corner of its place where it covers no other; else not at all."""
+    axes.autoscale_view()
+    axes.apply_aspect()
+    ground = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
+    style: dict[str, Any] = {"textcoords": "offset points", "weight": "bold", "size": 8}
+    taken: list[Bbox] = []
+    for place, name in zip(places, names, strict=True):
+        text = axes.annotate(named(name, 18), place, (0, 0), bbox=ground, zorder=4, **style)
+        for across, up in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+            text.set(position=(5 * across, 4 * up), ha="left" if across > 0 else "right")
+            text.set_verticalalignment("bottom" if up > 0 else "top")
+            if not (box := text.get_window_extent()).count_overlaps(taken):
+                taken.append(box)
+                break
+        else:
+            text.remove()
 
 
 def _label_axes(axes: Axes, method: str, embedded: Embedding) -> None:

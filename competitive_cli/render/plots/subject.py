@@ -53,5 +53,5 @@ class Subject(NamedTuple):
         most = MOST_SHOWN if names and not whole_text else self.options.top or usual
         if len(planes) <= most:
             return planes, ""
-        note = f"The {most} of {len(planes):,} that vary most; --attribute and --top choose others."
+        note = f"The {most} of {len(planes):,} attributes that vary most."
         return most_varied(self.model, planes, most), note
