@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from competitive_cli import kernels
@@ -11,7 +13,11 @@ from competitive_cli.arrays import Array
 class Chance:
     def __init__(self, *key: int) -> None:
         self._key = key
-        self._bits = np.random.PCG64(key)
+
+    @cached_property
+    def _bits(self) -> np.random.PCG64:
+        """Made at the first draw, so that a run without one is spared the import."""
+        return np.random.PCG64(self._key)
 
     def branch(self, number: int) -> Chance:
         """A stream of its own, the same whatever has been drawn from this one."""
