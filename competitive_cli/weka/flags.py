@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from competitive_cli.errors import InputError, suggestion
 from competitive_cli.limits import MAX_UNITS
@@ -14,6 +15,7 @@ LVQ = "LVQ"
 _PACKAGE = "weka.clusterers."
 _LAUNCHER_FLAGS = ("-no-scan", "-no-load")
 _MOST_WHOLE = 2**31 - 1
+_JAVA_NUMBER = r"[-+]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?[fFdD]?)"
 
 
 class Job(NamedTuple):
@@ -163,16 +165,20 @@ def _unsupported(scheme: str, flag: str) -> str:
     return f"{scheme} has no flag {flag}, only {known}; `complearn {command} --help` lists ours"
 
 
-def _number(flag: str, text: str, kind: type) -> float:
-    try:
-        # Java lets a fraction end in the letter of its type.
-        value = int(text) if kind is int else float(text.rstrip("fFdD"))
-    except ValueError:
+def java_number(text: str) -> float | None:
+    """The number that Java reads here, if any. It may end in the letter of its type: `0.5f`."""
+    found = re.fullmatch(_JAVA_NUMBER, text.strip(), re.ASCII)
+    return float(found[0].rstrip("fFdD")) if found else None
+
+
+def _number(flag: str, text: str, kind: type) -> Any:
+    value = java_number(text)
+    if value is None or (kind is int and not text.lstrip("+-").isdigit()):
         form = "a whole number" if kind is int else "a number"
-        raise InputError(f"{flag} must be {form}, not {text!r}") from None
-    if kind is int and value > _MOST_WHOLE:
-        raise InputError(f"{flag} must be at most {_MOST_WHOLE:,}, not {text}")
-    return value
+        raise InputError(f"{flag} must be {form}, not {text!r}")
+    if kind is int and abs(value) > _MOST_WHOLE:
+        raise InputError(f"{flag} {text} is too large; the limit is {_MOST_WHOLE:,}")
+    return kind(value)
 
 
 def _check(job: Job, listed_attributes: str | None) -> None:
@@ -182,6 +188,11 @@ def _check(job: Job, listed_attributes: str | None) -> None:
         raise InputError(
             f"only -p 0 is supported, not -p {listed_attributes}; for each row's cluster beside "
             "its columns, use `complearn predict`, or --assignments with `complearn som` or `lvq`"
+        )
+    if job.scheme == LVQ and job.test and job.test.isdigit():
+        raise InputError(
+            "-T names the test file, so WEKA's LVQ always runs 1000 epochs; "
+            f"for another count, use `complearn lvq DATA --epochs {job.test}`"
         )
     if job.class_column and job.test:
         raise InputError(

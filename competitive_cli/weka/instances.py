@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from competitive_cli.data.files import read
 from competitive_cli.errors import InputError
 from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import ColumnOptions
-from competitive_cli.weka.flags import Job
+from competitive_cli.weka.flags import Job, java_number
 
 # Scaling and the statistics hold several copies of the rows.
 _BYTES_PER_CELL = 8 * 6
-_OURS = "`complearn som` and `complearn lvq`"
+_HEADED = ColumnOptions(header=True)
+_OURS = "`complearn som` or `lvq`"
 
 
 class Instances(NamedTuple):
@@ -29,7 +31,7 @@ def read_instances(job: Job) -> Instances:
     training, classes = _read(job.train), None
     weights = training.weights
     if weights is not None and (weights != 1).any():
-        raise InputError(f"WEKA refuses row weights; {_OURS} use them", job.train)
+        raise InputError(f"WEKA refuses row weights; use {_OURS}", job.train)
     if job.class_column:
         training, classes = _without_class(training, job.class_column, job.train)
     _check_trainable(training, job.train)
@@ -46,10 +48,34 @@ def read_instances(job: Job) -> Instances:
 
 
 def _read(path: str) -> Dataset:
-    data = read([path], ColumnOptions())
+    data = read([path], _HEADED, kinds={})
+    found = data.sources[0].found
+    if found["format"] == "CSV" and found["delimiter"] in (",", None) and os.path.isfile(path):
+        # Now that the names are known, every column can be asked for as it is spelt.
+        data = _typed_as_weka(read([path], _HEADED, dict.fromkeys(data.names, "nominal")), path)
     size = len(data) * len(data.attributes) * _BYTES_PER_CELL
-    require_memory(size, "WEKA's way of training", f"{_OURS} need less", path)
+    require_memory(size, "WEKA's way of training", f"use {_OURS}", path)
     return Dataset(data.attributes, dense(data.values).astype(float, copy=False), data.weights)
+
+
+def _typed_as_weka(words: Dataset, path: str) -> Dataset:
+    """A CSV column's first value gives its kind. To WEKA `007` is a number, and `5%` a label."""
+    attributes, values = list(words.attributes), np.array(words.values)
+    for at, (name, _, labels) in enumerate(attributes):
+        if not labels:
+            raise InputError(f"WEKA refuses an empty column such as {name!r}; use {_OURS}", path)
+        if java_number(labels[0]) is None:
+            continue
+        numbers = [java_number(label) for label in labels]
+        if None in numbers:
+            raise InputError(
+                f"WEKA refuses {labels[numbers.index(None)][:40]!r} among the numbers of {name!r}; "
+                f"write ? for a missing value, or use {_OURS}",
+                path,
+            )
+        attributes[at] = Attribute(name, "numeric")
+        values[:, at] = np.array([*numbers, np.nan])[words.coded(at)[0]]
+    return Dataset(tuple(attributes), values)
 
 
 def _without_class(data: Dataset, wanted: str, path: str) -> tuple[Dataset, Dataset]:
@@ -62,7 +88,7 @@ def _without_class(data: Dataset, wanted: str, path: str) -> tuple[Dataset, Data
     if attribute.kind != "nominal":
         raise InputError(
             f"WEKA needs a nominal class, and {attribute.name!r} is {attribute.kind}; "
-            f"{_OURS} hold out any column with --class",
+            f"to hold out any column, use {_OURS} with --class",
             path,
         )
     others = data.attributes[:at] + data.attributes[at + 1 :]
@@ -76,9 +102,7 @@ def _check_trainable(data: Dataset, path: str) -> None:
     for name, kind, _ in data.attributes:
         if kind not in ("numeric", "nominal"):
             term = "string" if kind == "text" else kind
-            raise InputError(
-                f"WEKA refuses {term} attributes such as {name!r}; {_OURS} take this file", path
-            )
+            raise InputError(f"WEKA refuses {term} attributes such as {name!r}; use {_OURS}", path)
     if not len(data):
         raise InputError("there are no rows to train on", path)
     if not data.attributes:

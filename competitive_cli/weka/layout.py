@@ -9,6 +9,7 @@ import numpy as np
 
 from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import Attribute
+from competitive_cli.errors import InputError
 from competitive_cli.weka.flags import LVQ, Job
 from competitive_cli.weka.statistics import Statistics
 
@@ -68,6 +69,8 @@ def _table(names: Sequence[str], statistics: Statistics) -> str:
 def _number_width(statistics: Statistics) -> int:
     """By the means and deviations alone, so that a larger figure runs into its neighbour."""
     sizes = np.maximum(np.abs(statistics.mean), statistics.std).ravel().tolist()
+    if math.inf in sizes:
+        raise InputError("these numbers overflow WEKA's statistics; add -S, or use `complearn som`")
     return max((7 if size < 1 else int(_lg(size) + 6) for size in sizes if size == size), default=0)
 
 
