@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,25 +45,17 @@ class UnitCounts(NamedTuple):
     def __add__(self, other: UnitCounts) -> UnitCounts:  # type: ignore[override]
         return add_fields(self, other)
 
-    def commonest_classes(self) -> Array:
-        """-1 for a unit that has no row of a known class."""
-        return np.where(self.classes.any(axis=1), self.classes.argmax(axis=1), -1)
-
 
 def count_units(model: Model, table: Table) -> tuple[UnitCounts, Sequence[str]]:
     """The counts, and the labels of their classes."""
     census = Census(model, table)
-    return table.blocks.total(_Counting(census)), census.class_labels
+    return table.blocks.total(partial(_count_block, census)), census.class_labels
 
 
-class _Counting(NamedTuple):
-    census: Census
-
-    def __call__(self, block: Dataset, first_row: int) -> UnitCounts:
-        census = self.census
-        (winners,), (distances,) = census.search.nearest(census.encoding.encode(block))
-        return UnitCounts(
-            np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
-            census.class_counts(block, winners),
-            Nearest.among(winners, distances, first_row + np.arange(len(block))),
-        )
+def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
+    (winners,), (distances,) = census.search.nearest(census.encoding.encode(block))
+    return UnitCounts(
+        np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
+        census.class_counts(block, winners),
+        Nearest.among(winners, distances, first_row + np.arange(len(block))),
+    )

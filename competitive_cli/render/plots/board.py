@@ -16,7 +16,7 @@ from competitive_cli.arrays import Array
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import INK, MUTED
-from competitive_cli.render.plots.keys import colour_bar, ink_on
+from competitive_cli.render.plots.keys import CENTRED, colour_bar, ink_on
 from competitive_cli.render.plots.picture import Picture
 
 _LEAST_POINTS = 4.5
@@ -84,7 +84,7 @@ class Board:
                 shapes,
                 offsets=self.centres[units],
                 offset_transform=self.axes.transData,
-                transform=AffineDeltaTransform(self.axes.transData),
+                transform=AffineDeltaTransform(self.axes.transData),  # type: ignore[arg-type]
                 rasterized=self.rasterized or len(shapes) > MOST_VECTOR_SHAPES,
                 clip_on=False,
                 in_layout=False,
@@ -100,9 +100,8 @@ class Board:
         )
         if points < _LEAST_POINTS:
             return False
-        place = {"ha": "center", "va": "center_baseline", "in_layout": False}
         for (x, y), text, ground in zip(self.centres[units], texts, grounds, strict=True):
-            self.axes.text(x, y, text, size=points, color=ink_on(ground), **place)
+            self.axes.text(x, y, text, size=points, color=ink_on(ground), **CENTRED)
         return True
 
     def draw_borders(self) -> None:
@@ -121,10 +120,9 @@ class Board:
         if self.clusters is None:
             return
         disc = {"boxstyle": "circle,pad=0.25", "facecolor": "white", "edgecolor": INK, "lw": 0.8}
-        style = {"ha": "center", "va": "center_baseline", "weight": "bold", "bbox": disc}
         for unit in tiling.label_units(self.lattice, self.clusters):
             x, y = self.centres[unit]
-            self.axes.text(x, y, str(self.clusters[unit]), in_layout=False, **style)
+            self.axes.text(x, y, str(self.clusters[unit]), weight="bold", bbox=disc, **CENTRED)
 
     def add_scale(self, scale: ScalarMappable, label: str, **ticks: Any) -> None:
         """Beside the map, or under one that is too flat for that."""

@@ -25,6 +25,8 @@ from competitive_cli.render.colours import INK, MUTED, RAMPS
 from competitive_cli.render.text import shortened
 
 MOST_LETTERS = 32
+# For text in the middle of a cell.
+CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "in_layout": False}
 _LINE_INCHES = 0.21
 
 

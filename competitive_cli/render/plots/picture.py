@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -107,7 +108,7 @@ class Picture(Figure):
             self.text(0, 0, note, size=small, color=MUTED, va="bottom", linespacing=1.35),
             self.suptitle(title, size=large, weight="bold", ha="left", va="bottom"),
         ]
-        sizes = [text.get_window_extent().size / self.dpi for text in texts]
+        sizes = [np.divide(text.get_window_extent().size, self.dpi) for text in texts]
         lifts = [content.height + 0.2, content.height + 0.27 + sizes[0][1]]
         width = _whole_pixels(max(content.width, sizes[0][0], sizes[1][0]) + 2 * _MARGIN)
         height = _whole_pixels(lifts[1] + sizes[1][1] + 2 * _MARGIN)

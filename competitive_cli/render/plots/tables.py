@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 
 from competitive_cli.arrays import Array
-from competitive_cli.render.plots.keys import colour_bar, ink_on, named
+from competitive_cli.render.plots.keys import CENTRED, colour_bar, ink_on, named
 from competitive_cli.render.plots.picture import Picture
 
 _LETTER_INCHES = 0.072
@@ -37,17 +37,18 @@ def heat_table(
     colours[np.isnan(values)] = (0.97, 0.975, 0.98, 1)
     axes.pcolormesh(colours, edgecolors="white", linewidth=0.6, antialiased=True)
     axes.set(xlim=(0, columns), ylim=(rows, 0), frame_on=False)
-    style = {"ha": "center", "va": "center_baseline", "size": 8 if columns > 8 else 9}
+    points = 8 if columns > 8 else 9
     for row, column in np.ndindex(values.shape if written else (0, 0)):
         if text := texts[row][column]:
             ink = ink_on(colours[row, column])
-            axes.text(column + 0.5, row + 0.5, text, color=ink, in_layout=False, **style)
+            axes.text(column + 0.5, row + 0.5, text, color=ink, size=points, **CENTRED)
     heads = list(map(named, column_names))
     slanted = max(map(len, heads)) * _LETTER_INCHES > across - 0.06
-    slant = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"} if slanted else {}
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
-    axes.set_xticks(np.arange(columns) + 0.5, heads, **slant)
+    axes.set_xticks(np.arange(columns) + 0.5, heads)
+    for head in axes.get_xticklabels() if slanted else ():
+        head.set(rotation=45, ha="left", rotation_mode="anchor")
     axes.set_yticks(np.arange(rows) + 0.5, map(named, row_names))
     axes.tick_params(length=0)
     bar = picture.panel(
