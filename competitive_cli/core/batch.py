@@ -19,6 +19,8 @@ from competitive_cli.core.tally import means_of, tally_block
 
 # A sample of this many rows holds about 30 of a cluster that is one row in a thousand.
 SAMPLE_ROWS = 2**15
+_OVERSHOOT = 1.7
+_LEAST_GAIN_TO_OVERSHOOT = 1e-4
 _MOST_SAMPLE_CELLS = 2**22
 
 
@@ -71,9 +73,14 @@ class Trainer:
 
     def settle(self, blocks: Blocks[Rows], most_epochs: int, tolerance: float) -> None:
         """Winner-only passes, until one gains no more than `tolerance` of the error."""
-        for _ in range(most_epochs):
-            if self.run_epoch(blocks) <= tolerance:
+        for left in reversed(range(most_epochs)):
+            before = self.weights
+            gain = self.run_epoch(blocks)
+            if gain <= tolerance:
                 break
+            # Means creep the same way for many passes, so overshooting them saves about half.
+            if left and gain > _LEAST_GAIN_TO_OVERSHOOT:
+                self.weights = before + _OVERSHOOT * (self.weights - before)
 
 
 def in_blocks(rows: Rows, threads: int = 1) -> Blocks[Rows]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
+from competitive_cli.arrays import Array, dense
 from competitive_cli.blocks import Blocks, in_order
 from competitive_cli.core.batch import SAMPLE_ROWS, Trainer, draw_sample, in_blocks, sample_size
 from competitive_cli.core.chance import Chance
@@ -20,8 +20,12 @@ from competitive_cli.core.tally import errors_in
 
 _HISTORY_POINTS = 5
 _WINS_PER_UNIT = 1500
-_CORE_ROWS = 2000
-_CORE_ROWS_PER_UNIT = 100
+_JUMP_TRIALS = 4
+_MOST_JUMPS = 5
+# Units rest when a pass takes away less than this share of the squared error.
+_AT_REST = 1e-4
+_CORE_ROWS = 3000
+_CORE_ROWS_PER_UNIT = 150
 
 
 class Starts(NamedTuple):
@@ -35,9 +39,17 @@ class Starts(NamedTuple):
 
 def usual_restarts(rows: int, units: int, space: Space, online: bool) -> int:
     """Many while they are cheap, and never too few to escape a poor start."""
+    width = len(space.shares)
+    # With fewer rows than columns, nearly every start ends in a minimum of its own.
+    factor = 1 if rows > width else 3
     if online:
-        return max(5, min(30, round(3e7 / (rows * units * len(space.shares)))))
-    return 4
+        return max(10, min(30 * factor, round(3e7 / (rows * units * width))))
+    work = min(rows, _core_rows(units)) * (units + 20) * (space.stored_per_row + 8)
+    return factor * max(3, min(10, round(2e7 / work)))
+
+
+def _core_rows(units: int) -> int:
+    return max(_CORE_ROWS, _CORE_ROWS_PER_UNIT * units)
 
 
 def usual_epochs(rows: int, units: int, rate: float) -> int:
@@ -63,7 +75,9 @@ def online_clusters(
         )
         return [(0, start), *stops]
 
-    stops = min(map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space))
+    stops = min(
+        map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space)
+    )
     errors = [(epoch, errors_in(Search(weights, space), rows)) for epoch, weights in stops]
     return Fit(stops[-1][1], [(epoch, error.mean_distance) for epoch, error in errors])
 
@@ -102,16 +116,14 @@ def batch_clusters(
 ) -> Fit:
     """Restart on a small weighted summary of the rows, and finish the best on all of them."""
     units = starts.units
-    core_rows = max(_CORE_ROWS, _CORE_ROWS_PER_UNIT * units)
-    size = sample_size(
-        max(SAMPLE_ROWS, core_rows), max(_CORE_ROWS, 4 * units), space.stored_per_row
-    )
+    wanted = max(SAMPLE_ROWS, 4 * _core_rows(units))
+    size = sample_size(wanted, max(_CORE_ROWS, 10 * units), space.stored_per_row)
     sample = draw_sample(blocks, size, space, chance)
-    core = coreset(sample, space, units, core_rows, chance)
+    core = coreset(sample, space, units, _core_rows(units), chance)
     restarting = part_of(progress, 0, 0.5)
-    start = best_means(core, space, starts, chance, 2e-3, blocks.threads, restarting)
+    start = best_means(core, space, starts, chance, 1e-3, blocks.threads, restarting)
     trainer = Trainer(start, space, part_of(progress, 0.5, 1), (epochs or 5) * blocks.rows)
-    finish(trainer, sample, blocks, epochs)
+    finish(trainer, sample, blocks, epochs, chance)
     return trainer.fit
 
 
@@ -130,8 +142,20 @@ def coreset(sample: Rows, space: Space, units: int, count: int, chance: Chance) 
     return Rows(sample[picks].values, masses[picks] * times / chances[picks] * chances.mean())
 
 
-def finish(trainer: Trainer, sample: Rows, blocks: Blocks[Rows], epochs: int | None) -> None:
+def finish(
+    trainer: Trainer,
+    sample: Rows,
+    blocks: Blocks[Rows],
+    epochs: int | None,
+    chance: Chance,
+    on_map: bool = False,
+) -> None:
     """End with the winner alone: for `epochs` full passes, or until the units rest."""
+    for _ in range(_MOST_JUMPS):
+        jumped = _jump(trainer.weights, sample, trainer.space, chance, on_map)
+        if jumped is None:
+            break
+        trainer.weights = jumped
     if epochs is not None:
         for _ in range(epochs):
             trainer.run_epoch(blocks)
@@ -139,8 +163,36 @@ def finish(trainer: Trainer, sample: Rows, blocks: Blocks[Rows], epochs: int | N
         trainer.settle(blocks, 100, 0.0)
     else:
         if 2 * len(sample) < blocks.rows:
-            trainer.settle(in_blocks(sample, blocks.threads), 30, 2e-4)
-        trainer.settle(blocks, 30, 2e-4)
+            trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
+        trainer.settle(blocks, 30, _AT_REST)
+
+
+def _jump(weights: Array, rows: Rows, space: Space, chance: Chance, on_map: bool) -> Array | None:
+    """The units with one moved to a badly served row, if that lowers the squared error.
+
+    Passes alone never cross the gap to a small, distant cluster. On a map only that row's
+    winner may move, so that the order of the units is kept.
+    """
+    if len(weights) < 2:
+        return None
+    (winners, _), distances = Search(weights, space).nearest(rows.values, 2)
+    masses = rows.masses()
+    errors, next_errors = distances**2 * masses
+    drawn = chance.choices(errors * (distances[0] / (distances[0].max() or 1)) ** 2, _JUMP_TRIALS)
+    candidates = dense(rows.values[drawn])
+    candidates = np.where(np.isnan(candidates), weights[winners[drawn]], candidates)
+    to_candidates = Search(candidates, space).distances(rows.values).T ** 2 * masses
+    trial = np.minimum(to_candidates, errors).sum(axis=1).argmin()
+    kept = np.minimum(to_candidates[trial], errors)
+    losses = np.bincount(
+        winners, np.minimum(to_candidates[trial], next_errors) - kept, len(weights)
+    )
+    unit = winners[drawn[trial]] if on_map else losses.argmin()
+    if kept.sum() + losses[unit] >= errors.sum() * (1 - 1e-9):
+        return None
+    weights = weights.copy()
+    weights[unit] = candidates[trial]
+    return weights
 
 
 def _error(weights: Array, rows: Rows, space: Space) -> float:

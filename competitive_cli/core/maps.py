@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from competitive_cli.blocks import Blocks
 from competitive_cli.core.batch import (
-    SAMPLE_ROWS,
     Neighbourhood,
     Trainer,
     draw_sample,
@@ -29,8 +29,11 @@ MOST_CLUSTERING_UNITS = 25
 
 _HISTORY_POINTS = 30
 _START_ROWS = 1000
-_ORDERING_EPOCHS = 16
-_FULL_EPOCHS = 2
+_ORDERING_EPOCHS = 18
+_ORDERING_ROWS = 2**14
+# Ordering stops at this many times the last radius, which only the last pass uses. Units then
+# fit their rows as closely as after a long stay at that radius, and the map is less torn.
+_LAST_DROP = 1.6
 
 
 class MapShape(NamedTuple):
@@ -40,12 +43,19 @@ class MapShape(NamedTuple):
     final_sigma: float
 
 
-def usual_sigmas(lattice: Lattice, batch: bool, ordered_start: bool) -> tuple[float, float]:
-    """The first and last radius. A start that is already in order needs no wide one."""
+def usual_sigmas(lattice: Lattice, shape: str, batch: bool, init: str) -> tuple[float, float]:
+    """The first and last radius. In batch both go with the map's side."""
     if not batch:
         return lattice.radius, 1.0
-    last = 1.0
-    return max(last, lattice.radius / (3 if ordered_start and not lattice.toroidal else 1)), last
+    if lattice.units <= MOST_CLUSTERING_UNITS:
+        first, last = lattice.radius / 2, 0.5
+    else:
+        # A start that is already in order needs no wide radius.
+        first = lattice.radius / (3.2 if init == "pca" and not lattice.toroidal else 1.5)
+        last = math.sqrt(lattice.units) / 34
+    if shape == "bubble":
+        first, last = 2 * first, max(1.0, 2 * last)
+    return max(first, last), last
 
 
 def online_map(
@@ -79,26 +89,35 @@ def batch_map(
     """`epochs` passes over every row or, without it, ordering on a growing sample."""
     lattice = shape.lattice
     clustering = lattice.units <= MOST_CLUSTERING_UNITS
-    least = max(_START_ROWS, 4 * lattice.units)
     if epochs:
-        most = max(_START_ROWS, lattice.units)
         sizes = [blocks.rows] * (epochs // 2 if clustering else epochs)
+        size = _ORDERING_ROWS if clustering else max(_START_ROWS, lattice.units)
+        size = sample_size(size, _START_ROWS, space.stored_per_row)
+        sample = draw_sample(blocks, size, space, chance)
     else:
-        wanted = max(SAMPLE_ROWS, 16 * lattice.units)
-        most = min(blocks.rows, sample_size(wanted, 2 * least, space.stored_per_row))
-        sizes = [round(size) for size in geometric(min(least, most), most, _ORDERING_EPOCHS)]
-        sizes += [] if clustering else [blocks.rows] * _FULL_EPOCHS
-    sample = draw_sample(blocks, most, space, chance)
+        sizes = _growing_sizes(blocks.rows, lattice.units, space)
+        sample = draw_sample(blocks, sizes[-1], space, chance)
+        sizes += [] if clustering else [blocks.rows]
     first_rows = sample if init == "sample" else sample[:_START_ROWS]
     start = starting_units(init, first_rows, lattice, space, chance)
     settling = (epochs - len(sizes) if epochs else 3) if clustering else 0
     trainer = Trainer(start, space, progress, sum(sizes) + settling * blocks.rows)
-    shrinking = len(sizes) if epochs else _ORDERING_EPOCHS
-    sigmas = geometric(shape.sigma, shape.final_sigma, shrinking)
-    sigmas += [shape.final_sigma] * (len(sizes) - shrinking)
-    for size, sigma in zip(sizes, sigmas, strict=True):
+    for size, sigma in zip(sizes, _sigmas(shape, len(sizes), clustering), strict=True):
         rows = blocks if size == blocks.rows else in_blocks(sample[:size], blocks.threads)
         trainer.run_epoch(rows, Neighbourhood(lattice, shape.neighbourhood, sigma))
     if clustering:
-        finish(trainer, sample, blocks, settling if epochs else None)
+        finish(trainer, sample, blocks, settling if epochs else None, chance, on_map=True)
     return trainer.fit
+
+
+def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
+    least = min(rows, max(_START_ROWS, 3 * units))
+    most = sample_size(max(_ORDERING_ROWS, 12 * units), 2 * least, space.stored_per_row)
+    return [round(size) for size in geometric(least, min(rows, most), _ORDERING_EPOCHS)]
+
+
+def _sigmas(shape: MapShape, epochs: int, clustering: bool) -> list[float]:
+    if clustering:
+        return geometric(shape.sigma, shape.final_sigma, epochs)
+    ordered = min(shape.sigma, _LAST_DROP * shape.final_sigma)
+    return [*geometric(shape.sigma, ordered, epochs - 1), shape.final_sigma]

@@ -126,7 +126,7 @@ def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> S
         )
     online = _is_online(options, lattice.units, prepared)
     init = options.init if options.init != "auto" else "center" if online else "pca"
-    sigma, final_sigma = maps.usual_sigmas(lattice, not online, init == "pca")
+    sigma, final_sigma = maps.usual_sigmas(lattice, options.neighborhood, not online, init)
     sigma = options.sigma or max(sigma, options.final_sigma or 0)
     options = replace(
         options,
