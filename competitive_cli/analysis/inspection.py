@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -42,7 +44,12 @@ def _values(table: Table, at: int) -> dict[str, Any]:
         counts = table.label_counts[at]
         order = np.argsort(-counts, kind="stable")[:_COMMONEST].tolist()
         commonest = {labels[code]: int(counts[code]) for code in order if counts[code]}
-        return {"labels": len(labels), "commonest": commonest}
+        alike = _alike(labels)
+        return {
+            "labels": len(labels),
+            "commonest": commonest,
+            **({"alike": alike} if alike else {}),
+        }
     if kind == "text":
         codes, labels = table.head.coded(at)
         first = list(dict.fromkeys(codes[codes >= 0].tolist()))[:_COMMONEST]
@@ -52,3 +59,12 @@ def _values(table: Table, at: int) -> dict[str, Any]:
         return {}
     spell = date_text if kind == "date" else plain_number
     return {"min": spell(low), "max": spell(high)}
+
+
+def _alike(labels: Sequence[str]) -> list[list[str]]:
+    """Groups of labels that may be one label typed in different ways."""
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(". ")
+        groups.setdefault(plain, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]

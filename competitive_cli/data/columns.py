@@ -11,12 +11,15 @@ from competitive_cli.limits import MAX_ATTRIBUTES
 
 # A column with more labels than this is text, whose labels need not all be held at once.
 MOST_LABELS = 1000
+# Shorter tables have all-distinct columns by chance.
+FEWEST_ROWS_FOR_DISTINCT = 10
 # Cells this long on average are sentences rather than names.
 _SENTENCE_WORDS = 4
 _SENTENCE_CHARACTERS = 70
 _ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
 _NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
 _NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")
+_DATE_WORDS = ("date", "datum", "fecha", "day", "when", "dob", "datetime", "timestamp")
 # Words that end in "id" and yet may head a measurement.
 _NOT_IDS = ("aid", "acid", "bid", "lid", "quid", "fluid", "mid", "pid", "rid", "oid", "vid")
 _OWNERS = ("user", "order", "customer", "member", "passenger", "item", "cell", "player", "emp")
@@ -95,9 +98,15 @@ def are_dates(cells: Sequence[str]) -> bool:
     return 2 * sum(read_date(cell) is not None for cell in likely) > len(first)
 
 
+def nearly_all(distinct: int, rows: int) -> bool:
+    """Real lists of customers hold a few of them twice."""
+    return rows > 1 and distinct >= 0.9 * rows
+
+
 def word_kind(labels: Sequence[str], rows: int) -> Kind:
     """The kind of a column of words that no file declares, from its distinct labels."""
-    if len(labels) > MOST_LABELS or are_dates(labels):
+    one_each = rows >= FEWEST_ROWS_FOR_DISTINCT and nearly_all(len(labels), rows)
+    if len(labels) > MOST_LABELS or one_each or are_dates(labels):
         return "text"
     return "text" if 2 * len(labels) > rows and is_free_text(labels) else "nominal"
 
@@ -105,6 +114,11 @@ def word_kind(labels: Sequence[str], rows: int) -> Kind:
 def _words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
     return re.findall(r"[^\W\d_]+°?|#", spaced.casefold())
+
+
+def says_date(name: str) -> bool:
+    words = _words(name)
+    return not set(words).isdisjoint(_DATE_WORDS) or (len(words) > 1 and words[-1] == "at")
 
 
 def says_id(name: str) -> bool:

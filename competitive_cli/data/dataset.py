@@ -97,6 +97,13 @@ class Dataset:
         return [list(row) for row in zip(*columns, strict=True)]
 
 
+def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
+    """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
+    codes, own = block.coded(column)
+    places = {label: place for place, label in enumerate(labels)}
+    return np.array([*(places.get(label, -1) for label in own), -1])[codes]
+
+
 def plain_number(number: float) -> float | int | None:
     if number != number:
         return None

@@ -7,7 +7,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from competitive_cli.data.columns import are_dates, find_column, is_free_text, says_id, suggests_id
+from competitive_cli.data.columns import (
+    FEWEST_ROWS_FOR_DISTINCT,
+    are_dates,
+    find_column,
+    is_free_text,
+    nearly_all,
+    says_date,
+    says_id,
+    suggests_id,
+)
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
@@ -20,12 +29,13 @@ MOST_NUMERIC_CLASSES = 50
 MOST_TEXT_CLASSES = 1000
 # Each label of a feature becomes a column of its own in training.
 MOST_FEATURE_LABELS = 200
-# Shorter tables have all-distinct columns, and columns that read 1, 2, 3, by chance.
-FEWEST_ROWS_FOR_DISTINCT = 10
+# Shorter tables have a column that reads 1, 2, 3 by chance.
 FEWEST_ROWS_FOR_COUNTING = 5
 FEWEST_BAG_WORDS = 50
 MOST_BAG_DENSITY = 0.25
 
+# Dates as numbers: a spreadsheet's days, 20210304, and Unix time in seconds and milliseconds.
+_DATE_NUMBERS = ((20_000, 60_000), (19_000_101, 21_000_000), (5e8, 3e9), (5e11, 3e12))
 _DATES: _Verdict = ("unused", "it holds dates")
 
 
@@ -35,6 +45,7 @@ class Roles(NamedTuple):
     # The class's labels; empty if there is no class, or it is a measurement.
     class_labels: Sequence[str] = ()
     bag_of_words: bool = False
+    numeric_class: bool = False  # whether a classifier's labels stand for numbers
 
     def named(self, role: Role) -> list[str]:
         return [name for name, own in self.by_name.items() if own == role]
@@ -60,7 +71,11 @@ def assign_roles(
     target = next((at for at, (role, _) in told.items() if role == "class"), None)
     if guess and target is None and options.class_column.lower() == "auto":
         free = [at for at in range(len(names)) if at not in told]
-        target = _automatic_class(table, free, verdicts, bag, supervised)
+        # A lone column is more use as a feature, unless its name says otherwise.
+        lone = len(free) + len(options.text) < 2
+        target = _named_class(table, free, bag)
+        if target is None and free and not lone:
+            target = free[-1] if supervised else _only_nominal(table, free, verdicts)
     labels: Sequence[str] = ()
     if target is not None:
         verdicts[target] = ("class", "it is the class")
@@ -73,7 +88,8 @@ def assign_roles(
     by_name: dict[str, Role] = dict.fromkeys(names, "feature")
     by_name.update((names[at], role) for at, (role, _) in verdicts.items())
     reasons = {names[at]: why for at, (role, why) in sorted(verdicts.items()) if role != "feature"}
-    return Roles(by_name, reasons, labels, bag)
+    numeric = supervised and target is not None and table.attributes[target].kind == "numeric"
+    return Roles(by_name, reasons, labels, bag, numeric)
 
 
 def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
@@ -120,6 +136,9 @@ def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _V
     # Only numbers that span many values can number the rows, which spares most columns a look.
     spread = table.ranges.high / 2 - table.ranges.low / 2
     spacious = (spread >= min(len(table) - 1, MOST_NUMERIC_CLASSES) / 4).tolist()
+    low, high = table.ranges.low, table.ranges.high
+    spans = [(first <= low) & (high < last) for first, last in _DATE_NUMBERS]
+    dated = np.sum(spans, axis=0).tolist()
     for at, attribute in enumerate(table.attributes):
         verdict: _Verdict | None = None
         if attribute.kind == "relational":
@@ -132,7 +151,9 @@ def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _V
             verdict = _judge_text(table, at, supervised)
         elif attribute.kind == "nominal":
             verdict = None if at in wanted else _judge_labels(table, at)
-        elif spacious[at] and len(table.attributes) > 1:
+        elif dated[at] and says_date(attribute.name):
+            verdict = _DATES
+        elif (at == 0 or spacious[at]) and len(table.attributes) > 1:
             verdict = _judge_numbers(table, at)
         if verdict:
             verdicts[at] = verdict
@@ -150,7 +171,7 @@ def _judge_numbers(table: Table, at: int) -> _Verdict | None:
     if (cells != np.floor(cells)).any():
         return None
     distinct = len(set(cells.tolist()))
-    if _nearly_all(distinct, len(cells)):
+    if nearly_all(distinct, len(cells)):
         return ("id", "it numbers the rows")
     if says_id(name) and distinct > MOST_NUMERIC_CLASSES:
         return ("unused", "it holds identifiers")
@@ -167,14 +188,9 @@ def _counts_rows(table: Table) -> bool:
     return set(jumps.tolist()) <= set(file_starts)
 
 
-def _nearly_all(distinct: int, rows: int) -> bool:
-    """Real lists of customers hold a few of them twice."""
-    return rows > 1 and distinct >= 0.9 * rows
-
-
 def _names_rows(name: str, distinct: int, rows: int) -> bool:
     telling = rows >= FEWEST_ROWS_FOR_DISTINCT or suggests_id(name)
-    return telling and _nearly_all(distinct, rows)
+    return telling and nearly_all(distinct, rows)
 
 
 def _judge_labels(table: Table, at: int) -> _Verdict | None:
@@ -223,19 +239,17 @@ def _phrases_as_features(
     return phrases
 
 
-def _automatic_class(
-    table: Table, free: list[int], verdicts: Mapping[int, _Verdict], bag: bool, supervised: bool
-) -> int | None:
-    attributes = table.attributes
+def _named_class(table: Table, free: list[int], bag: bool) -> int | None:
     for at in reversed(free):
-        named = attributes[at].name.strip().casefold() in CLASS_NAMES
-        if named and (not bag or at == len(attributes) - 1):
+        named = table.attributes[at].name.strip().casefold() in CLASS_NAMES
+        if named and (not bag or at == len(table.attributes) - 1):
             return at
-    if len(attributes) < 2 or not free:
-        return None
-    if supervised:
-        return free[-1]
-    nominal = [at for at in free if attributes[at].kind == "nominal" and at not in verdicts]
+    return None
+
+
+def _only_nominal(table: Table, free: list[int], verdicts: Mapping[int, _Verdict]) -> int | None:
+    """The last column, if no other feature is nominal."""
+    nominal = [at for at in free if table.attributes[at].kind == "nominal" and at not in verdicts]
     return free[-1] if nominal == free[-1:] else None
 
 

@@ -27,6 +27,10 @@ def sections(report: Report) -> list[Section]:
     if more := len(columns) - len(shown):
         parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
     parts += [line for line in data_lines(data) if line.startswith("Left out")]
+    for at in shown:
+        if alike := columns[at].get("alike"):
+            groups = listed([" and ".join(map(repr, group)) for group in alike])
+            parts.append(f"Kept apart in {columns[at]['name']}, though alike: {groups}")
     if data["bag_of_words"]:
         parts.append("The columns form a bag of words.")
     size = f"{counted(data['rows'], 'row')}, {counted(len(columns), 'column')}"

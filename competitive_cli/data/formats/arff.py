@@ -124,7 +124,7 @@ def _sparse_cells(tokens: list[str], width: int) -> list[tuple[int, str]]:
 def _number(text: str) -> float | None:
     """A number as Java reads one."""
     text = text.strip()
-    if text[-2:-1].isdigit() and text[-1] in "dDfF":
+    if len(text) > 1 and text[-2] in "0123456789." and text[-1] in "dDfF":
         text = text[:-1]
     try:
         return float(text) if text.isascii() and "_" not in text else None

@@ -53,11 +53,18 @@ def token_lines(piece: Piece, path: str) -> Iterator[tuple[int, list[str]]]:
         tokens = _TOKEN.findall(line)
         if tokens and tokens[-1][0] == "%":
             tokens.pop()
-        if "'" in tokens or '"' in tokens:
+        if ("'" in tokens or '"' in tokens) and not _ignores_stray_quote(tokens):
             raise InputError("a quote is not closed; inside quotes, write one as \\'", path, number)
         if tokens:
             require_cell_size(max(tokens, key=len), path, number)
             yield number, tokens
+
+
+def _ignores_stray_quote(tokens: list[str]) -> bool:
+    """A relation's name, and whatever follows a plain type, are never looked at."""
+    keyword = tokens[0].lower()
+    typed = len(tokens) > 3 and tokens[1] not in "'\"" and tokens[2].lower() in _KINDS
+    return keyword == "@relation" or (keyword == "@attribute" and typed)
 
 
 def unquote(token: str) -> str:

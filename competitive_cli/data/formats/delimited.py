@@ -84,7 +84,7 @@ def _first_records(text: Text, dialect: Dialect, path: str) -> list[Record]:
     line, taken, records = text.line, b"", []
     for piece in text.pieces(_SAMPLE_BYTES, partial(_whole, dialect), dialect.rough_cells):
         taken += piece.data
-        records += _records(dialect, piece.data.decode(), piece.line)
+        records += _records(dialect, piece.data.decode(), piece.line, SAMPLE_RECORDS)
         if len(records) >= _FEWEST_SAMPLE_LINES or (len(records) > 1 and len(taken) > 2**21):
             break
     text.unread(taken, line)
@@ -96,12 +96,13 @@ def _first_records(text: Text, dialect: Dialect, path: str) -> list[Record]:
     return records[:SAMPLE_RECORDS]
 
 
-def _records(dialect: Dialect, text: str, first_line: int) -> list[Record]:
+def _records(dialect: Dialect, text: str, first_line: int, most: int | None) -> list[Record]:
     records, following = [], 1
-    for line, cells in dialect.sample(text):
+    for line, cells in dialect.sample(text, most):
         if dialect.separator == " " and cells[0] == "#" and len(cells) > 1:
             cells = [f"# {cells[1]}", *cells[2:]]
-        records.append(Record(first_line + line - 1, clean(cells, dialect.quote), line > following))
+        texts, quoted = clean(cells, dialect.quote), cells[0].startswith(dialect.quote)
+        records.append(Record(first_line + line - 1, texts, line > following, quoted))
         following = line + 1 + "".join(cells).count("\n")
     return records
 
@@ -122,7 +123,7 @@ def _without_footer(piece: Piece, dialect: Dialect, skipped: set[int]) -> Piece:
     start = _whole(dialect, piece.data, max(0, len(piece.data) - TAIL))
     tail = piece.data[start:]
     line = piece.line + piece.lines - tail.count(b"\n")
-    records = _records(dialect, tail.decode(), line)
+    records = _records(dialect, tail.decode(), line, None)
     if (end := footer_start(records)) == len(records):
         return piece
     skipped.update(record.line for record in records[end:])

@@ -86,7 +86,7 @@ def _is_binary(start: bytes) -> bool:
 
 def _text_format(text: Text, file: InputFile) -> Format:
     start = text.peek(2**14)[: 2**14].lower()
-    if not start.strip() and text.ended:
+    if not start.strip(b" \t\n,;") and text.ended:
         raise InputError("the file is empty", file.path)
     _refuse_by_start(b"".join(start[:200].split()), _NOT_TABLE_TEXTS, file)
     lines = [line for line in map(bytes.strip, start.split(b"\n", 400)[:400]) if line]

@@ -78,12 +78,12 @@ class Dialect(NamedTuple):
                 return
             yield match[0]
 
-    def sample(self, text: str) -> list[tuple[int, list[str]]]:
+    def sample(self, text: str, most: int | None = SAMPLE_RECORDS) -> list[tuple[int, list[str]]]:
         """The first records, as far as their quotes can be followed."""
         records: list[tuple[int, list[str]]] = []
         try:
             filled = (record for record in self.records(text) if not self.is_blank(record[1]))
-            records.extend(islice(filled, SAMPLE_RECORDS))
+            records.extend(islice(filled, most))
         except BadQuote:
             pass
         return records
@@ -135,7 +135,7 @@ def _score(dialect: Dialect, text: str) -> float:
         regular = regular or (widths == [width] * len(widths) and numbers > 0)
     elif not regular and widths[0] > 1:
         return 0.01 + numbers / 2 + (count == len(widths))
-    if not regular or (start and width == 2 and _is_one_number(dialect, records[1:])):
+    if not regular or (widths[0] == 1 and width == 2 and _is_one_number(dialect, records[1:])):
         return 0
     return count / len(widths) + numbers / 2
 

@@ -20,13 +20,15 @@ def date_reader(pattern: str) -> Callable[[str], float | None]:
     """A function from text to seconds since 1970. A bad pattern raises ValueError."""
     if len(pattern) > 200:
         raise ValueError("is too long")
-    parts = [match[0] for match in re.finditer(r"'[^']*'|([a-zA-Z])\1*|.", pattern, re.DOTALL)]
+    parts = [match[0] for match in re.finditer(r"(?:'[^']*')+|([a-zA-Z])\1*|.", pattern, re.DOTALL)]
     fields, expression = [], ""
     for part, following in zip(parts, [*parts[1:], " "], strict=False):
         if part == "'":
             raise ValueError("has a quote that is not closed")
         if not (part.isascii() and part.isalpha()):
-            expression += re.escape(part[1:-1] or "'" if part[0] == "'" else part)
+            expression += re.escape(
+                part[1:-1].replace("''", "'") or "'" if part[0] == "'" else part
+            )
             continue
         if _is_number(part):
             # Only a field that runs into the next has a fixed width.
@@ -49,7 +51,7 @@ def _read(expression: re.Pattern[str], fields: list[str], text: str) -> float | 
     # As in Java, whatever follows the pattern is ignored.
     if not (match := expression.match(text)):
         return None
-    found = {"y": 1970, "M": 1, "d": 1, "D": 1, "H": 0, "m": 0, "s": 0, "S": 0}
+    found = {"y": 1970, "M": 1, "d": 1, "D": 1, "H": 0, "m": 0, "s": 0, "S": 0, "w": 0}
     afternoon, zone = False, ""
     for field, cell in zip(fields, map(str.lower, match.groups()), strict=True):
         letter = field[0]
@@ -70,4 +72,8 @@ def _read(expression: re.Pattern[str], fields: list[str], text: str) -> float | 
     total = seconds(found["y"], found["M"], found["d"], hour, found["m"], second, zone)
     if total is None or found["S"] > 999 or not 1 <= found["D"] <= 366:
         return None
-    return total + 86400 * (found["D"] - 1)
+    days = found["D"] - 1
+    if found["w"] and not any(field[0] in "dD" for field in fields):
+        # Weeks begin on Sunday, and the first day of 1970 was a Thursday.
+        days = 7 * (found["w"] - 1) - int(total // 86400 + 4) % 7
+    return total + 86400 * days

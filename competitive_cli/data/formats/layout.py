@@ -25,6 +25,7 @@ class Record(NamedTuple):
     line: int
     cells: list[str]  # cleaned
     after_blank: bool
+    quoted: bool = False  # its first cell
 
     @property
     def filled(self) -> int:
@@ -107,7 +108,8 @@ class _Top:
         later = records[len(records) // 2 :]
         if len(records) < SAMPLE_RECORDS:
             later = later[: footer_start(later)] or later
-        self.width = Counter(len(record.cells) for record in later).most_common(1)[0][0]
+        usual, overall = (Counter(len(each.cells) for each in part) for part in (later, records))
+        self.width = max(usual, key=lambda width: (usual[width], overall[width]))
         self.body = [record for record in later if len(record.cells) == self.width][:_BODY_RECORDS]
         self.filled = max(record.filled for record in self.body)
         self.measured: dict[int, str] = {}  # the columns of numbers or dates
@@ -145,8 +147,11 @@ class _Top:
         )
 
     def has_row_names(self, first: int) -> bool:
-        starts = [record.cells[0] for record in self.records[first:]]
-        return len(set(starts)) == len(starts)
+        rows = self.records[first:]
+        starts = [record.cells[0] for record in rows]
+        named = all(record.quoted or self._type(record.cells[0]) == "word" for record in rows)
+        counted = len(rows) > 2 and starts == [str(at + 1) for at in range(len(rows))]
+        return counted or (named and len(set(starts)) == len(starts))
 
     def naming(self, known: Sequence[str]) -> int | None:
         """The record that has most of the names that a model or an earlier file has."""

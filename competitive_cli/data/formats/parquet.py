@@ -20,7 +20,9 @@ _BUFFER = 2**16
 def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
     try:
         parquet = ParquetFile(stream, buffer_size=_BUFFER, pre_buffer=False)
-        empty = parquet.schema_arrow.empty_table()
+        # Arrow's own `empty_table` would import pandas.
+        schema = parquet.schema_arrow
+        empty = pa.record_batch([pa.nulls(0, field.type) for field in schema], schema.names)
         reading.meet(from_arrow(empty, file=file.path).names, file.path)
         first = 0
         # Arrow's threads would call back into the Python stream, and gain nothing.
