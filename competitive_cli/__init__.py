@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from competitive_cli.data.dataset import Dataset
     from competitive_cli.errors import InputError
+    from competitive_cli.estimators.classifier import LVQClassifier
     from competitive_cli.estimators.clusterers import LVQ, SOM
     from competitive_cli.estimators.loading import load
     from competitive_cli.estimators.reading import read
 
 __version__ = "0.1.0"
-__all__ = ["LVQ", "SOM", "Dataset", "InputError", "load", "read"]
+__all__ = ["LVQ", "SOM", "Dataset", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.
 _HOMES = {
     "Dataset": "data.dataset",
     "InputError": "errors",
     "LVQ": "estimators.clusterers",
+    "LVQClassifier": "estimators.classifier",
     "SOM": "estimators.clusterers",
     "load": "estimators.loading",
     "read": "estimators.reading",

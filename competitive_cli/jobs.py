@@ -16,11 +16,18 @@ from competitive_cli.training.clustering import train_clusters
 def train_and_report(
     table: Table, options: TrainingOptions, progress: Progress = no_progress
 ) -> tuple[Model, Report]:
-    assert isinstance(options, ClusterOptions)
+    if not isinstance(options, ClusterOptions):
+        from competitive_cli.analysis.classifying import classify
+
+        return classify(table, assign_roles(table, options, supervised=True), options, progress)
     roles = assign_roles(table, options)
     model = train_clusters(table, roles, options, part_of(progress, 0, 0.9))
     return model, cluster_report(model, table, part_of(progress, 0.9, 1))
 
 
 def report_on(model: Model, table: Table, progress: Progress = no_progress) -> Report:
+    if model.codebook.classes is not None:
+        from competitive_cli.analysis.classifying import classifier_report
+
+        return classifier_report(model, table, progress)
     return cluster_report(model, table, progress)

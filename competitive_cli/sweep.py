@@ -46,14 +46,26 @@ class Trial:
     ) -> Run | InputError:
         """The run's figures, or why these options cannot be trained."""
         try:
-            assert isinstance(options, ClusterOptions)
-            return self._clustering(table, options, progress)
+            if isinstance(options, ClusterOptions):
+                return self._clustering(table, options, progress)
+            return self._classifying(table, options, progress)
         except InputError as error:
             return error
 
     def model(self, table: Table, options: TrainingOptions, progress: Progress) -> Model:
-        assert isinstance(options, ClusterOptions)
-        return train_clusters(table, self.roles, options, progress)
+        if isinstance(options, ClusterOptions):
+            return train_clusters(table, self.roles, options, progress)
+        from competitive_cli.analysis.classifying import classifier_for
+
+        return classifier_for(table, self.roles, options, progress)
+
+    def _classifying(self, table: Table, options: TrainingOptions, progress: Progress) -> Run:
+        from competitive_cli.analysis.classifying import classify
+
+        report = classify(table, self.roles, options, progress)[1]
+        if report["evaluation"] is None:
+            raise InputError("--cv 0 leaves nothing to rank the runs by")
+        return {key: report[key] for key in ("given", "options", "evaluation")}
 
     def _clustering(self, table: Table, options: ClusterOptions, progress: Progress) -> Run:
         model = self.model(table, options, progress)

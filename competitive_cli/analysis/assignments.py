@@ -33,7 +33,9 @@ class Assigner:
 
     def __init__(self, model: Model, ids: Sequence[str], with_columns: bool = False) -> None:
         self.encoding = model.encoding
-        self.answer: Callable[[Matrix], Answers] = _ClusterAnswers(model)
+        self.answer: Callable[[Matrix], Answers] = (
+            _ClusterAnswers(model) if model.codebook.classes is None else _ClassAnswers(model)
+        )
         self.ids = set(ids)
         self.with_columns = with_columns
 
@@ -121,6 +123,24 @@ class _ClusterAnswers:
         found = {"cluster": found.pop("cluster"), "distance": distances, **found}
         found["outlier"] = outliers
         return [(Attribute(name, "numeric"), cells) for name, cells in found.items()]
+
+
+class _ClassAnswers:
+    def __init__(self, model: Model) -> None:
+        self.codebook = model.codebook
+        self.column = Attribute("class", "nominal", model.roles.class_labels)
+
+    def __call__(self, rows: Matrix) -> Answers:
+        from competitive_cli.core.metric import missing_cells
+        from competitive_cli.core.verdicts import judge
+
+        classes, probabilities = judge(self.codebook, rows)
+        blanks = np.where(missing_cells(rows) == rows.shape[1], np.nan, 0)
+        confidences = probabilities[np.arange(len(classes)), classes]
+        return [
+            (self.column, classes + blanks),
+            (Attribute("confidence", "numeric"), confidences + blanks),
+        ]
 
 
 def _free_names(ours: list[str], theirs: list[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from competitive_cli.core.merging import silhouettes
 from competitive_cli.core.rows import Progress, Rows
 from competitive_cli.core.search import Search
 from competitive_cli.core.tally import Errors, add_fields
-from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.dataset import Dataset, label_numbers
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
 from competitive_cli.data.summary import LabelSlots, Summary, summarise
 from competitive_cli.data.table import Table
@@ -79,13 +79,6 @@ class Census:
         cells = winners[known].astype(np.intp) * classes + codes[known]
         weights = None if block.weights is None else block.weights[known]
         return np.bincount(cells, weights, units * classes).reshape(units, classes).astype(float)
-
-
-def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
-    """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
-    codes, own = block.coded(column)
-    places = {label: place for place, label in enumerate(labels)}
-    return np.array([*(places.get(label, -1) for label in own), -1])[codes]
 
 
 def _class_in(model: Model, table: Table) -> tuple[int, Sequence[str]]:

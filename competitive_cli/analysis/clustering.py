@@ -13,6 +13,7 @@ from competitive_cli.analysis.describing import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
 from competitive_cli.analysis.profiles import add_statistics, centre_profiles
 from competitive_cli.analysis.report import Report, figure, model_report_head
+from competitive_cli.analysis.words import telling_words, word_columns
 from competitive_cli.arrays import Array
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.rows import Progress, no_progress
@@ -21,6 +22,8 @@ from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.clustering import ClusterOptions
+
+_DESCRIBING_WORDS = 8
 
 
 def cluster_report(model: Model, table: Table, progress: Progress = no_progress) -> Report:
@@ -39,14 +42,19 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
     if not model.options.no_stats:
         add_statistics(profiles, table, census, counts, sizes)
     traits = describe_clusters(table, census, counts, whole)
+    words = telling_words(model, model.codebook.centres, np.arange(len(masses)), masses)
+    for own, strongest in zip(traits, words, strict=True) if words else ():
+        own[:] = [*([] if model.roles.bag_of_words else own), *list(strongest)[:_DESCRIBING_WORDS]]
     clusters = [
         _cluster(model, number, size, mass if table.weighted else None, traits[number])
+        | ({"words": words[number]} if words else {})
         | {"attributes": profiles[number]}
         for number, (size, mass) in enumerate(zip(sizes.tolist(), masses.tolist(), strict=True))
     ]
 
     report = model_report_head(model, table)
     report["data"]["unclustered"] = len(table) - int(sizes.sum())
+    report["data"]["words"] = len(word_columns(model))
     report["clusters"] = clusters
     if model.cluster_scores:
         scores = model.cluster_scores.items()

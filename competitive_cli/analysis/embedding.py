@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census, label_numbers
+from competitive_cli.analysis.census import Census
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import principal_plane
 from competitive_cli.core.tally import column_means
+from competitive_cli.data.dataset import label_numbers
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
@@ -68,6 +70,13 @@ def completed(matrices: Sequence[Matrix], distance: str) -> list[Matrix]:
     return done
 
 
+def among_rows(directions: Array, rows: Matrix) -> Array:
+    """Under cosine a prototype has no length. This gives them that of their rows' mean, for at
+    length 1 they would lie outside the cloud."""
+    distances = Search(directions, Space.plain(rows.shape[1], "cosine")).nearest(rows)[1]
+    return directions * (1 - distances.mean())
+
+
 def by_components(matrices: Sequence[Matrix]) -> Embedding:
     """On the first matrix's principal plane. No value may be missing."""
     first = matrices[0]
@@ -83,9 +92,10 @@ def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
-    start = np.vstack(by_components(matrices).places)
+    flat = by_components(matrices).places
+    start = np.vstack(flat)
     if not start[:, 0].std() > 0:
-        return Embedding(by_components(matrices).places, None)
+        return Embedding(flat, None)
     points = stack(matrices)
     if is_sparse(points):
         points.indices, points.indptr = (

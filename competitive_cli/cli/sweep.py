@@ -9,8 +9,9 @@ from competitive_cli.analysis.ranking import CRITERIA, chosen_criterion
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import write_report
+from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.cli.training import check_training_outputs, keep, training_parameters
+from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.options.clustering import LvqOptions, SomOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import TRUTHS, plan_runs, sweepable
@@ -61,12 +62,13 @@ def _run(kind: type[TrainingOptions], **values: Any) -> None:
             report, best = sweep(table, plan, trial, progress)
         if values["rank_by"]:
             report["given"]["rank_by"] = rank_by
-        if values["save"] or values["assignments"]:
+        model = None
+        if values["save"] or values["assignments"] or chosen_format(values) == "html":
             # Training is repeatable, so no run has had to keep its model.
             with progress_bar("Training the best") as progress:
                 model = trial.model(table, best, progress)
             keep(model, table, values)
-        write_report(report, values)
+        write_report(report, values, model, table)
 
 
 def _subcommand(kind: type[TrainingOptions]) -> click.Command:
@@ -94,5 +96,5 @@ def _as_axis(parameter: click.Parameter) -> click.Option:
     return click.Option(names, multiple=True, metavar=metavar, help=parameter.help)
 
 
-for _kind in (SomOptions, LvqOptions):
+for _kind in (SomOptions, LvqOptions, ClassifyOptions):
     command.add_command(_subcommand(_kind))

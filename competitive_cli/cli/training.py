@@ -52,7 +52,7 @@ def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None
 
 def check_training_outputs(values: Mapping[str, Any]) -> None:
     kept = [values["save"], values["assignments"]]
-    check_outputs([values["output"], *kept], values["data"])
+    check_outputs([values["output"], *kept], [*values["data"], *filter(None, [values.get("test")])])
     if [values["output"] or "-", *kept].count("-") > 1:
         raise InputError("only one result can go to standard output; send the report to -o FILE")
     if values["assignments"]:

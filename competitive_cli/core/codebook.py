@@ -16,6 +16,14 @@ class Codebook(NamedTuple):
     clusters: Array | None = None
     # The centres of the merged clusters: [cluster][encoded column].
     merged_centres: Array | None = None
+    # A classifier's: each unit's class, in rising order, as a place among the class labels.
+    classes: Array | None = None
+    # Each class's share of the training rows.
+    priors: Array | None = None
+    # The learned metric, in one of the shapes that core/metric.py describes.
+    metric: Array | None = None
+    # How fast a class's probability falls with its distance.
+    sharpness: float = 1.0
 
     @property
     def centres(self) -> Array:

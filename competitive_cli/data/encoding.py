@@ -22,6 +22,7 @@ class Feature(NamedTuple):
 
     A number becomes `(x - offset) / spread`, and so does the index of a label where there are
     at most two. With more labels each has a column, and the row's own holds `1 / spread`.
+    A column that counts a word has a `weighting`, by which its count is damped first.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Feature(NamedTuple):
     spread: float = 1.0
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary | None = None
+    weighting: str | None = None
 
     @property
     def width(self) -> int:
@@ -50,6 +52,9 @@ class Encoding:
         self.offsets = np.repeat([float(feature.offset) for feature in features], widths)
         self.spreads = np.repeat([float(feature.spread) for feature in features], widths)
         self.shares = np.repeat(1 / np.maximum(widths, 1) / len(features), widths)
+        self.weighting = next(
+            (feature.weighting for feature in features if feature.weighting), None
+        )
         self._bound: _Binding | None = None
 
     def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
@@ -148,6 +153,7 @@ class _Binding:
             and len(pairs) == len(attributes) == encoding.width
             and not encoding.offsets.any()
             and (encoding.spreads == 1).all()
+            and not encoding.weighting
         )
 
     def dense_rows(self, block: Dataset) -> Array:
@@ -174,6 +180,12 @@ class _Binding:
             return csr_array(block.values, dtype=float)
         numbers = csr_array(block.values[:, self.sources], dtype=float)
         columns = self.targets[numbers.indices]
+        if encoding.weighting:
+            from competitive_cli.data.text import damped
+
+            weighted = np.array([bool(feature.weighting) for feature in encoding.features])
+            counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
+            numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)
         rows = csr_array((numbers.data / encoding.spreads[columns], columns, numbers.indptr), shape)
         rows.sort_indices()
         if self.looked_up:
@@ -207,7 +219,9 @@ class _Binding:
             numbers = {label: number for number, label in enumerate(feature.labels)}
             for number in (numbers.get(label, math.nan) for label in labels):
                 alone = feature.width == 1
-                label_columns.append(-1 if number != number else start + int(0 if alone else number))
+                label_columns.append(
+                    -1 if number != number else start + int(0 if alone else number)
+                )
                 label_values.append(((number if alone else 1) - feature.offset) / feature.spread)
         return (
             codes,

@@ -44,11 +44,17 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
     columns = feature_columns(table, roles)
     offsets, spreads = _scales(table, columns, options.scale)
     nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
+    words = _word_spreads(table, columns, options)
     features = []
     stored = 0.0
     for at, column in enumerate(columns):
         name, kind, labels = table.attributes[column]
-        if kind == "numeric":
+        if column in words:
+            feature = Feature(
+                name, kind, 0.0, words[column], tuple(labels), None, options.weighting
+            )
+            fill = nonzero[at]
+        elif kind == "numeric":
             feature, fill = Feature(name, kind, offsets[at], spreads[at]), nonzero[at]
         elif kind == "nominal":
             shares = table.label_counts[column] / len(table)
@@ -61,13 +67,38 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
         features.append(feature)
         stored += fill
     width = sum(feature.width for feature in features)
-    sparse = any(feature.kind == "text" for feature in features) or (
+    if not width:
+        raise InputError("the text has no word of 3 to 30 letters to learn from", table.name)
+    sparse = any(feature.kind == "text" or feature.weighting for feature in features) or (
         width >= _FEWEST_SPARSE_COLUMNS and stored <= _MOST_SPARSE_FILL * width
     )
     # A shift would fill a sparse matrix, and would change every angle.
     if sparse or options.distance == "cosine":
         features = [feature._replace(offset=0.0) for feature in features]
     return Encoding(features, sparse), stored / width if sparse else 1.0
+
+
+def count_columns(table: Table, columns: Sequence[int]) -> list[int]:
+    """Those of `columns` that could count a word: 0 or 1, or numbers from 0 up."""
+    low = table.ranges.low.tolist()
+    return [
+        at
+        for at, (_, kind, labels) in ((at, table.attributes[at]) for at in columns)
+        if (kind == "numeric" and low[at] >= 0) or (kind == "nominal" and [*labels] == ["0", "1"])
+    ]
+
+
+def _word_spreads(table: Table, columns: list[int], options: TrainingOptions) -> dict[int, float]:
+    """For each column of a ready bag of words that is to be weighted, 1 over its word's rarity."""
+    if not options.weighting or any(table.attributes[at].kind == "text" for at in columns):
+        return {}
+    from competitive_cli.data.text import rarities
+
+    words = count_columns(table, columns)
+    if options.weighting == "binary":
+        return dict.fromkeys(words, 1.0)
+    spreads = 1 / rarities(table.ranges.nonzero[words], len(table))
+    return dict(zip(words, spreads.tolist(), strict=True))
 
 
 def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[float], list[float]]:
@@ -112,7 +143,8 @@ def _nominal(
     if set(labels) <= {"0", "1"}:
         order = ["0", "1"]
     elif len(used) <= 2:
-        order = sorted(used, key=lambda label: (-used[label], label))
+        # The training rows of a fold may have no label at all.
+        order = sorted(used, key=lambda label: (-used[label], label)) or [min(labels)]
     else:
         spread = 1.0 if distance == "manhattan" else 1 / math.sqrt(2)
         known = sum(used.values())

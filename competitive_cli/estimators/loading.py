@@ -6,10 +6,11 @@ import os
 from typing import Any
 
 from competitive_cli.estimators.base import Estimator
+from competitive_cli.estimators.classifier import LVQClassifier
 from competitive_cli.estimators.clusterers import LVQ, SOM
 from competitive_cli.modelfile import load_model
 
-_BY_COMMAND: dict[str, type[Estimator]] = {"som": SOM, "lvq": LVQ}
+_BY_COMMAND: dict[str, type[Estimator]] = {"som": SOM, "lvq": LVQ, "classify": LVQClassifier}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

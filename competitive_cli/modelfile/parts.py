@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import re
 from typing import Any, get_args
+
+import numpy as np
 
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.lattice import Lattice
@@ -12,13 +16,16 @@ from competitive_cli.data.roles import Role, Roles
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
+from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.options.declare import declared
 from competitive_cli.options.training import TrainingOptions
 
 Document = dict[str, Any]
 
-_OPTIONS: dict[str, type[TrainingOptions]] = {"som": SomOptions, "lvq": LvqOptions}
+_OPTIONS: dict[str, type[TrainingOptions]] = {
+    kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)
+}
 
 
 def model_document(model: Model) -> Document:
@@ -45,6 +52,9 @@ def model_from(document: Fields) -> Model:
     roles = _roles(document)
     encoding = _encoding(document, roles)
     codebook = _codebook(document.object("codebook"), options, encoding.width)
+    if isinstance(options, ClassifyOptions):
+        document.require(roles.class_name is not None, "columns", "with a class")
+        codebook = _with_classes(codebook, document.object("codebook"), options, roles)
     limits = None
     if isinstance(options, ClusterOptions):
         limits = document.numbers("outlier_limits", len(codebook.centres))
@@ -75,6 +85,8 @@ def _options(document: Fields) -> TrainingOptions:
     always = ["scale", "distance", "seed", "class"]
     if issubclass(kind, ClusterOptions):
         always += ["method", "init"]
+    if kind is ClassifyOptions:
+        always += ["algorithm", "epochs"]
     if kind is SomOptions:
         always += ["width", "height", "topology", "toroidal"]
     for key in always:
@@ -92,7 +104,7 @@ def _roles_document(roles: Roles) -> Document:
         "columns": columns,
         "class_labels": list(roles.class_labels),
         "bag_of_words": roles.bag_of_words,
-    }
+    } | ({"numeric_class": True} if roles.numeric_class else {})
 
 
 def _roles(document: Fields) -> Roles:
@@ -107,25 +119,53 @@ def _roles(document: Fields) -> Roles:
         by_name, reasons, document.labels("class_labels"), document.switch("bag_of_words")
     )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
+    if document.has("numeric_class") and document.switch("numeric_class"):
+        numbers = all(re.fullmatch(r"-?\d+|-?\d(\.\d+)?e\+\d+", x) for x in roles.class_labels)
+        document.require(numbers, "class_labels", "whole numbers")
+        roles = roles._replace(numeric_class=True)
     return roles
 
 
 def _feature_document(feature: Feature) -> Document:
     document: Document = {"name": feature.name, "kind": feature.kind}
+    if (vocabulary := feature.vocabulary) is not None:
+        return document | {
+            "stemmer": vocabulary.tokeniser.stemmer,
+            "stop_words": list(vocabulary.tokeniser.stop_words),
+            "words": list(vocabulary.words),
+            "rarities": None if vocabulary.rarities is None else vocabulary.rarities.tolist(),
+        }
     document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
+    if feature.weighting:
+        document["weighting"] = feature.weighting
     if feature.kind == "nominal":
         document["labels"] = list(feature.labels)
     return document
 
 
 def _feature(fields: Fields) -> Feature:
-    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal"))
+    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal", "text"))
+    if kind == "text":
+        return _text_feature(name, fields)
     feature = Feature(name, kind, fields.number("offset"), fields.number("spread"))
     fields.require(feature.spread > 0, "spread", "above 0")
     if kind == "nominal":
         feature = feature._replace(labels=fields.labels("labels"))
         fields.require(feature.labels, "labels", "one or more")
+    if fields.has("weighting"):
+        feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
     return feature
+
+
+def _text_feature(name: str, fields: Fields) -> Feature:
+    from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
+
+    words = fields.labels("words")
+    fields.require(list(words) == sorted(words), "words", "in sorted order")
+    rarities = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
+    fields.require(rarities is None or (rarities >= 1).all(), "rarities", "1 or more")
+    tokeniser = Tokeniser(fields.word("stemmer", stemmers()), fields.labels("stop_words"))
+    return Feature(name, "text", vocabulary=Vocabulary(words, rarities, tokeniser))
 
 
 def _encoding(document: Fields, roles: Roles) -> Encoding:
@@ -136,6 +176,9 @@ def _encoding(document: Fields, roles: Roles) -> Encoding:
     encoding = Encoding(features, document.switch("sparse"))
     shifted = encoding.sparse and encoding.offsets.any()
     document.require(not shifted, "sparse", "false where a feature has an offset")
+    words = encoding.has_text or encoding.weighting
+    document.require(encoding.sparse or not words, "sparse", "true where there are words")
+    document.require(encoding.width, "features", "at least one column wide")
     return encoding
 
 
@@ -144,7 +187,33 @@ def _codebook_document(codebook: Codebook) -> Document:
     if codebook.clusters is not None:
         document["clusters"] = codebook.clusters.tolist()
         document["merged_centres"] = matrix_rows(codebook.centres)
+    if codebook.classes is not None and codebook.priors is not None:
+        document["classes"] = codebook.classes.tolist()
+        document["priors"] = codebook.priors.tolist()
+        document["sharpness"] = codebook.sharpness
+    if codebook.metric is not None:
+        document["metric"] = matrix_rows(codebook.metric.reshape(-1, codebook.weights.shape[1]))
     return document
+
+
+def _with_classes(
+    codebook: Codebook, fields: Fields, options: ClassifyOptions, roles: Roles
+) -> Codebook:
+    units, width = codebook.weights.shape
+    classes = fields.indices("classes", units, len(roles.class_labels))
+    fields.require((np.diff(classes) >= 0).all(), "classes", "in rising order")
+    priors = fields.numbers("priors", len(roles.class_labels))
+    agree = (np.sign(priors) == np.isin(np.arange(len(priors)), classes)).all()
+    fields.require(agree, "priors", "above 0 for each class that has a prototype, and else 0")
+    sharpness = fields.number("sharpness")
+    fields.require(sharpness > 0, "sharpness", "above 0")
+    metric = None
+    rank = options.rank or width
+    shapes = {"grlvq": (width,), "gmlvq": (rank, width), "lgmlvq": (units, rank, width)}
+    if shape := shapes.get(options.algorithm):
+        metric = fields.matrix("metric", math.prod(shape[:-1]), width).reshape(shape)
+        fields.require(metric.any(), "metric", "other than zero")
+    return codebook._replace(classes=classes, priors=priors, metric=metric, sharpness=sharpness)
 
 
 def _codebook(fields: Fields, options: TrainingOptions, width: int) -> Codebook:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from competitive_cli.errors import InputError
 from competitive_cli.limits import MAX_SWEEP_RUNS
+from competitive_cli.options.classifying import EVALUATION_KEYS
 from competitive_cli.options.declare import Option, declared, flag
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.training import TrainingOptions
@@ -33,14 +34,15 @@ class Plan(NamedTuple):
 
 
 def sweepable(kind: type[TrainingOptions]) -> dict[str, Option]:
-    """The data is read once, so the options for files and columns are the same in every run."""
-    return {key: o for key, o in declared(kind).items() if key not in declared(ColumnOptions)}
+    """The data is read once and runs are judged alike, so those options are the same in all."""
+    fixed = {*declared(ColumnOptions), *EVALUATION_KEYS}
+    return {key: option for key, option in declared(kind).items() if key not in fixed}
 
 
 def plan_runs(kind: type[TrainingOptions], typed: Mapping[str, Any]) -> Plan:
     """Every combination. `typed` has a list of texts for each sweepable option that was set."""
     options = sweepable(kind)
-    fixed = dict(ColumnOptions.of({k: v for k, v in typed.items() if k not in options}).given)
+    fixed = dict(kind.of({k: v for k, v in typed.items() if k not in options}).given)
     values = {key: _values(option, typed[key]) for key, option in options.items() if key in typed}
     if math.prod(map(len, values.values())) > MAX_SWEEP_RUNS:
         raise InputError(f"a sweep is limited to {MAX_SWEEP_RUNS:,} runs; give fewer values")

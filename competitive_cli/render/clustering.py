@@ -25,7 +25,7 @@ def sections(report: Report) -> list[Section]:
 
 
 def records(report: Report) -> list[list[Any]]:
-    """A row for each cluster and attribute, or for each of a nominal attribute's labels."""
+    """A row for each cluster and attribute, each of a nominal one's labels, and a text's words."""
     rows: list[list[Any]] = [
         ["cluster", "size", "attribute", "value", *_STATISTICS, "label", "count"]
     ]
@@ -33,6 +33,9 @@ def records(report: Report) -> list[list[Any]]:
         for name, cell in cluster["attributes"].items():
             row = [cluster["id"], cluster["size"], name, cell["value"], *map(cell.get, _STATISTICS)]
             rows += [[*row, *count] for count in cell.get("counts", {None: None}).items()]
+        for word, weight in cluster.get("words", {}).items():
+            if word not in cluster["attributes"]:
+                rows.append([cluster["id"], cluster["size"], word, weight, *[None] * 6])
     return rows
 
 
@@ -64,8 +67,31 @@ def _summary(report: Report) -> Iterator[Section]:
     if unclustered := report["data"]["unclustered"]:
         lines.append(f"In no cluster: {counted(unclustered, 'row')} with no known value")
     lines.append(f"Training: {', '.join(_training(options))}")
-    lines.append(f"Distance: {options['distance']}, with numbers {_SCALES[options['scale']]}")
-    yield Section(title, lines)
+    yield Section(title, lines + space_lines(report))
+
+
+def space_lines(report: Report) -> list[str]:
+    """How the rows were turned into points, and how far apart two are."""
+    options, words = report["options"], report["data"]["words"]
+    lines = []
+    if words:
+        made = [] if options["stemmer"] else ["a ready bag"]
+        if options["stemmer"]:
+            made += [f"stemmer {options['stemmer']}", f"stop words {options['stop_words']}"]
+        if options["weighting"]:
+            made.append(f"weighting {options['weighting']}")
+        lines.append(f"Words: {words:,} ({', '.join(made)})")
+    scaled = has_table(report) or not options["weighting"]
+    numbers = f", with numbers {_SCALES[options['scale']]}" * scaled
+    return [*lines, f"Distance: {options['distance']}{numbers}"]
+
+
+def has_table(report: Report) -> bool:
+    """Whether there are attributes to tabulate: words are too many, and are listed instead."""
+    data = report["data"]
+    if data["words"] and not report["options"]["stemmer"]:
+        return False
+    return any(a["role"] == "feature" and a["kind"] != "text" for a in data["attributes"])
 
 
 def _training(options: dict[str, Any]) -> Iterator[str]:
@@ -112,7 +138,7 @@ def _sizes(report: Report) -> Iterator[Section]:
 
 def _table(report: Report) -> Iterator[Section]:
     clusters = report["clusters"]
-    if not clusters[0]["attributes"]:
+    if not has_table(report):
         return
     head = [
         ["Cluster", *(str(cluster["id"]) for cluster in clusters)],

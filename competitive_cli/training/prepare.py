@@ -10,13 +10,16 @@ from competitive_cli.blocks import Blocks
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
-from competitive_cli.data.scaling import feature_columns, fit_encoding
+from competitive_cli.data.scaling import count_columns, feature_columns, fit_encoding
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import encoded
 from competitive_cli.options.training import WORD_OPTIONS, TrainingOptions
 
 Chosen = TypeVar("Chosen", bound=TrainingOptions)
+
+_FEWEST_UNNAMED_WORDS = 100
+_MOST_UNNAMED_FILL = 0.1
 
 
 class Prepared(NamedTuple):
@@ -28,8 +31,8 @@ class Prepared(NamedTuple):
 def with_usual_encoding(table: Table, roles: Roles, options: Chosen) -> Chosen:
     """`options` with its scale, distance and word options resolved."""
     columns = feature_columns(table, roles)
-    has_text = any(table.attributes[column].kind == "text" for column in columns)
-    if has_text:
+    is_text = [table.attributes[column].kind == "text" for column in columns]
+    if any(is_text):
         options = replace(
             options,
             stemmer=options.stemmer or "porter",
@@ -37,9 +40,21 @@ def with_usual_encoding(table: Table, roles: Roles, options: Chosen) -> Chosen:
             weighting=options.weighting or "tfidf",
         )
     else:
-        options.refuse(WORD_OPTIONS, "is for text; name a column of text with --text")
-    distance = options.distance or ("cosine" if has_text else "euclidean")
+        idle = [key for key in WORD_OPTIONS if key != "weighting" or not is_bag(table, roles)]
+        options.refuse(idle, "is for text; name a column of text with --text")
+    # Beside words, numbers would set the angle by how far they happen to lie from 0.
+    words_alone = all(is_text) or (options.weighting and not any(is_text))
+    distance = options.distance or ("cosine" if words_alone else "euclidean")
     return replace(options, scale=options.scale or "range", distance=distance)
+
+
+def is_bag(table: Table, roles: Roles) -> bool:
+    """Whether the features are a ready bag of words, or are unnamed and look like one."""
+    columns = feature_columns(table, roles)
+    if roles.bag_of_words or len(columns) < _FEWEST_UNNAMED_WORDS:
+        return roles.bag_of_words
+    sparse = table.ranges.nonzero[columns].mean() <= _MOST_UNNAMED_FILL * len(table)
+    return bool(sparse) and count_columns(table, columns) == columns
 
 
 def prepare(table: Table, roles: Roles, options: TrainingOptions) -> Prepared:

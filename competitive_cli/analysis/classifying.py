@@ -1,0 +1,198 @@
+"""The report of a classifier: its evaluation, its prototypes and what it goes by."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from competitive_cli.analysis.evaluation import (
+    MAJORITY,
+    OURS,
+    Fold,
+    Outcome,
+    confusion,
+    cross_validate,
+    evaluation_figures,
+    try_on,
+)
+from competitive_cli.analysis.profiles import centre_profiles
+from competitive_cli.analysis.report import Report, model_report_head
+from competitive_cli.analysis.splits import split_count, with_splits
+from competitive_cli.analysis.words import telling_words, word_columns
+from competitive_cli.arrays import Array
+from competitive_cli.core.metric import column_relevances
+from competitive_cli.core.rows import Progress, no_progress, part_of
+from competitive_cli.core.verdicts import judge
+from competitive_cli.data.dataset import Dataset, label_numbers
+from competitive_cli.data.files import read
+from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
+from competitive_cli.model import Model
+from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.options.training import TrainingOptions
+from competitive_cli.training.classifying import (
+    Examples,
+    examples_in,
+    train_classifier,
+    training_examples,
+)
+
+
+def classify(
+    table: Table,
+    roles: Roles,
+    options: TrainingOptions,
+    progress: Progress = no_progress,
+) -> tuple[Model, Report]:
+    """Train on every row, and evaluate as `options` say."""
+    assert isinstance(options, ClassifyOptions)
+    test = None if options.test is None else _read_test_file(options.test, table, roles, options)
+    examples = training_examples(table, roles, options)
+    options = with_splits(options, len(examples.rows))
+    threads = table.blocks.threads
+    share = 1 / (1 + split_count(options) * (test is None))
+    model = train_classifier(examples, roles, options, threads, part_of(progress, 0, share))
+    evaluation = None
+    if test is not None:
+        evaluation = _on_test_file(model, examples, test)
+    elif split_count(options):
+        fold = Fold(examples, roles, options)
+        splits = cross_validate(fold, threads, part_of(progress, share, 1))
+        evaluation = {"method": "cv" if options.cv else "holdout"}
+        evaluation |= evaluation_figures(splits, roles.class_labels)
+    report = _report(model, table, len(examples.rows), evaluation)
+    if test is not None:
+        files = [{"path": source.path, "sha256": source.sha256} for source in test.sources]
+        report["data"]["test"] = {"files": files, "rows": len(test)}
+    return model, report
+
+
+def classifier_for(
+    table: Table, roles: Roles, options: TrainingOptions, progress: Progress = no_progress
+) -> Model:
+    """The model of `classify`, without its evaluation."""
+    assert isinstance(options, ClassifyOptions)
+    examples = training_examples(table, roles, options)
+    options = with_splits(options, len(examples.rows))
+    return train_classifier(examples, roles, options, table.blocks.threads, progress)
+
+
+def classifier_report(model: Model, table: Table, progress: Progress = no_progress) -> Report:
+    """The report of a trained classifier, evaluated on the table's rows if they have classes."""
+    if not len(table):
+        raise InputError("there are no rows to report on", table.name)
+    model.encoding.columns_in(table.attributes, table.name)
+    column, labels = _class_in(model, table)
+    evaluation, labelled = None, 0
+    if column is not None:
+        work = partial(_count_answers, model, column, labels)
+        counts = table.blocks.total(work, lambda rows: progress(rows / len(table)))
+        labelled = int(counts[2].sum())
+    if labelled:
+        splits = [Outcome(labelled, {OURS: counts[0], MAJORITY: counts[1]})]
+        evaluation = {"method": "data"} | evaluation_figures(splits, labels)
+    return _report(model, table, labelled, evaluation)
+
+
+def _class_in(model: Model, table: Table) -> tuple[int | None, list[str]]:
+    """The table's class column, and the model's labels followed by any that only it has."""
+    names = [attribute.name for attribute in table.attributes]
+    labels = list(model.roles.class_labels)
+    if model.roles.class_name not in names:
+        return None, labels
+    column = names.index(model.roles.class_name)
+    numeric = table.attributes[column].kind == "numeric"
+    own = table.distinct(
+        column, len(labels) + (MOST_NUMERIC_CLASSES if numeric else MOST_TEXT_CLASSES)
+    )
+    if own is None:
+        message = f"the class column {names[column]!r} has many values that training never saw"
+        raise InputError(message, table.name)
+    return column, list(dict.fromkeys([*labels, *own]))
+
+
+def _majority(model: Model) -> int:
+    assert model.codebook.priors is not None
+    return int(model.codebook.priors.argmax())
+
+
+def _count_answers(
+    model: Model, column: int, labels: list[str], block: Dataset, first_row: int
+) -> Array:
+    """Our confusions, those of the majority, and ours counted by rows."""
+    true = label_numbers(block, column, labels)
+    tested = np.flatnonzero((true >= 0) & (block.weights is None or block.weights > 0))
+    block, true = block[tested], true[tested]
+    found = judge(model.codebook, model.encoding.encode(block)).classes
+    ways = ((found, block.weights), (_majority(model), block.weights), (found, None))
+    return np.array([confusion(true, answers, weights, len(labels)) for answers, weights in ways])
+
+
+def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyOptions) -> Table:
+    """Read so that its columns mean what they do in the training rows."""
+    kinds = {
+        name: kind
+        for name, kind, _ in training.attributes
+        if roles.by_name[name] == "feature" or (name == roles.class_name and kind == "nominal")
+    }
+    reading = ColumnOptions(missing=options.missing, header=options.header, trained=options)
+    return Table.of(read([path], reading, kinds, training.blocks.threads))
+
+
+def _on_test_file(model: Model, training: Examples, test: Table) -> dict[str, Any]:
+    assert isinstance(model.options, ClassifyOptions)
+    model.encoding.columns_in(test.attributes, test.name)
+    column, labels = _class_in(model, test)
+    examples = None if column is None else examples_in(test, model.roles, model.options, labels)
+    if examples is None or not len(examples.rows):
+        raise InputError(
+            f"no row has a class {model.roles.class_name!r} to test against; "
+            "to label these rows, use --save and complearn predict",
+            test.name,
+        )
+    split = try_on(model, training, examples, len(labels), _majority(model))
+    return {"method": "test"} | evaluation_figures([split], labels)
+
+
+def _report(model: Model, table: Table, labelled: int, evaluation: dict[str, Any] | None) -> Report:
+    report = model_report_head(model, table)
+    report["data"]["unlabelled"] = len(table) - labelled
+    report["data"]["words"] = len(word_columns(model))
+    report["evaluation"] = evaluation
+    report["prototypes"] = _prototypes(model)
+    report["relevances"] = relevances(model)
+    return report
+
+
+def _prototypes(model: Model) -> list[dict[str, Any]]:
+    weights, classes = model.codebook.weights, model.codebook.classes
+    assert classes is not None
+    profiles = centre_profiles(model.encoding, weights)
+    words = telling_words(model, weights, classes, 1 / np.bincount(classes)[classes])
+    return [
+        {"id": number, "class": model.roles.class_labels[own]}
+        | ({"words": words[number]} if words else {})
+        | {"attributes": profiles[number]}
+        for number, own in enumerate(classes.tolist())
+    ]
+
+
+def relevances(model: Model) -> dict[str, float] | None:
+    """Each attribute's share of a learned metric. A text's words are attributes of their own."""
+    by_column = column_relevances(model.codebook.metric)
+    if by_column is None:
+        return None
+    words = word_columns(model)
+    cells, starts = by_column.tolist(), model.encoding.starts.tolist()
+    found: dict[str, float] = {}
+    for feature, start, end in zip(model.encoding.features, starts, starts[1:], strict=False):
+        if feature.kind == "text":
+            found.update((words[column], cells[column]) for column in range(start, end))
+        else:
+            found[feature.name] = sum(cells[start:end]) / (end - start)
+    total = float(np.sum([*found.values()]))
+    return {name: relevance / total for name, relevance in found.items()}

@@ -1,0 +1,56 @@
+"""scikit-learn's usual classifiers on the rows that ours learned from, for `--compare`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
+
+from competitive_cli.arrays import Array, Matrix, dense, is_sparse
+from competitive_cli.core.metric import unit_rows, with_data
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.tally import column_means
+from competitive_cli.model import Model
+from competitive_cli.training.classifying import Examples
+
+RIVALS = ("naive_bayes", "knn", "linear_svm")
+_NEIGHBOURS = 5
+
+
+def rival_answers(model: Model, training: Examples, tested: Matrix) -> dict[str, Any]:
+    """By rival, the class of each encoded row in `tested`. Gaps are filled with means."""
+    classes, weights = training.classes, training.rows.weights
+    if not np.ptp(classes):
+        return dict.fromkeys(RIVALS, classes[0])
+    learned = model.encoding.encode(training.rows)
+    means = column_means(Rows(learned, weights), Space.plain(model.encoding.width))
+    learned, tested = _filled(learned, means), _filled(tested, means)
+    if is_sparse(learned):
+        # Smoothing by 1 is meant for counts, and would drown tf-idf weights.
+        bayes = MultinomialNB().fit(learned > 0, classes, weights).predict(tested > 0)
+    else:
+        bayes = _gaussian_bayes(learned, classes, weights, tested)
+    if model.codebook.distance == "cosine":
+        learned, tested = unit_rows(learned), unit_rows(tested)
+    nearest = KNeighborsClassifier(min(_NEIGHBOURS, len(classes))).fit(learned, classes)
+    # The primal solver draws no random numbers; the dual's are shared between threads.
+    machine = LinearSVC(dual=False, max_iter=10**5).fit(learned, classes, weights)
+    return dict(zip(RIVALS, (bayes, nearest.predict(tested), machine.predict(tested)), strict=True))
+
+
+def _gaussian_bayes(learned: Array, classes: Array, weights: Array | None, tested: Array) -> Any:
+    if not np.ptp(learned, axis=0).any():
+        return np.bincount(classes, weights).argmax()
+    # Without a floor on the variance, a label that one class lacks would rule that class out.
+    return GaussianNB(var_smoothing=0.01).fit(learned, classes, weights).predict(tested)
+
+
+def _filled(values: Matrix, means: Array) -> Matrix:
+    if not is_sparse(values):
+        return np.where(np.isnan(values), means, dense(values))
+    values = with_data(values, np.where(np.isnan(values.data), means[values.indices], values.data))
+    values.indices, values.indptr = values.indices.astype("i"), values.indptr.astype("i")
+    return values

@@ -1,0 +1,68 @@
+"""Which rows are tested: stratified folds, or a holdout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.core.chance import Chance
+from competitive_cli.errors import InputError
+from competitive_cli.options.classifying import FOLDS, MOST_SPLITS, ClassifyOptions
+
+# Training's streams have the small numbers.
+_STREAM = 2**30
+
+
+def with_splits(options: ClassifyOptions, rows: int) -> ClassifyOptions:
+    """`options` with `cv` and `repeats` resolved for this many rows, and None where unused."""
+    if options.test is not None:
+        return replace(options, cv=None)
+    if options.holdout:
+        if _held_out(options.holdout, rows) > rows - 2:
+            raise InputError(
+                f"--holdout {options.holdout:g} leaves fewer than 2 of the {rows:,} rows to learn "
+                "from; a share is written as a fraction, such as 0.25"
+            )
+        return replace(options, cv=None, repeats=options.repeats or 1)
+    if options.cv == 0:
+        return options
+    folds, repeats = options.cv or min(FOLDS, rows), options.repeats or 1
+    if folds > rows:
+        raise InputError(f"--cv {folds} is more folds than the {rows:,} rows that have a class")
+    if folds * repeats > MOST_SPLITS:
+        raise InputError(f"--cv times --repeats must be at most {MOST_SPLITS:,}")
+    return replace(options, cv=folds, repeats=repeats)
+
+
+def split_count(options: ClassifyOptions) -> int:
+    return 1 if options.test is not None else (options.cv or 1) * (options.repeats or 0)
+
+
+def tested_rows(classes: Array, options: ClassifyOptions) -> Iterator[Array]:
+    """For each split, whether each row is tested; the others train. `options` is resolved."""
+    rows = len(classes)
+    in_file_order = options.order == "file"
+    # By first row and not by label, so that the classes' names cannot change a result.
+    _, firsts, numbers = np.unique(classes, return_index=True, return_inverse=True)
+    for repeat in range(options.repeats or 0):
+        chance = Chance(options.seed).branch(_STREAM).branch(repeat)
+        order = np.arange(rows) if in_file_order else chance.permutation(rows)
+        order = order[np.argsort(firsts[numbers][order], kind="stable")]
+        places = np.argsort(order)
+        if options.cv:
+            # The rows of each class in turn are dealt out to the folds.
+            yield from (places % options.cv == fold for fold in range(options.cv))
+            continue
+        assert options.holdout
+        count = _held_out(options.holdout, rows)
+        if in_file_order:
+            yield np.arange(rows) >= rows - count
+        else:
+            yield np.isin(places, (2 * np.arange(count) + 1) * rows // (2 * count))
+
+
+def _held_out(holdout: float, rows: int) -> int:
+    return int(holdout) if holdout >= 1 else max(1, round(holdout * rows))

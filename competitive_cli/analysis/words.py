@@ -1,0 +1,60 @@
+"""The words that set a prototype or a cluster apart from the others."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from competitive_cli.arrays import Array
+from competitive_cli.model import Model
+
+MOST_TELLING_WORDS = 20
+
+
+def word_columns(model: Model) -> dict[int, str]:
+    """The encoded columns that stand for words, with their names.
+
+    A word of a text that is not the only feature is named `column:word`.
+    """
+    encoding = model.encoding
+    words: dict[int, str] = {}
+    for feature, start in zip(encoding.features, encoding.starts.tolist(), strict=False):
+        if feature.vocabulary is not None:
+            prefix = f"{feature.name}:" if len(encoding.features) > 1 else ""
+            words.update(enumerate((prefix + word for word in feature.vocabulary.words), start))
+        elif model.roles.bag_of_words and feature.labels in ((), ("0", "1")):
+            words[start] = feature.name
+    return words
+
+
+def telling_words(
+    model: Model, centres: Array, groups: Array, masses: Array
+) -> list[dict[str, float]] | None:
+    """For each centre, its strongest words, with how much more each weighs there than in the mean
+    of the other groups' centres. None if the model has no words.
+    """
+    if not (words := word_columns(model)):
+        return None
+    from competitive_cli.core.metric import column_relevances, unit_rows
+
+    relevances = column_relevances(model.codebook.metric)
+    if relevances is not None:
+        centres = centres * np.sqrt(relevances / relevances.mean())
+    if model.codebook.distance == "cosine":
+        centres = unit_rows(centres)
+    names = list(words.values())
+    centres = centres[:, list(words)]
+    weighted = centres * masses[:, None]
+    whole = weighted.sum(axis=0)
+    found: list[dict[str, float]] = []
+    for centre, group, mass in zip(centres, groups.tolist(), masses.tolist(), strict=True):
+        own = groups == group
+        others = (whole - weighted[own].sum(axis=0)) / (masses[~own].sum() or 1)
+        # Rounded, so that equal words keep their order whatever their last bits.
+        extra = (centre - others).round(9) * (mass > 0)
+        least = np.partition(extra, -min(MOST_TELLING_WORDS, len(extra)))[
+            -MOST_TELLING_WORDS:
+        ].min()
+        places = np.flatnonzero((extra >= least) & (extra > 0))
+        places = places[np.argsort(-extra[places], kind="stable")[:MOST_TELLING_WORDS]]
+        found.append({names[place]: float(extra[place]) for place in places.tolist()})
+    return found

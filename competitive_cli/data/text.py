@@ -1,0 +1,227 @@
+"""Text as a bag of words: finding the words, choosing a vocabulary, and weighing them."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.arrays import Array, Matrix
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError, suggestion
+from competitive_cli.options.training import TrainingOptions
+
+FEWEST_LETTERS = 3
+MOST_LETTERS = 30
+# Of a larger vocabulary, the words that occur in the most texts are kept.
+MOST_WORDS = 50_000
+
+_ENGLISH_STOP_WORDS = """
+    about above after again against all also among and another any are aren because been before
+    being below between both but can cannot could couldn did didn does doesn doing don down during
+    each either else even ever every few for from further had hadn has hasn have haven having her
+    here hers herself him himself his how however into isn its itself just may might more most much
+    must myself neither nor not now off once only onto other others our ours ourselves out over own
+    per same shall she should shouldn since some such than that the their theirs them themselves
+    then there these they this those though through thus too under until upon very via was wasn were
+    weren what when where whether which while who whom whose why will with within without would
+    wouldn yet you your yours yourself yourselves
+"""
+
+
+class _Letters(dict[int, int | None]):
+    """For `str.translate`: letters and their marks stay, and all else becomes a space."""
+
+    def __missing__(self, code: int) -> int | None:
+        # Soft hyphens and joiners lie within words.
+        within = chr(code) in "\xad\u200c\u200d"
+        is_letter = unicodedata.category(chr(code))[0] in "LM"
+        self[code] = None if within else code if is_letter else ord(" ")
+        return self[code]
+
+
+_LETTERS = _Letters()
+
+
+def _runs_of_letters(text: str) -> list[str]:
+    # Python lowers the Turkish İ to two characters.
+    folded = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+    return folded.translate(_LETTERS).split()
+
+
+class WordCounts(NamedTuple):
+    words: Sequence[str]  # in sorted order
+    counts: Matrix  # sparse, [text][word]
+
+
+class Tokeniser(NamedTuple):
+    stemmer: str  # a Snowball algorithm, or none
+    stop_words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, options: TrainingOptions) -> Tokeniser:
+        stemmer = (options.stemmer or "porter").lower()
+        if stemmer != "porter" and stemmer not in stemmers():
+            hint = suggestion(stemmer, stemmers()) or f"; there are {', '.join(stemmers())}"
+            raise InputError(f"--stemmer: there is no stemmer {stemmer!r}{hint}")
+        stop_words = set(_runs_of_letters(options.stop_words or "none"))
+        if "english" in stop_words:
+            stop_words = stop_words - {"english"} | set(_ENGLISH_STOP_WORDS.split())
+        return cls(stemmer, () if stop_words == {"none"} else tuple(sorted(stop_words)))
+
+    def count(self, texts: Iterable[str]) -> WordCounts:
+        numbers = _Numbering()
+        spelt = [np.array([*map(numbers.__getitem__, _runs_of_letters(t))], "i") for t in texts]
+        stop_words = set(self.stop_words)
+        stems = {
+            number: _stem(self.stemmer, run)
+            for run, number in numbers.items()
+            if FEWEST_LETTERS <= len(run) <= MOST_LETTERS and run not in stop_words
+        }
+        words = sorted(set(stems.values()))
+        places = {word: place for place, word in enumerate(words)}
+        moved = np.full(len(numbers), -1, np.int32)
+        moved[list(stems)] = [places[stem] for stem in stems.values()]
+        columns = moved[np.concatenate([np.empty(0, "i"), *spelt])]
+        starts = np.cumsum([0, *map(len, spelt)])
+        counts = _kept(np.ones(len(columns)), columns, starts, len(words))
+        counts.sum_duplicates()
+        return WordCounts(words, counts)
+
+
+class _Numbering(dict[str, int]):
+    def __missing__(self, key: str) -> int:
+        self[key] = len(self)
+        return self[key]
+
+
+def _kept(values: Array, columns: Array, starts: Array, width: int) -> Matrix:
+    """Sparse rows without the entries whose column is -1."""
+    from scipy.sparse import csr_array
+
+    keep = columns >= 0
+    starts = np.append(0, np.cumsum(keep))[starts]
+    return csr_array((values[keep], columns[keep], starts), (len(starts) - 1, width))
+
+
+@cache
+def stemmers() -> list[str]:
+    import snowballstemmer
+
+    return ["none", *snowballstemmer.algorithms()]
+
+
+@lru_cache(2**17)
+def _stem(stemmer: str, word: str) -> str:
+    if stemmer == "none":
+        return word
+    import snowballstemmer
+
+    # A stemmer holds the word that it is working on, so threads cannot share one.
+    return snowballstemmer.stemmer(stemmer).stemWord(word) or word
+
+
+class CountedTexts(list[str]):
+    """The labels of a text column with their words, so that no fold has to find them again."""
+
+    tokeniser: Tokeniser
+    found: WordCounts
+
+
+def with_counted_texts(dataset: Dataset, names: Sequence[str], options: TrainingOptions) -> Dataset:
+    """`dataset`, with the words found in those of the named columns that are text."""
+    attributes = list(dataset.attributes)
+    for at, (name, kind, labels) in enumerate(attributes):
+        if kind == "text" and name in names:
+            texts = CountedTexts(labels)
+            texts.tokeniser = Tokeniser.of(options)
+            texts.found = _word_counts(texts.tokeniser, labels, np.arange(len(labels)))
+            attributes[at] = attributes[at]._replace(labels=texts)
+    return replace(dataset, attributes=tuple(attributes))
+
+
+def _word_counts(tokeniser: Tokeniser, labels: Sequence[str], codes: Array) -> WordCounts:
+    """The words of each row's text. A missing text, whose code is -1, has none."""
+    if isinstance(labels, CountedTexts) and labels.tokeniser == tokeniser:
+        words, counts = labels.found
+    else:
+        used, places = np.unique(np.append(codes, -1), return_inverse=True)
+        words, counts = tokeniser.count(labels[code] for code in used[1:].tolist())
+        codes = places[:-1] - 1
+    counts = counts[codes[codes >= 0]]
+    starts = counts.indptr[np.append(0, np.cumsum(codes >= 0))]
+    shape = (len(codes), len(words))
+    return WordCounts(words, type(counts)((counts.data, counts.indices, starts), shape))
+
+
+def logs(values: Array) -> Array:
+    """NumPy's logarithm rounds differently from one processor to the next, and libm's does not."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array([math.log(value) for value in distinct.tolist()])[places]
+
+
+def rarities(texts_with_word: Array, texts: int) -> Array:
+    """The inverse document frequency, smoothed so that no word weighs nothing."""
+    return 1 + logs((1 + texts) / (1 + texts_with_word))
+
+
+def damped(counts: Array, weighting: str) -> Array:
+    """What a word's occurrences count for: 1 for the first, and under tfidf less for each more."""
+    if weighting == "binary":
+        return np.where(counts > 0, 1.0, counts)
+    weights = counts.astype(float)
+    weights[counts > 1] = 1 + logs(weights[counts > 1])
+    return weights
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vocabulary:
+    words: Sequence[str]  # in sorted order
+    rarities: Array | None  # by word; None under binary weighting
+    tokeniser: Tokeniser
+
+    def vectorise(self, block: Dataset, column: int) -> Matrix:
+        """Sparse [row][word]. Under tf-idf each row has length 1, so long texts count no more."""
+        codes, labels = block.coded(column)
+        words, counts = _word_counts(self.tokeniser, labels, codes)
+        moved = np.array([self._places.get(word, -1) for word in words], np.int32)
+        rows = _kept(counts.data, moved[counts.indices], counts.indptr, len(self.words))
+        if self.rarities is None:
+            rows.data = damped(rows.data, "binary")
+            return rows
+        rows.data = damped(rows.data, "tfidf") * self.rarities[rows.indices]
+        owners = np.repeat(np.arange(len(block)), np.diff(rows.indptr))
+        rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
+        return rows
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.words)}
+
+
+def fit_vocabulary(table: Table, column: int, options: TrainingOptions) -> tuple[Vocabulary, float]:
+    """The column's vocabulary, and how many of its words a row has on average."""
+    tokeniser = Tokeniser.of(options)
+    found = table.blocks.total(partial(_texts_by_word, tokeniser, column))
+    words = sorted(found)
+    if len(words) > MOST_WORDS:
+        words = sorted(sorted(words, key=found.__getitem__, reverse=True)[:MOST_WORDS])
+    texts = np.array([found[word] for word in words], float)
+    weights = None if options.weighting == "binary" else rarities(texts, len(table))
+    return Vocabulary(words, weights, tokeniser), float(texts.sum()) / len(table)
+
+
+def _texts_by_word(
+    tokeniser: Tokeniser, column: int, block: Dataset, first_row: int
+) -> Counter[str]:
+    codes, labels = block.coded(column)
+    words, counts = _word_counts(tokeniser, labels, codes)
+    texts = np.bincount(counts.indices, minlength=len(words)).tolist()
+    return Counter({word: count for word, count in zip(words, texts, strict=True) if count})

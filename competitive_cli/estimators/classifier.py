@@ -1,0 +1,163 @@
+"""`complearn classify` as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from competitive_cli.analysis.classifying import classifier_for, classify, relevances
+from competitive_cli.arrays import Array, Matrix, dense, stack
+from competitive_cli.core.codebook import Codebook
+from competitive_cli.core.verdicts import Verdicts, judge, learned_space
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.roles import assign_roles
+from competitive_cli.data.table import Table
+from competitive_cli.data.typed import label_text
+from competitive_cli.errors import InputError
+from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
+from competitive_cli.estimators.inputs import dataset_of, has_columns, named_for, with_told_kinds
+from competitive_cli.estimators.targets import class_name_for, target_of, with_class
+from competitive_cli.model import Model
+from competitive_cli.options.classifying import ClassifyOptions
+
+
+@with_keywords(ClassifyOptions)
+class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClassifierMixin, Estimator):
+    """A supervised LVQ classifier: `complearn classify`.
+
+    `fit` only trains. `cv`, `repeats`, `holdout`, `test` and `compare` are for `report()`.
+
+    Parameters
+    ----------
+    {keywords}
+
+    Attributes
+    ----------
+    classes_ : array of shape (classes,)
+        The classes, sorted: the columns of `predict_proba`.
+    prototypes_ : array of shape (prototypes, encoded columns)
+        The prototypes, in the data's units.
+    prototype_classes_ : array of shape (prototypes,)
+        The class of each prototype.
+    relevances_ : dict or None
+        Each attribute's share of the learned metric; None if the algorithm learns none.
+    n_iter_ : int
+        The epochs that were run.
+    model_ : Model
+        All that `save` writes. `model_.options` holds the options as they were resolved.
+    """
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> LVQClassifier:
+        """Train on an array, a sparse matrix, a data frame or what `read` returns.
+
+        Without `y`, the class is the column of `X` that the command would take.
+        """
+        with self._working():
+            options = self._options()
+            rows = with_told_kinds(dataset_of(X, sample_weight, self), options)
+            target, told = None, options
+            if y is not None:
+                target = target_of(y, len(rows))
+                rows = with_class(rows, class_name_for(rows, target, options), target)
+                told = replace(options, class_column="last")
+            elif not has_columns(X) and "class" not in options.given:
+                raise InputError("LVQClassifier requires y to be passed, but the target y is None")
+            table = self._in_blocks(rows)
+            roles = assign_roles(table, told, supervised=True, guess=has_columns(X))
+            if target:
+                roles = roles._replace(numeric_class=target.classes.dtype.kind in "iuf")
+            model = classifier_for(table, roles, options)
+        self._adopt(model, table, target.classes if target else None)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Each row's class; the commonest class for a row with nothing known."""
+        found = [verdicts.classes for verdicts in self._each_block(judge, X)]
+        return self.classes_[self._places[np.concatenate(found)]]
+
+    def predict_proba(self, X: Any) -> Array:
+        """How likely each of `classes_` is, for each row."""
+        found: list[Verdicts] = self._each_block(judge, X)
+        return np.concatenate([verdicts.probabilities[:, self._labels] for verdicts in found])
+
+    def transform(self, X: Any) -> Matrix:
+        """The rows in the learned space, whose axes come in order of importance under `gmlvq`.
+
+        The result is sparse only where `X` is sparse or has text, and the metric is no matrix.
+        """
+        projected = stack(self._each_block(learned_space, X))
+        return (
+            projected if hasattr(X, "tocsr") or self.model_.encoding.has_text else dense(projected)
+        )
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The accuracy on `X`, against `y` or else against the class column of `X`."""
+        if y is not None:
+            return super().score(X, y, sample_weight)
+        evaluation = self.report(X, sample_weight=sample_weight)["evaluation"]
+        if evaluation is None:
+            raise InputError("no row of X has a class; pass y")
+        return evaluation["accuracy"]
+
+    def report(  # type: ignore[override]
+        self, X: Any = None, y: Any = None, sample_weight: Any = None
+    ) -> ShownReport:
+        """The report of `complearn report` on `X`. Without `X`, that of `complearn classify` on
+        the rows that were passed to `fit`, which cross-validates and so trains again."""
+        check_is_fitted(self)
+        model = self.model_
+        if X is None and self._trained_on is not None:
+            with self._working():
+                options = ClassifyOptions.of(model.options.given)
+                return ShownReport(classify(self._trained_on, model.roles, options)[1])
+        if X is not None and y is not None:
+            assert model.roles.class_name is not None
+            rows = named_for(model, dataset_of(X, None, self), type(self).__name__)
+            X = with_class(rows, model.roles.class_name, target_of(y, len(rows)))
+        return super().report(X, sample_weight)
+
+    def _each_block(self, answer: Callable[[Codebook, Matrix], Any], X: Any) -> list[Any]:
+        with self._working():
+            table = self._table(X)
+            work = partial(_answer_block, answer, self.model_)
+            return list(table.blocks.each(work)) or [work(table.head, 0)]
+
+    def _adopt(
+        self, model: Model, table: Table | None = None, classes: Array | None = None
+    ) -> None:
+        super()._adopt(model, table)
+        codebook, labels = model.codebook, model.roles.class_labels
+        assert codebook.classes is not None
+        if classes is None:
+            found = [labels[own] for own in np.unique(codebook.classes).tolist()]
+            if model.roles.numeric_class:
+                classes = np.sort([int(x) if x.lstrip("-").isdigit() else float(x) for x in found])
+            else:
+                classes = np.array(sorted(found), object)
+        self.classes_ = classes
+        numbers = {label: number for number, label in enumerate(labels)}
+        # The label of each of `classes_`, and the place in `classes_` of each label.
+        self._labels = np.array([numbers[str(label_text(own))] for own in classes.tolist()])
+        self._places = np.zeros(len(labels), np.intp)
+        self._places[self._labels] = np.arange(len(classes))
+        self.prototypes_ = model.encoding.decode(codebook.weights)
+        self.prototype_classes_ = classes[self._places[codebook.classes]]
+        self.relevances_ = relevances(model)
+        self.n_iter_ = max(1, model.history[-1][0] if model.history else 0)
+        assert isinstance(model.options, ClassifyOptions)
+        self._n_features_out = model.options.rank or model.encoding.width
+
+    def _input_names(self) -> list[str]:
+        return [name for name, role in self.model_.roles.by_name.items() if role != "class"]
+
+
+def _answer_block(
+    answer: Callable[[Codebook, Matrix], Any], model: Model, block: Dataset, first_row: int
+) -> Any:
+    return answer(model.codebook, model.encoding.encode(block))

@@ -1,0 +1,126 @@
+"""The options of `classify`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from competitive_cli.errors import InputError
+from competitive_cli.limits import MAX_ATTRIBUTES, MAX_UNITS
+from competitive_cli.options.declare import (
+    POSITIVE,
+    RATE,
+    SWITCH,
+    TEXT,
+    Values,
+    flag,
+    one_of,
+    option,
+    whole,
+)
+from competitive_cli.options.training import SCALES, TrainingOptions
+
+# Each of Kohonen's rules, with its usual learning rate.
+KOHONEN_RATES = {"lvq1": 0.03, "olvq1": 0.1, "lvq2.1": 0.01, "lvq3": 0.02}
+GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")
+# The options that only some algorithms take. Given one, `auto` prefers the earlier of them.
+ALGORITHMS_TAKING = {
+    "learning_rate": ("lvq3", "lvq1", "olvq1", "lvq2.1"),
+    "window": ("lvq3", "lvq2.1"),
+    "rank": ("gmlvq", "lgmlvq"),
+    "regularization": ("gmlvq", "grlvq", "lgmlvq"),
+}
+# These say how a classifier is judged, and never change the classifier.
+EVALUATION_KEYS = ("cv", "repeats", "holdout", "test", "compare")
+FOLDS = 10
+WINDOW = 0.3
+MOST_SPLITS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ClassifyOptions(TrainingOptions):
+    command = "classify"
+
+    algorithm: str = option(
+        "auto",
+        one_of("auto", *KOHONEN_RATES, *GLVQ_FAMILY),
+        "The learning rule; auto goes by the shape of the data.",
+    )
+    prototypes: int | None = option(
+        None, whole(1, MAX_UNITS), "Prototypes for each class.", usual="by the size of the class"
+    )
+    epochs: int | None = option(
+        None, whole(1, 10**6), "Passes over every row.", usual="by the algorithm and the data"
+    )
+    learning_rate: float | None = option(
+        None, RATE, "Kohonen's rules: the first rate.", usual="by the rule"
+    )
+    window: float | None = option(
+        None,
+        RATE,
+        "lvq2.1 and lvq3: how near the border a row must be to move it.",
+        usual=f"{WINDOW}",
+    )
+    rank: int | None = option(
+        None,
+        whole(1, MAX_ATTRIBUTES),
+        "gmlvq and lgmlvq: the number of axes of the learned space.",
+        usual="all, unless the data is wide",
+    )
+    regularization: float | None = option(
+        None,
+        Values(float, low=0, high=10**6),
+        "How strongly a learned metric is held to its start.",
+        usual="by the algorithm",
+    )
+    cv: int | None = option(
+        None, whole(0, MOST_SPLITS), "Folds of cross-validation; 0 for none.", usual=f"{FOLDS}"
+    )
+    repeats: int | None = option(
+        None, whole(1, MOST_SPLITS), "How often to draw the folds or the holdout.", usual="1"
+    )
+    holdout: float | None = option(
+        None,
+        POSITIVE,
+        "In place of folds, test on this share or number of rows: the last, with --order file.",
+        metavar="FRACTION|ROWS",
+    )
+    test: str | None = option(None, TEXT, "In place of folds, test on this file.", metavar="FILE")
+    compare: bool = option(
+        False, SWITCH, "Also judge naive Bayes, k-NN and a linear SVM, on the same rows."
+    )
+    scale: str | None = option(
+        None,
+        SCALES,
+        "Scale numbers to -1..1, to z-scores, or not at all.",
+        usual="zscore; none for words",
+    )
+
+    def fitting_algorithms(self) -> list[str]:
+        """Those that take every option that was given, the preferred first."""
+        fitting = [self.algorithm] if self.algorithm != "auto" else [*GLVQ_FAMILY, *KOHONEN_RATES]
+        limit = f"--algorithm {self.algorithm}"
+        for key, taking in ALGORITHMS_TAKING.items():
+            if key in self.given:
+                fitting = [name for name in taking if name in fitting]
+                if not fitting:
+                    owners = one_of(*sorted(taking)).describe()
+                    raise InputError(f"{flag(key)} is for {owners}; it does not go with {limit}")
+                limit = flag(key) if self.algorithm == "auto" else limit
+        return fitting
+
+    def check(self) -> None:
+        super().check()
+        self.fitting_algorithms()
+        if self.cv == 1:
+            raise InputError("--cv must be 2 or more, or 0 for no cross-validation")
+        if self.holdout and self.holdout >= 1 and not self.holdout.is_integer():
+            raise InputError("--holdout must be a fraction below 1, or a whole number of rows")
+        if self.test is not None:
+            self.refuse(["holdout", "repeats"], "does not go with --test, whose rows are fixed")
+        if self.cv and (self.holdout or self.test is not None):
+            other = "--holdout" if self.holdout else "--test"
+            raise InputError(f"{other} replaces the folds; drop it or --cv")
+        if self.cv == 0 and not self.holdout and self.test is None:
+            self.refuse(["repeats", "compare"], "needs rows to test on; drop it or --cv 0")
+        if self.order == "file" and (self.repeats or 1) > 1:
+            raise InputError("--repeats would test the same rows each time under --order file")

@@ -1,0 +1,181 @@
+"""The layout of a `classify` report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.render.clustering import attribute_rows, has_table, space_lines
+from competitive_cli.render.sections import Grid, Section, counted, data_lines, number, percent
+
+RIVALS = {"naive_bayes": "Naive Bayes", "knn": "5 nearest neighbours", "linear_svm": "Linear SVM"}
+_SCORES = ("precision", "recall", "f1")
+_MOST_RELEVANCES = 20
+_MOST_WORDS = 12
+
+
+def sections(report: Report) -> list[Section]:
+    parts = (_summary, _evaluation, _comparison, _classes, _relevances, _words, _prototypes)
+    return [section for part in parts for section in part(report)]
+
+
+def records(report: Report) -> list[list[Any]]:
+    """A row for each figure. `class` and `prototype` are empty where it is not about one."""
+    rows: list[list[Any]] = [["section", "class", "prototype", "name", "value"]]
+    evaluation = report["evaluation"] or {}
+    for section, scores in {"evaluation": evaluation, **evaluation.get("comparison", {})}.items():
+        figures = [(key, value) for key, value in scores.items() if isinstance(value, float)]
+        rows += [[section, None, None, *figure] for figure in figures]
+        for label, own in scores.get("per_class", {}).items():
+            rows += [[section, label, None, *figure] for figure in own.items()]
+    labels = evaluation.get("labels", ())
+    for label, line in zip(labels, evaluation.get("confusion", ()), strict=True):
+        rows += [["confusion", label, None, *cell] for cell in zip(labels, line, strict=True)]
+    rows += [["relevances", None, None, *share] for share in (report["relevances"] or {}).items()]
+    for prototype in report["prototypes"]:
+        owner = [prototype["class"], prototype["id"]]
+        rows += [["words", *owner, *word] for word in prototype.get("words", {}).items()]
+        cells = prototype["attributes"].items()
+        rows += [["prototypes", *owner, name, cell["value"]] for name, cell in cells]
+    return rows
+
+
+def _summary(report: Report) -> Iterator[Section]:
+    options, data, prototypes = report["options"], report["data"], report["prototypes"]
+    sizes = Counter(prototype["class"] for prototype in prototypes).values()
+    each = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
+    lines = data_lines(data)
+    if 0 < data["unlabelled"] < data["rows"]:
+        lines.append(f"Skipped: {counted(data['unlabelled'], 'row')} with no class or no weight")
+    training = [counted(options["epochs"], "epoch")]
+    for key in ("learning_rate", "window", "rank", "regularization"):
+        if options[key] is not None:
+            training.append(f"{key.replace('_', ' ')} {options[key]:g}")
+    if options["order"] == "file":
+        training.append("rows in file order")
+    chosen = report["given"].get("algorithm", "auto") == "auto"
+    lines += [
+        f"Algorithm: {options['algorithm']}{', chosen from the shape of the data' * chosen}",
+        f"Prototypes: {len(prototypes):,}, {each} for each class",
+        f"Training: {', '.join(training)}, seed {options['seed']}",
+        *space_lines(report),
+    ]
+    yield Section(f"LVQ classifier: {len(sizes)} classes", lines)
+
+
+def _how_tested(report: Report) -> tuple[str, str]:
+    """A title, and a line that says which rows were tested."""
+    options, evaluation = report["options"], report["evaluation"]
+    repeats = options["repeats"] or 1
+    again = f", {repeats} times over" if repeats > 1 else ""
+    after = "The prototypes below were then trained on all the rows."
+    if evaluation["method"] == "cv":
+        line = f"{options['cv']} stratified folds{again}; each is tested on a model of the others."
+        return "Cross-validation", f"{line} {after}"
+    if evaluation["method"] == "holdout":
+        rows = counted(evaluation["rows"] // repeats, "row")
+        which = (
+            f"The last {rows}" if options["order"] == "file" else f"{rows} drawn by class{again}"
+        )
+        return "Holdout", f"{which}, tested on a model of the others. {after}"
+    rows = counted(evaluation["rows"], "row")
+    if evaluation["method"] == "test":
+        return "Test file", f"{rows} of {options['test']}."
+    return (
+        "Evaluation",
+        f"{rows}. Any that the model was trained on make it look better than it is.",
+    )
+
+
+def _accuracy(scores: dict[str, Any]) -> str:
+    return f"{percent(scores['accuracy'])} +/- {100 * scores['accuracy_std']:.1f}"
+
+
+def _evaluation(report: Report) -> Iterator[Section]:
+    if not (evaluation := report["evaluation"]):
+        return
+    title, line = _how_tested(report)
+    several = len(evaluation["fold_accuracies"]) > 1
+    spread = "standard deviation between the tests" if several else "standard error"
+    spread = f"+/- {100 * evaluation['accuracy_std']:.1f} points ({spread})"
+    rows = [
+        ["Accuracy", percent(evaluation["accuracy"]), spread],
+        ["Majority baseline", percent(evaluation["baseline"]), "always naming the commonest class"],
+        ["Balanced accuracy", percent(evaluation["balanced_accuracy"]), "mean recall of a class"],
+    ]
+    yield Section(title, [line, Grid([], rows, [2])])
+
+
+def _comparison(report: Report) -> Iterator[Section]:
+    evaluation = report["evaluation"] or {}
+    if rivals := evaluation.get("comparison"):
+        named = {report["options"]["algorithm"].upper(): evaluation}
+        named |= {RIVALS[name]: scores for name, scores in rivals.items()}
+        rows = [
+            [
+                name,
+                percent(scores["accuracy"]),
+                f"{100 * scores['accuracy_std']:.1f}",
+                percent(scores["balanced_accuracy"]),
+                f"{scores['macro_f1']:.3f}",
+            ]
+            for name, scores in named.items()
+        ]
+        head = ["Classifier", "Accuracy", "+/-", "Balanced", "Mean F1"]
+        yield Section("On the same rows", [Grid([head], rows)])
+
+
+def _classes(report: Report) -> Iterator[Section]:
+    if not (evaluation := report["evaluation"]):
+        return
+    labels, matrix = evaluation["labels"], evaluation["confusion"]
+    met = [at for at, line in enumerate(matrix) if any(line) or any(row[at] for row in matrix)]
+    rows = []
+    for at in met:
+        scores = evaluation["per_class"][labels[at]]
+        shares = (f"{scores[key]:.3f}" for key in _SCORES)
+        rows.append([labels[at], *shares, number(scores["support"])])
+    yield Section("Classes", [Grid([["Class", "Precision", "Recall", "F1", "Tested"]], rows)])
+    head = ["True \\ predicted", *(labels[at] for at in met)]
+    rows = [[labels[row], *(number(matrix[row][at]) for at in met)] for row in met]
+    yield Section("Confusion matrix", [Grid([head], rows)])
+
+
+def _relevances(report: Report) -> Iterator[Section]:
+    if shares := report["relevances"]:
+        ranked = sorted(shares.items(), key=lambda item: -round(item[1], 12))[:_MOST_RELEVANCES]
+        line = "Each attribute's share of the learned distance"
+        line += (
+            "." if len(ranked) == len(shares) else f": the top {len(ranked)} of {len(shares):,}."
+        )
+        digits = 1 if ranked[-1][1] >= 0.005 or len(shares) <= _MOST_RELEVANCES else 3
+        rows = [[name, f"{100 * share:.{digits}f}%"] for name, share in ranked]
+        yield Section("Relevances", [line, Grid([], rows)])
+
+
+def _words(report: Report) -> Iterator[Section]:
+    prototypes = report["prototypes"]
+    if "words" not in prototypes[0]:
+        return
+    several = len({prototype["class"] for prototype in prototypes}) < len(prototypes)
+    lines = ["How much more each word weighs in a class's prototype than in those of the others."]
+    for prototype in prototypes:
+        words = list(prototype["words"].items())[:_MOST_WORDS]
+        spelt = ", ".join(f"{word} {weight:.2f}" for word, weight in words) or "none"
+        which = f", prototype {prototype['id']}" if several else ""
+        lines.append(f"Class {prototype['class']}{which}: {spelt}")
+    yield Section("Words", lines)
+
+
+def _prototypes(report: Report) -> Iterator[Section]:
+    prototypes = report["prototypes"]
+    if not has_table(report):
+        return
+    head = [
+        ["Prototype", *(str(prototype["id"]) for prototype in prototypes)],
+        ["(class)", *(f"({prototype['class']})" for prototype in prototypes)],
+    ]
+    rows = attribute_rows([prototype["attributes"] for prototype in prototypes])
+    yield Section("Prototypes", ["In the data's units.", Grid(head, rows)])
