@@ -39,6 +39,10 @@ class Assigner:
         self.ids = set(ids)
         self.with_columns = with_columns
 
+    def blocks_of(self, table: Table) -> Iterator[Assigned]:
+        """At least one, so that a table with no rows still gets a header."""
+        return table.blocks.each(self) if len(table) else iter([self(table.head, 0)])
+
     def __call__(self, block: Dataset, first_row: int) -> Assigned:
         answers = self.answer(self.encoding.encode(block))
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))

@@ -27,13 +27,12 @@ def row_format(path: str | None) -> str:
 
 
 def assigned_blocks(assigner: Assigner, table: Table) -> Iterator[Assigned]:
-    """At least one, so that a table with no rows still gets a header."""
-    if not len(table):
-        yield assigner(table.head, 0)
+    done = 0
     with progress_bar("Assigning rows") as progress:
-        for block, end in zip(table.blocks.each(assigner), table.blocks.starts[1:], strict=True):
+        for block in assigner.blocks_of(table):
             yield block
-            progress(end / len(table))
+            done += len(block.rows)
+            progress(done / max(1, len(table)))
 
 
 def write_assignments(blocks: Iterable[Assigned], path: str | None, form: str) -> None:

@@ -98,7 +98,8 @@ class Errors(NamedTuple):
         weighted = distances if weights is None else distances * weights
         with np.errstate(over="ignore"):
             terms = (None, weights, weighted, weighted * distances)
-        return cls(*(np.bincount(bins, term, units + 1)[1:] for term in terms))
+        rows, *sums = (np.bincount(bins, term, units + 1)[1:] for term in terms)
+        return cls(rows, *(each.astype(float, copy=False) for each in sums))
 
     @property
     def mean_distance(self) -> float:

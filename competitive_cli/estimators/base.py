@@ -15,9 +15,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from competitive_cli.analysis.assignments import unseen_notes
+from competitive_cli.analysis.assignments import Assigner, unseen_notes
+from competitive_cli.arrays import Array
 from competitive_cli.blocks import all_cores
-from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.dataset import Dataset, concatenate
 from competitive_cli.data.recast import recast
 from competitive_cli.data.table import Table
 from competitive_cli.data.typed import finite
@@ -73,6 +74,14 @@ class Estimator(BaseEstimator):
             if table is None:
                 raise InputError("a loaded or unpickled model has no rows of its own; pass X")
             return ShownReport(report_on(self.model_, table))
+
+    def assignments(self, X: Any) -> dict[str, Array]:
+        """The columns that `complearn predict` writes, by name: ready for a data frame."""
+        with self._working():
+            table = self._table(X)
+            assigner = Assigner(self.model_, self.model_.roles.named("id"))
+            rows = concatenate([block.rows for block in assigner.blocks_of(table)])
+        return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
 
     def plot(
         self, kind: str | None = None, X: Any = None, *, test: Any = None, **keywords: Any
@@ -185,6 +194,15 @@ def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]
         return estimator
 
     return complete
+
+
+def _typed_column(rows: Dataset, at: int) -> Array:
+    name, kind, _ = rows.attributes[at]
+    if kind != "numeric":
+        return np.array(rows.cells(at), object)
+    cells = rows.column(at)
+    whole = name not in ("distance", "confidence") and (cells == np.floor(cells)).all()
+    return cells.astype(np.int64 if whole else float)
 
 
 @cache

@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import find_column, positional_name
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.frames import as_dataset
 from competitive_cli.data.recast import recast
 from competitive_cli.errors import InputError
@@ -19,15 +20,28 @@ from competitive_cli.options.reading import ColumnOptions
 
 
 def has_columns(X: Any) -> bool:
-    """Whether `X` has named and typed columns, as opposed to being a bare matrix."""
+    """Whether `X` has named columns, as opposed to being a bare matrix."""
+    if hasattr(X, "iloc") and hasattr(X, "columns"):
+        return list(X.columns) != list(range(X.shape[1]))
     return isinstance(X, Dataset) or hasattr(X, "columns")
+
+
+def _is_plain_matrix(X: Any) -> bool:
+    """Whether `X` is for scikit-learn to check and convert, as it holds only numbers."""
+    if isinstance(X, Dataset | np.ma.MaskedArray) or hasattr(X, "columns"):
+        return False
+    if not isinstance(X, list | np.ndarray):
+        return True
+    cells = np.asarray(X, object) if isinstance(X, list) else X
+    words = cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells.flat)
+    return not (words or cells.dtype.names)
 
 
 def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Dataset:
     """A C-ordered array of floats is neither copied nor searched for infinities."""
-    if not has_columns(X):
+    if _is_plain_matrix(X):
         X = check_array(
-            as_dataset(X).values if np.ma.isMaskedArray(X) else X,
+            X,
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
             order="C",
@@ -77,8 +91,22 @@ def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
             if names == dataset.names:
                 return dataset
             renamed = zip(dataset.attributes, names, strict=True)
-            return replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
+            dataset = replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
+            _refuse_codes(model.encoding, dataset)
+            return dataset
     raise InputError(
         f"X has {len(dataset.attributes)} features, but {estimator} is expecting "
         f"{len(features)} features as input"
     )
+
+
+def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:
+    """Nothing says which label a number in a bare matrix stands for."""
+    for feature, at in zip(encoding.features, encoding.columns_in(dataset.attributes), strict=True):
+        worded = feature.labels and not any(label[-1:].isdigit() for label in feature.labels)
+        numeric = worded and dataset.attributes[at].kind == "numeric"
+        if numeric and not np.isnan(dataset.column(at)).all():
+            raise InputError(
+                f"the model's column {feature.name!r} holds labels, and X has numbers there; "
+                "pass a data frame or what read() returns"
+            )
