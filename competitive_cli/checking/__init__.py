@@ -1,0 +1,1 @@
+"""Saved outputs compared with new ones."""

@@ -1,0 +1,50 @@
+"""One thing that moved, and when two numbers count as the same."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from typing import Any, NamedTuple
+
+_MOST_LETTERS = 100
+
+
+class Absent:
+    """Stands for a value that one of the two outputs does not have."""
+
+
+class Difference(NamedTuple):
+    place: str
+    saved: Any
+    new: Any
+
+    def describe(self) -> str:
+        if self.saved is Absent:
+            return f"{self.place}: {_spelt(self.new)} is new"
+        if self.new is Absent:
+            return f"{self.place}: {_spelt(self.saved)} is gone"
+        line = f"{self.place}: {_spelt(self.saved)} -> {_spelt(self.new)}"
+        if not (is_number(self.saved) and is_number(self.new)):
+            return line
+        change = float(self.new) - self.saved
+        share = f", {100 * change / abs(self.saved):+.3g}%" if self.saved else ""
+        return f"{line} ({change:+.6g}{share})"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value is not Absent}
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= sys.float_info.max
+
+
+def agree(saved: Any, new: Any, tolerance: float) -> bool:
+    if is_number(saved) and is_number(new):
+        return math.isclose(saved, new, rel_tol=tolerance)
+    return bool(saved == new)
+
+
+def _spelt(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}..."

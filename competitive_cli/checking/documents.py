@@ -1,0 +1,97 @@
+"""What moved between two JSON documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from competitive_cli.checking.differences import Absent, Difference, agree, is_number
+from competitive_cli.checking.saved import is_report
+
+Path = tuple[str | int, ...]
+
+# What a report holds besides results, with ... for any position: how it was asked for, which
+# `options` repeats, and sentences about figures that are compared themselves.
+_NOT_RESULTS = {
+    ("given",),
+    ("options", "test"),
+    ("best_command",),
+    ("clusters", ..., "description"),
+    ("data", "attributes", ..., "reason"),
+    ("skipped", ..., "reason"),
+}
+_INPUT_KEYS = ("path", "sha256")
+# Beside the size of its attribute, a figure this many tolerances small is a rounded zero.
+_ZERO = 1e-6
+
+
+def compare_documents(saved: Any, new: Any, tolerance: float) -> list[Difference]:
+    """Keys that `saved` lacks are passed over, so that reports can gain figures."""
+    report = is_report(saved)
+    zeros = {name: size * tolerance * _ZERO for name, size in _sizes(new).items()} if report else {}
+    return [
+        Difference(_place(path, saved), before, after)
+        for path, before, after in _unequal(saved, new, (), report)
+        if not agree(before, after, tolerance) and not _both_zero(path, before, after, zeros)
+    ]
+
+
+def _unequal(saved: Any, new: Any, path: Path, report: bool) -> Iterator[tuple[Path, Any, Any]]:
+    if saved == new:
+        return
+    if report and tuple(... if isinstance(step, int) else step for step in path) in _NOT_RESULTS:
+        return
+    if isinstance(saved, dict) and isinstance(new, dict):
+        # Inputs are told apart from results, and have a comparison of their own.
+        names_input = report and isinstance(new.get("sha256"), str)
+        for key, member in saved.items():
+            if not (names_input and key in _INPUT_KEYS):
+                yield from _unequal(member, new.get(key, Absent), (*path, key), report)
+    elif isinstance(saved, list) and isinstance(new, list):
+        if len(saved) != len(new):
+            yield (*path, "count"), len(saved), len(new)
+        for at, members in enumerate(zip(saved, new, strict=False)):
+            yield from _unequal(*members, (*path, at), report)
+    else:
+        yield path, saved, new
+
+
+def _sizes(report: Any) -> dict[str, float]:
+    """How large each attribute gets in any cluster."""
+    sizes: dict[str, float] = {}
+    for cluster in _member(report, "clusters", list):
+        attributes = _member(cluster, "attributes", dict)
+        for name in attributes:
+            figures = filter(is_number, _member(attributes, name, dict).values())
+            sizes[name] = max([sizes.get(name, 0), *map(abs, figures)])
+    return sizes
+
+
+def _member(parent: Any, key: str, kind: type) -> Any:
+    member = parent.get(key) if isinstance(parent, dict) else None
+    return member if isinstance(member, kind) else kind()
+
+
+def _both_zero(path: Path, saved: Any, new: Any, zeros: Mapping[Any, float]) -> bool:
+    """Between 0 and 1e-17 no relative tolerance would do."""
+    zero = zeros.get(path[3], 0) if len(path) == 5 and path[0] == "clusters" else 0
+    return all(is_number(figure) and abs(figure) < zero for figure in (saved, new))
+
+
+def _place(path: Path, document: Any) -> str:
+    """Such as `cluster 2, sepallength, mean`, or `classes, counts[0][1]`."""
+    words: list[str] = []
+    for step in path:
+        if isinstance(step, str):
+            words.append(step)
+            # The last step may be a list's count.
+            document = document[step] if isinstance(document, dict) else None
+            continue
+        document = document[step]
+        if words and words[-1].endswith("s") and isinstance(document, dict):
+            words[-1] = f"{words[-1][:-1]} {document.get('name', step)}"
+        else:
+            words.append(f"{words.pop() if words else ''}[{step}]")
+    if len(words) > 2 and words[1] == "attributes":
+        del words[1]
+    return ", ".join(words) or "the whole output"

@@ -1,0 +1,78 @@
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.checking.suite import cases_for, findings
+from competitive_cli.checking.summary import FORMATS, format_of, render_verdicts
+from competitive_cli.checking.verdicts import Replay
+from competitive_cli.cli import parameters
+from competitive_cli.errors import InputError
+from competitive_cli.options.checking import CheckOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.outputs import check_outputs, write_text
+from competitive_cli.render.text import visible
+
+
+@parameters.command(
+    "Check that saved outputs still come out the same.",
+    click.Argument(
+        ["saved"], nargs=-1, required=True, type=click.Path(readable=False), metavar="SAVED..."
+    ),
+    click.Option(
+        ["--against"],
+        type=click.Path(readable=False),
+        metavar="FILE|FOLDER|-",
+        help="Run nothing: compare with this new output, or with a folder's files by name.",
+    ),
+    *parameters.flags(CheckOptions),
+    parameters.file_option("--junit", help="Also write the verdicts here, as JUnit XML."),
+    *parameters.output_parameters(FORMATS),
+    *parameters.flags(RunOptions),
+)
+def command(**values: Any) -> int:
+    """\b
+    Examples:
+      complearn som iris.arff -o saved.json && complearn check saved.json
+      complearn check baselines/ --junit check.xml
+      complearn weka .LVQ -t iris.arff | complearn check from-weka.txt --against -
+
+    Run the command behind each saved JSON report again, and say what moved. SAVED is a file, or
+    a folder to search. Its data is looked for from the current folder, then from the saved
+    file's. With --against, outputs may also be text or CSV, WEKA's included.
+
+    Exits with 0 if nothing moved, 1 if a result or the data changed, and 2 if a file could not
+    be checked.
+    """
+    options = parameters.options_from(CheckOptions, values)
+    running = parameters.options_from(RunOptions, values)
+    if values["against"] is not None:
+        running.refuse(running.given, "does not go with --against, which runs nothing")
+    if values["junit"] == "-":
+        raise InputError("--junit names a file; for standard output, use --format junit")
+    cases = cases_for(values["saved"], values["against"])
+    outputs = [values["output"], values["junit"]]
+    inputs = [path for case in cases for path in case if path]
+    check_outputs(outputs, inputs)
+
+    def replay_of(report: Report) -> Replay:
+        from competitive_cli.cli import replay
+
+        return replay.replay_of(report, running)
+
+    verdicts = []
+    for verdict, _, read in findings(cases, options, replay_of):
+        verdicts.append(verdict)
+        inputs += read
+        if verdict.status == "error":
+            click.echo(visible(f"complearn: {verdict.saved}: {verdict.problem}"), err=True)
+    # Only now is it known which data files the reports name.
+    check_outputs(outputs, inputs)
+    if values["junit"]:
+        write_text(values["junit"], render_verdicts(verdicts, "junit"))
+    form = values["form"] or format_of(values["output"] or "")
+    # A reader that stops early, as `head` does, must not turn a difference into success.
+    with suppress(BrokenPipeError):
+        write_text(values["output"], render_verdicts(verdicts, form))
+    return max(verdict.exit_code for verdict in verdicts)
