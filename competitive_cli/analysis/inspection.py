@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.analysis.report import Report, report_head
+from competitive_cli.analysis.report import Report, report_head, with_lists
 from competitive_cli.data.dataset import date_text, plain_number
 from competitive_cli.data.roles import assign_roles, describe_columns
 from competitive_cli.data.table import Table
@@ -31,7 +31,8 @@ def inspection(table: Table, options: InspectOptions) -> Report:
     shown, width = min(options.head, len(table)), len(table.attributes)
     require_memory(_BYTES_PER_SHOWN_CELL * shown * width, "showing the rows", "lower --head")
     head = table.take(np.arange(shown))
-    report = report_head("inspect") | {"data": data, "head": head.rows()}
+    report = report_head("inspect") | {"given": with_lists(options.given)}
+    report |= {"data": data, "head": head.rows()}
     if table.weighted:
         report["weights"] = [1.0] * shown if head.weights is None else head.weights.tolist()
     return report
