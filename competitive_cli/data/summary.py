@@ -36,7 +36,7 @@ class Summary(NamedTuple):
             share = np.where(weight > 0, other.weight / weight, 0)
             # In half ranges, so that squares stay finite.
             unit = np.where(high > low, high / 2 - low / 2, 1)
-            gap = other.mean / unit - self.mean / unit
+            gap = (other.mean / 2 - self.mean / 2) / unit * 2
             variance = (1 - share) * (self.deviation / unit) ** 2
             variance += share * (other.deviation / unit) ** 2
             variance += np.where((share > 0) & (share < 1), share * (1 - share) * gap**2, 0)

@@ -1,0 +1,198 @@
+"""Training beside its peers: online, batch maps, and LVQ clustering.
+
+    pip install fastersom minisom numbasom
+    python scripts/bench_training.py [online] [maps] [shapes] [clusters] [scaling] [command]
+    python scripts/bench_training.py quality FOLDER    # squared error on a folder's ARFF files
+
+Times are of `fit` alone, the least of several runs. QE and TE are measured here, the same way
+for every tool.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from benchmarking import (
+    COMPLEARN,
+    print_head,
+    print_row,
+    sheet_table,
+    time_call,
+    time_command,
+    write_csv,
+)
+from sklearn.cluster import KMeans
+
+from competitive_cli import LVQ, SOM, read
+from competitive_cli.arrays import dense
+
+# Rows, attributes, the map's side, and the wanted speed-up with 10 epochs and by default.
+MAPS = [(100_000, 32, 20, 3, 8), (1_000_000, 8, 10, 3, 8), (20_000, 784, 20, 1.5, 3)]
+SHAPES = [
+    (500_000, 3, 15, 3, 8),
+    (50_000, 200, 16, 3, 8),
+    (1_000_000, 16, 5, 3, 8),
+    (100_000, 16, 50, 3, 8),
+]
+QUALITY_ROWS = 100_000
+
+
+def two_nearest(rows: np.ndarray, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's two nearest units, and its distance to the first."""
+    units = np.asarray(units, float).reshape(-1, rows.shape[1])
+    pairs = [
+        np.argpartition((units**2).sum(axis=1) - 2 * piece @ units.T, 1)[:, :2]
+        for piece in np.array_split(rows, -(-len(rows) // 4000))
+    ]
+    nearest = np.concatenate(pairs)
+    return nearest, np.linalg.norm(rows - units[nearest[:, 0]], axis=1)
+
+
+def map_errors(rows: np.ndarray, units: np.ndarray, side: int) -> str:
+    nearest, distances = two_nearest(rows[:QUALITY_ROWS], units)
+    steps = np.abs(np.diff(np.divmod(nearest, side), axis=2)).max(axis=0)
+    return f"{distances.mean():.4g}, {(steps > 1).mean():.3f}"
+
+
+def settled(call, repeats: int = 5):
+    """`time_call`, once the threads of the last library have stopped spinning."""
+    time.sleep(0.5)
+    return time_call(call, repeats)
+
+
+def online() -> None:
+    from minisom import MiniSom
+    from numbasom import SOM as NumbaSom
+
+    rows, steps = sheet_table(5000, 16).astype(float), 500_000
+    epochs = steps // len(rows)
+    ours = SOM(width=10, height=10, scale="none", ordering_epochs=epochs - 1, convergence_epochs=1)
+
+    def numbasom() -> np.ndarray:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return NumbaSom((10, 10)).train(rows, steps)
+
+    def minisom() -> np.ndarray:
+        som = MiniSom(10, 10, 16, sigma=3, random_seed=0)
+        som.train(rows, steps, random_order=True)
+        return som.get_weights()
+
+    print_head("500,000 online steps, 10x10, 16 attributes", "tool", "s", "QE, TE", "times ours")
+    own, _ = settled(partial(ours.fit, rows))
+    print_row("complearn", own, map_errors(rows, ours.cluster_centers_, 10), "")
+    for peer, repeats in ((numbasom, 3), (minisom, 1)):
+        seconds, units = settled(peer, repeats)
+        print_row(peer.__name__, seconds, map_errors(rows, units, 10), seconds / own)
+
+
+def maps(cases=MAPS, seed: int = 0) -> None:
+    import fastersom
+
+    print_head(
+        "Batch maps",
+        *("rows x attributes, map", "run", "s", "QE, TE"),
+        *("times faster", "target", "share of floor"),
+    )
+    for count, width, side, *targets in cases:
+        rows = sheet_table(count, width, seed)
+        peer = fastersom.SOM(side, side, random_state=0, device="cpu")
+        theirs, _ = settled(partial(peer.fit, rows))
+        floor, _ = settled(partial(ten_products, rows, np.ascontiguousarray(rows[: side**2].T)))
+        case = f"{count:,} x {width}, {side}x{side}"
+        errors = map_errors(rows, peer.weights_, side)
+        print_row(case, "fastersom", theirs, errors, "", "", theirs / floor)
+        for epochs, target in zip((10, None), targets, strict=True):
+            som = SOM(width=side, height=side, scale="none", epochs=epochs)
+            own, _ = settled(partial(som.fit, rows), 9)
+            errors = map_errors(rows, som.cluster_centers_, side)
+            run = f"epochs={epochs}" if epochs else "default"
+            print_row("", run, own, errors, theirs / own, target, own / floor)
+
+
+def ten_products(rows: np.ndarray, units: np.ndarray, block: int = 4096) -> None:
+    out = np.empty((block, units.shape[1]), np.float32)
+    for start in list(range(0, len(rows), block)) * 10:
+        piece = rows[start : start + block]
+        np.matmul(piece, units, out=out[: len(piece)])
+
+
+def shapes() -> None:
+    maps(SHAPES, seed=11)
+
+
+def clusters() -> None:
+    print_head("LVQ beside KMeans", "table", "KMeans s", "ours s", "times faster", "error ratio")
+    for count, width, units, seed in [
+        (100_000, 32, 20, 0),
+        (1_000_000, 8, 40, 0),
+        (300_000, 16, 10, 11),
+    ]:
+        rows = sheet_table(count, width, seed)
+        theirs, peer = settled(partial(KMeans(units, random_state=0).fit, rows), 3)
+        own, ours = settled(partial(LVQ(n_clusters=units, scale="none").fit, rows))
+        errors = [(two_nearest(rows, m.cluster_centers_)[1] ** 2).sum() for m in (ours, peer)]
+        case = f"{count:,} x {width}, {units} clusters"
+        print_row(case, theirs, own, theirs / own, f"{errors[0] / errors[1]:.3f}")
+
+
+def quality(folder: str) -> None:
+    counts = (2, 3, 7, 15)
+    print_head("Squared error over KMeans(n_init=10)'s", "file", *(f"{k} clusters" for k in counts))
+    for path in sorted(Path(folder).glob("*.arff")):
+        data = read(path)
+        if any(attribute.kind == "text" for attribute in data.attributes) or len(data) < 30:
+            continue
+        ratios = []
+        for count in counts:
+            ours = LVQ(n_clusters=count).fit(data)
+            rows = dense(ours.model_.encoding.encode(data))
+            rows = rows[~np.isnan(rows).any(axis=1)]
+            if len(rows) == len(data):
+                peer = KMeans(count, n_init=10, random_state=0).fit(rows)
+                ratios.append(f"{ours.report(data)['quality']['sse'] / peer.inertia_:.3f}")
+        if ratios:
+            print_row(path.stem, *ratios)
+
+
+def scaling() -> None:
+    print_head("A 20x20 map, 10 epochs, 32 attributes", "change", "s", "times the first", "target")
+    rows, tenfold = sheet_table(100_000, 32), sheet_table(1_000_000, 32)
+    gapped = np.where(np.random.default_rng(0).random(rows.shape) < 0.1, np.nan, rows)
+    cases = [
+        ("100,000 rows, 2 threads", rows, 2, ""),
+        ("1 thread", rows, 1, "at least 1.7"),
+        ("10% missing", gapped, 2, "at most 3"),
+        ("ten times the rows", tenfold, 2, "at most 11"),
+    ]
+    first = None
+    for name, values, threads, target in cases:
+        som = SOM(width=20, height=20, scale="none", epochs=10, n_jobs=threads)
+        seconds, _ = settled(partial(som.fit, values))
+        first = first or seconds
+        print_row(name, seconds, seconds / first, target)
+
+
+def command() -> None:
+    print_head("A 1,000,000 x 8 CSV, whole process", "command", "s", "MB")
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_csv(Path(folder, "table.csv"), sheet_table(1_000_000, 8))
+        pandas = [sys.executable, "-c", f"import pandas; pandas.read_csv({str(path)!r})"]
+        print_row("import pandas and read_csv", *time_command(pandas))
+        som = ["som", "--width", 10, "--height", 10, path]
+        print_row("complearn som, 10x10", *time_command(COMPLEARN + som))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (online, maps, shapes, clusters, scaling, command)}
+    if sys.argv[1:2] == ["quality"]:
+        quality(sys.argv[2])
+    else:
+        for name in sys.argv[1:] or parts:
+            parts[name]()
