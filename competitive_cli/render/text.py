@@ -49,14 +49,18 @@ def _width(text: str) -> int:
     )
 
 
-def _wrapped(part: str) -> list[str]:
+def _wrapped(part: str, indent: int = 2) -> list[str]:
     sentence = visible(part)
     if len(sentence) <= WIDTH or isinstance(part, Verbatim):
         return [sentence]
     import textwrap
 
     return textwrap.wrap(
-        sentence, WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        sentence,
+        WIDTH,
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
     )
 
 
@@ -78,7 +82,10 @@ def _grid(grid: Grid) -> list[str]:
                 _padded(row[column], widths[column], column in left)
                 for column in (columns if len(row) > 1 else [0])
             ]
-            lines.append((" " * _GAP).join(cells).rstrip())
+            line = (" " * _GAP).join(cells).rstrip()
+            indent = sum(widths[:-1]) + _GAP * len(block)
+            wraps = len(widths) - 1 in grid.words and indent < WIDTH * 0.7
+            lines += _wrapped(line, indent) if wraps else [line]
     return lines
 
 
