@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from competitive_cli.analysis.words import word_columns
 from competitive_cli.arrays import Array
 from competitive_cli.errors import InputError, suggestion
 from competitive_cli.model import Model
@@ -69,10 +70,10 @@ def most_varied(model: Model, planes: Sequence[Plane], count: int) -> list[Plane
 
 def _by_feature(model: Model) -> Iterator[tuple[str, list[Plane]]]:
     encoding = model.encoding
-    names = encoding.column_names()
+    names, words = encoding.column_names(), word_columns(model)
     for feature, first in zip(encoding.features, encoding.starts.tolist(), strict=False):
-        if feature.kind == "text":
-            planes = [Plane(names[at], "word", at) for at in range(first, first + feature.width)]
+        if feature.kind == "text" or first in words:
+            planes = [Plane(words[at], "word", at) for at in range(first, first + feature.width)]
         elif len(feature.labels) > 2:
             planes = [Plane(feature.name, "labels", first, feature.labels)]
         else:

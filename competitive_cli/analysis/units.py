@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.analysis.census import Census
-from competitive_cli.arrays import Array
+from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.core.codebook import Codebook
+from competitive_cli.core.metric import measures, missing_cells
 from competitive_cli.core.tally import add_fields
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
@@ -46,6 +48,12 @@ class UnitCounts(NamedTuple):
         return add_fields(self, other)
 
 
+def unit_noun(model: Model) -> str:
+    if model.codebook.lattice:
+        return "Unit"
+    return "Cluster" if model.codebook.classes is None else "Prototype"
+
+
 def count_units(model: Model, table: Table) -> tuple[UnitCounts, Sequence[str]]:
     """The counts, and the labels of their classes."""
     census = Census(model, table)
@@ -53,9 +61,26 @@ def count_units(model: Model, table: Table) -> tuple[UnitCounts, Sequence[str]]:
 
 
 def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
-    (winners,), (distances,) = census.search.nearest(census.encoding.encode(block))
+    values = census.encoding.encode(block)
+    if census.codebook.metric is None:
+        (winners,), (distances,) = census.search.nearest(values)
+    else:
+        winners, distances = _nearest_by_metric(census.codebook, values)
     return UnitCounts(
         np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
         census.class_counts(block, winners),
         Nearest.among(winners, distances, first_row + np.arange(len(block))),
     )
+
+
+def _nearest_by_metric(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
+    weights, values = codebook.weights, values.astype(float, copy=False)
+    if codebook.distance == "euclidean" and not is_sparse(values):
+        # Distances come from products, which would lose their digits far from the origin.
+        values, weights = values - weights.mean(axis=0), weights - weights.mean(axis=0)
+    winners, distances = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
+    for rows, measure in measures(values, len(weights), codebook.metric, codebook.distance):
+        found = measure(weights, codebook.metric).distances
+        winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
+    winners[missing_cells(values) == values.shape[1]] = -1
+    return winners, np.sqrt(distances) if codebook.distance == "euclidean" else distances

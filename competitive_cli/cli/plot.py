@@ -7,13 +7,12 @@ from typing import Any
 import click
 
 from competitive_cli.cli import parameters
-from competitive_cli.cli.scoring import table_for
+from competitive_cli.cli.scoring import saved_model, table_for
 from competitive_cli.errors import InputError
-from competitive_cli.modelfile import load_model
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs, writing
+from competitive_cli.outputs import writing
 
 
 @parameters.command(
@@ -44,16 +43,15 @@ def command(**values: Any) -> None:
       classes *    The classes of each unit's rows.
       codes        Each unit's profile.
       projection * Rows and prototypes on one plane.
-      relevances   Classifier: how much each attribute counts.
-      words        Classifier of text: the words that set each class apart.
+      relevances   Classifier with a learned metric: how much each attribute counts.
+      words        Text: the words that set each class or cluster apart.
       confusion *  Classifier: true against predicted classes.
       training     The error by epoch.
     """
     options = parameters.options_from(PlotOptions, values)
     form = _picture_format(values["form"], values["output"])
     tests = [] if values["test"] is None else [values["test"]]
-    check_outputs([values["output"]], [values["model"], *values["data"], *tests])
-    model = load_model(values["model"]).model
+    model = saved_model({**values, "data": [*values["data"], *tests]}).model
 
     # Matplotlib reads the user's settings as it loads, and remarks on them. None is used.
     os.environ.pop("MPLBACKEND", None)
@@ -72,13 +70,12 @@ def command(**values: Any) -> None:
 
 
 def _picture_format(form: str | None, output: str | None) -> str:
-    if output in (None, "-"):
+    if output is None or output == "-":
         if not form or (form != "svg" and sys.stdout.isatty()):
             raise InputError(
                 "name a file for the picture, as in -o map.png; in a pipe, give --format"
             )
         return form
-    assert output is not None
     extension = os.path.splitext(output)[1][1:].lower()
     if form is None and extension not in PICTURE_FORMATS:
         raise InputError("must end in .png, .svg or .pdf, unless --format says which", output)

@@ -44,6 +44,16 @@ Chosen = TypeVar("Chosen", bound="Estimator")
 class ShownReport(dict[str, Any]):
     """The command's JSON report as a dict, which shows itself as the command's text."""
 
+    def __init__(
+        self, report: dict[str, Any], model: Model | None = None, table: Table | None = None
+    ) -> None:
+        super().__init__(report)
+        self._model, self._table = model, table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle never holds the rows, which only the page's map needs."""
+        return ShownReport, (dict(self),)
+
     def __repr__(self) -> str:
         return self.render("text")
 
@@ -52,7 +62,7 @@ class ShownReport(dict[str, Any]):
 
     def render(self, format: str = "text") -> str:
         """The report as text, json, csv, markdown or html."""
-        return render(self, format)
+        return render(self, format, self._model, self._table)
 
 
 class Estimator(BaseEstimator):
@@ -73,7 +83,7 @@ class Estimator(BaseEstimator):
             table = self._trained_on if X is None else self._table(X, sample_weight)
             if table is None:
                 raise InputError("a loaded or unpickled model has no rows of its own; pass X")
-            return ShownReport(report_on(self.model_, table))
+            return ShownReport(report_on(self.model_, table), self.model_, table)
 
     def assignments(self, X: Any) -> dict[str, Array]:
         """The columns that `complearn predict` writes, by name: ready for a data frame."""

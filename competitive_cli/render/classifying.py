@@ -140,7 +140,7 @@ def _classes(report: Report) -> Iterator[Section]:
     yield Section("Classes", [Grid([["Class", "Precision", "Recall", "F1", "Tested"]], rows)])
     head = ["True \\ predicted", *(labels[at] for at in met)]
     rows = [[labels[row], *(number(matrix[row][at]) for at in met)] for row in met]
-    yield Section("Confusion matrix", [Grid([head], rows)])
+    yield Section("Confusion matrix", [Grid([head], rows, crossed=True)])
 
 
 def _relevances(report: Report) -> Iterator[Section]:

@@ -199,7 +199,7 @@ def _classes(report: Report) -> Iterator[Section]:
     yield Section(
         f"Classes to clusters: {classes['attribute']}",
         [
-            Grid([["Cluster", *map(str, filled)]], rows),
+            Grid([["Cluster", *map(str, filled)]], rows, crossed=True),
             f"Incorrectly clustered: {number(wrong)} ({percent(wrong / sum(map(sum, counts)))})",
             f"Purity: {number(classes['purity'])}",
             f"Adjusted Rand index: {number(classes['adjusted_rand'])}",

@@ -18,6 +18,8 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[str]]
     # Columns of words, which are set flush left like the first; all others hold numbers.
     words: Sequence[int] = ()
+    # Whether each line shares out one count among the columns, so that a page can shade it.
+    crossed: bool = False
 
 
 class Verbatim(str):

@@ -14,7 +14,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model import Model
 from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
 from competitive_cli.render.page.parts import headlines, page_section
-from competitive_cli.render.sections import Section
+from competitive_cli.render.sections import Section, Verbatim
 
 
 def as_html(
@@ -38,6 +38,7 @@ def as_html(
         undefined=StrictUndefined,
     )
     jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    jinja.tests["verbatim"] = lambda part: isinstance(part, Verbatim)
     summary, *rest = map(page_section, sections)
     return jinja.from_string(_source("page.html")).render(
         command=report["command"],

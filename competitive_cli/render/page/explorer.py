@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
+from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
 from competitive_cli.analysis.report import Report
 from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import NEAREST_ROWS, Nearest, UnitCounts, count_units
+from competitive_cli.analysis.units import NEAREST_ROWS, Nearest, UnitCounts, count_units, unit_noun
 from competitive_cli.arrays import Array
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.data.dataset import plain_number
@@ -39,7 +40,7 @@ def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
     categories = [len(labels), len(codebook.centres), *(len(plane.labels) for plane in planes)]
     data = {
         "isMap": codebook.lattice is not None,
-        "noun": "Unit" if codebook.lattice else "Cluster",
+        "noun": unit_noun(model),
         "ramps": colours.RAMPS,
         "colours": colours.category_colours(min(max(categories), 32)),
         "shape": _shape(model),
@@ -55,10 +56,14 @@ def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
         data["classes"] = _classes(model, counts, labels)
     if codebook.clusters is not None:
         data["clusters"] = codebook.clusters.tolist()
-    if "clusters" in report:
-        data["descriptions"] = [
-            shortened(cluster["description"], _MOST_LETTERS) for cluster in report["clusters"]
-        ]
+    if codebook.classes is None:
+        # A sweep's report does not describe its best model.
+        clusters = report.get("clusters") or cluster_report(model, table)["clusters"]
+        data["descriptions"] = [shortened(one["description"], _MOST_LETTERS) for one in clusters]
+    else:
+        owners = [model.roles.class_labels[own] for own in codebook.classes.tolist()]
+        data["owners"] = [shortened(label, _MOST_LETTERS) for label in owners]
+        data["descriptions"] = [f"Stands for the class {label}" for label in data["owners"]]
     return data
 
 

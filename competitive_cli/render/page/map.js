@@ -4,6 +4,7 @@ const data = JSON.parse(document.getElementById("explorer-data").textContent);
 const byId = (id) => document.getElementById(id);
 const MOST_MARKED_UNITS = 2500;
 const MOST_NUMBERED_UNITS = 400;
+const MOST_TILE_LETTERS = 15;
 const DISTINCT_COLOURS = 8;
 
 // Children are appended as nodes or as text, so a file's text never becomes markup.
@@ -121,6 +122,11 @@ function mainLayers() {
   return layers;
 }
 
+function tileName(unit) {
+  const letters = [...(data.owners?.[unit] ?? String(unit))];
+  return letters.length > MOST_TILE_LETTERS ? `${letters.slice(0, MOST_TILE_LETTERS - 1).join("")}…` : letters.join("");
+}
+
 function outlined(path) {
   return ["halo", "border"].map((name) => shape("path", { class: `line ${name}`, d: path }));
 }
@@ -159,9 +165,9 @@ function drawMap(svg) {
     cells.forEach((cell, unit) => {
       const colour = layer.colour(unit);
       cell.style.fill = colour ?? "";
-      const mark = data.isMap ? colour && layer.mark?.(unit) : String(unit);
+      const mark = data.isMap ? colour && layer.mark?.(unit) : tileName(unit);
       if (!mark) return;
-      const size = Math.min(side / (data.isMap ? 28 : 14), 0.52, 1.2 / mark.length);
+      const size = Math.min(side / (data.isMap ? 28 : 14), 0.52, (data.isMap ? 1.2 : 1.5) / mark.length);
       marks.append(written(unit, mark, size, { fill: colour ? inkOn(colour) : "currentColor" }));
     });
     tags.style.display = layer.mark ? "none" : "";

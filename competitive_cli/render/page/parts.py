@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import escape
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import Grid, Section, percent
+from competitive_cli.render.sections import Grid, Section, Verbatim, percent
 from competitive_cli.render.text import shortened
 
 _MOST_COLUMNS = 101
@@ -21,9 +21,7 @@ _MOST_OPEN_CELLS = 1500
 
 
 class PageGrid(NamedTuple):
-    head: Sequence[Sequence[str]]
-    rows: Sequence[Sequence[str]]
-    words: Sequence[int]
+    grid: Grid
     width: int
     note: str  # says what was cut
 
@@ -35,11 +33,8 @@ class PageSection(NamedTuple):
 
 
 def page_section(section: Section) -> PageSection:
-    parts = [
-        _page_grid(part) if isinstance(part, Grid) else shortened(part, _MOST_LINE_LETTERS)
-        for part in section.parts
-    ]
-    cells = sum(len(part.rows) * part.width for part in parts if isinstance(part, PageGrid))
+    parts = [_page_grid(part) if isinstance(part, Grid) else _line(part) for part in section.parts]
+    cells = sum(len(part.grid.rows) * part.width for part in parts if isinstance(part, PageGrid))
     return PageSection(
         shortened(section.title, _MOST_CELL_LETTERS), parts, cells > _MOST_OPEN_CELLS
     )
@@ -68,6 +63,10 @@ def headlines(report: Report) -> Iterator[tuple[str, str]]:
             yield name, percent(share)
 
 
+def _line(text: str) -> str:
+    return text if isinstance(text, Verbatim) else shortened(text, _MOST_LINE_LETTERS)
+
+
 def _page_grid(grid: Grid) -> PageGrid:
     def cut(row: Sequence[str]) -> list[str]:
         return [shortened(cell, _MOST_CELL_LETTERS) for cell in row[:_MOST_COLUMNS]]
@@ -88,4 +87,5 @@ def _page_grid(grid: Grid) -> PageGrid:
         if kept < whole
     ]
     note = f"The first {' and '.join(shown)}; the text report has them all." if shown else ""
-    return PageGrid(list(map(cut, grid.head)), rows, grid.words, min(width, _MOST_COLUMNS), note)
+    kept = grid._replace(head=list(map(cut, grid.head)), rows=rows)
+    return PageGrid(kept, min(width, _MOST_COLUMNS), note)

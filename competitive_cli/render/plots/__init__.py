@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
+from competitive_cli.analysis.words import word_columns
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
-from competitive_cli.options.plotting import KINDS, PlotOptions
-from competitive_cli.render.plots import charts, codes, components, maps, projection
+from competitive_cli.options.plotting import PlotOptions
+from competitive_cli.render.plots import charts, classifiers, codes, components, maps, projection
 from competitive_cli.render.plots.keys import named
 from competitive_cli.render.plots.picture import Picture, house_style
 from competitive_cli.render.plots.subject import Caption, Subject
@@ -16,50 +18,68 @@ from competitive_cli.render.plots.subject import Caption, Subject
 Drawing = Callable[[Picture, Subject], Caption]
 
 _MOST_TITLE_LETTERS = 300
-_NEEDS = {
-    "umatrix": "a map of at least two units",
-    "hits": "a map or an LVQ clustering",
-    "components": "a map",
-    "classes": "a clustering of data with a class",
-    "clusters": "a map that was trained with --clusters",
-    "codes": f"at most {codes.MOST_UNITS:,} units",
-    "relevances": "a classifier",
-    "words": "a classifier of text",
-    "confusion": "a classifier",
-    "training": "a model that holds its error by epoch",
-}
 
 
-def drawings_for(model: Model) -> dict[str, Drawing]:
-    """The kinds that fit `model`."""
+class Offer(NamedTuple):
+    fits: bool
+    needs: str
+    drawing: Drawing
+
+
+def _offers(model: Model) -> dict[str, Offer]:
     codebook = model.codebook
     is_map, units = codebook.lattice is not None, len(codebook.weights)
-    offers: dict[str, tuple[object, Drawing]] = {
-        "umatrix": (is_map and units > 1, maps.draw_umatrix),
-        "hits": (True, maps.draw_hits if is_map else charts.draw_sizes),
-        "components": (is_map, components.draw_components),
-        "classes": (
-            model.roles.class_labels,
+    is_classifier = codebook.classes is not None
+    few = is_classifier or len(codebook.centres) <= classifiers.MOST_WORD_PANELS
+    return {
+        "umatrix": Offer(is_map and units > 1, "a map of two units or more", maps.draw_umatrix),
+        "hits": Offer(
+            not is_classifier, "a clustering", maps.draw_hits if is_map else charts.draw_sizes
+        ),
+        "components": Offer(is_map, "a map", components.draw_components),
+        "classes": Offer(
+            bool(model.roles.class_labels) and not is_classifier,
+            "a clustering of data that has a class",
             maps.draw_classes if is_map else charts.draw_class_bars,
         ),
-        "clusters": (codebook.clusters is not None, maps.draw_clusters),
-        "codes": (
+        "clusters": Offer(
+            codebook.clusters is not None, "a map trained with --clusters", maps.draw_clusters
+        ),
+        "codes": Offer(
             units <= codes.MOST_UNITS,
+            f"a model of at most {codes.MOST_UNITS:,} units",
             codes.draw_map_codes if is_map else codes.draw_table_codes,
         ),
-        "projection": (True, projection.draw_projection),
-        "training": (model.history, charts.draw_training),
+        "projection": Offer(True, "", projection.draw_projection),
+        "relevances": Offer(
+            codebook.metric is not None,
+            "a classifier trained by grlvq, gmlvq or lgmlvq",
+            classifiers.draw_relevances,
+        ),
+        "words": Offer(
+            few and bool(word_columns(model)),
+            f"a classifier of text, or up to {classifiers.MOST_WORD_PANELS} clusters of text",
+            classifiers.draw_words,
+        ),
+        "confusion": Offer(is_classifier, "a classifier", classifiers.draw_confusion),
+        "training": Offer(bool(model.history), "a record of the epochs", charts.draw_training),
     }
-    return {kind: drawing for kind, (fits, drawing) in offers.items() if fits}
+
+
+def kinds_for(model: Model) -> list[str]:
+    return [kind for kind, offer in _offers(model).items() if offer.fits]
 
 
 def settled(options: PlotOptions, model: Model, has_test: bool) -> PlotOptions:
     """`options` with its kind chosen, or a refusal of what does not fit the model."""
-    fitting = drawings_for(model)
+    fitting = kinds_for(model)
     kind = options.kind or ("umatrix" if "umatrix" in fitting else "projection")
     if kind not in fitting:
-        others = ", ".join(other for other in KINDS if other in fitting)
-        raise InputError(f"--kind {kind} needs {_NEEDS[kind]}; this model has {others}")
+        needs = _offers(model)[kind].needs
+        raise InputError(f"--kind {kind} needs {needs}; for this model use {', '.join(fitting)}")
+    if options.embedding == "learned" and model.codebook.metric is None:
+        needs = _offers(model)["relevances"].needs
+        raise InputError(f"--embedding learned needs {needs}; for this model use pca or tsne")
     if has_test and kind != "projection":
         raise InputError(f"--test is for --kind projection, not {kind}")
     return PlotOptions.of({**options.given, "kind": kind})
@@ -72,15 +92,12 @@ def draw(
     options = settled(options, model, test is not None)
     assert options.kind
     for rows in (table, test):
-        if rows is not None:
-            model.encoding.columns_in(rows.attributes, rows.name)
-            if not len(rows):
-                raise InputError("there are no rows to draw", rows.name)
+        if rows is not None and not len(rows):
+            raise InputError("there are no rows to draw", rows.name)
     with house_style():
         picture = Picture()
-        title, notes = drawings_for(model)[options.kind](
-            picture, Subject(model, options, table, test)
-        )
+        subject = Subject(model, options, table, test)
+        title, notes = _offers(model)[options.kind].drawing(picture, subject)
         title = title if options.title is None else named(options.title, _MOST_TITLE_LETTERS)
         picture.finish(title, " ".join(filter(None, notes)))
     return picture

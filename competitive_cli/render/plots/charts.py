@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from competitive_cli.analysis.units import count_units
+from competitive_cli.analysis.units import count_units, unit_noun
 from competitive_cli.arrays import Array
+from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.colours import DISTINCT, MUTED
 from competitive_cli.render.plots.keys import brief, commonest, legend, named, swatches
 from competitive_cli.render.plots.maps import class_key
@@ -51,12 +53,10 @@ def draw_training(picture: Picture, subject: Subject) -> Caption:
         weight="bold",
         annotation_clip=False,
     )
-    axes.set(
-        xlabel="Epoch",
-        xlim=(0, max(1, epochs[-1])),
-        ylabel=f"Mean {model.codebook.distance} distance to the winner",
-    )
-    axes.set_ylim(bottom=min(0, errors.min()))
+    label, note = _measure_of(options, model.codebook.distance)
+    axes.set(xlabel="Epoch", xlim=(0, max(1, epochs[-1])), ylabel=label)
+    if errors.min() >= 0:
+        axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
     if ordering := options.get("ordering_epochs"):
@@ -65,13 +65,19 @@ def draw_training(picture: Picture, subject: Subject) -> Caption:
             axes.text(
                 ordering, 1.02, text, ha=side, color=MUTED, transform=axes.get_xaxis_transform()
             )
-    batch = options.get("method") == "batch"
-    note = (
-        "Batch training: estimated from some rows of each pass."
-        if batch
-        else "Measured on the training rows."
-    )
     return Caption("Error by epoch", [note])
+
+
+def _measure_of(options: dict[str, Any], distance: str) -> tuple[str, str]:
+    """What a model's history holds, and on which rows it was measured."""
+    if options.get("algorithm") in KOHONEN_RATES:
+        return "Share of rows misjudged", "Counted as each training row was shown."
+    if "algorithm" in options:
+        return "GLVQ cost", "On the training rows; an epoch is one step of the optimiser."
+    label = f"Mean {distance} distance to the winner"
+    if options["method"] == "batch":
+        return label, "Batch training: estimated from some rows of each pass."
+    return label, "Measured on the training rows."
 
 
 def draw_sizes(picture: Picture, subject: Subject) -> Caption:
@@ -104,7 +110,7 @@ def draw_class_bars(picture: Picture, subject: Subject) -> Caption:
 
 
 def _unit_bars(picture: Picture, subject: Subject, hits: Array) -> tuple[Axes, Array, str]:
-    noun, names = subject.unit_names()
+    noun, names = unit_noun(subject.model), subject.unit_names()
     shown = commonest(hits + 1, _MOST_BARS)
     axes = bar_panel(picture, [names[at] for at in shown])
     axes.set_ylabel(noun)

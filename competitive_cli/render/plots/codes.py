@@ -10,13 +10,14 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from competitive_cli.analysis.planes import Plane
+from competitive_cli.analysis.units import unit_noun
 from competitive_cli.arrays import Array
 from competitive_cli.render.colours import DISTINCT, EMPTY, MUTED, category_colours
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
 from competitive_cli.render.plots.keys import colour_scale, legend, named, spelt, swatches
 from competitive_cli.render.plots.maps import main_board, map_note
 from competitive_cli.render.plots.picture import Picture
-from competitive_cli.render.plots.subject import Caption, Subject
+from competitive_cli.render.plots.subject import Caption, Subject, values_note
 from competitive_cli.render.plots.tables import heat_table
 
 _MOST_PETALS = 12
@@ -54,24 +55,25 @@ def draw_map_codes(picture: Picture, subject: Subject) -> Caption:
 def draw_table_codes(picture: Picture, subject: Subject) -> Caption:
     planes, left_out = subject.planes(_USUAL_LINES, by_label=True)
     values, heights = _profiles(subject, planes)
-    noun, names = subject.unit_names()
-    cut = f"The first {_MOST_COLUMNS} of {len(names):,}." if len(names) > _MOST_COLUMNS else ""
+    noun, names = unit_noun(subject.model), subject.unit_names()
+    shown = np.linspace(0, len(names) - 1, min(len(names), _MOST_COLUMNS)).round().astype(int)
+    cut = f"{len(shown)} of {len(names):,}, evenly spaced." if len(shown) < len(names) else ""
     texts = [
-        [spelt(plane, value) for value in own[:_MOST_COLUMNS]]
-        for plane, own in zip(planes, values.T, strict=True)
+        [spelt(plane, value) for value in own]
+        for plane, own in zip(planes, values[shown].T, strict=True)
     ]
     axes, scale = heat_table(
         picture,
-        heights[:_MOST_COLUMNS].T,
+        heights[shown].T,
         colour_scale("value", 0, 1),
         texts,
         [plane.name for plane in planes],
-        names[:_MOST_COLUMNS],
+        [names[at] for at in shown],
     )
     axes.set_xlabel(noun)
     scale.set_ticks([0, 1], labels=["lowest", "highest"])
     scale.set_label("Within each attribute", labelpad=-22)
-    note = f"Each {noun.lower()}'s values, in the data's units."
+    note = values_note(noun, planes)
     return Caption(f"{noun} profiles", [note, cut, left_out])
 
 

@@ -26,7 +26,7 @@ from competitive_cli.render.plots.keys import (
 )
 from competitive_cli.render.plots.maps import map_note
 from competitive_cli.render.plots.picture import Picture
-from competitive_cli.render.plots.subject import Caption, Subject
+from competitive_cli.render.plots.subject import Caption, Subject, values_note
 
 _USUAL_PLANES = 36
 _LEAST_SLOT_INCHES = 1.7
@@ -63,7 +63,7 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
                 depths.append(_SCALE_INCHES)
             board.draw_borders()
         top += height + max(depths) + 0.3
-    note = "Each unit's value of each attribute, in the data's units."
+    note = values_note("unit", planes)
     return Caption("Component planes", [map_note(model.codebook), note, left_out])
 
 

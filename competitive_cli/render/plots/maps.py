@@ -143,7 +143,8 @@ def draw_clusters(picture: Picture, subject: Subject) -> Caption:
         + "\n".join(_trait_lines(clusters[at]["description"]))
         for at in shown
     ]
-    columns = 1 + (len(shown) > max(4, board.height / 0.7))
+    depth = 0.15 * sum(line.count("\n") + 2 for line in lines)
+    columns = 1 + (depth > max(3, 1.15 * board.height))
     key = legend(
         board.axes,
         swatches([colours[at] for at in shown]),

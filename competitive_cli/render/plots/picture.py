@@ -18,6 +18,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
+from matplotlib.transforms import Bbox
 
 from competitive_cli.render.colours import INK, MUTED, RULE
 
@@ -124,6 +125,10 @@ class Picture(Figure):
     def draw(self, renderer: RendererBase) -> None:
         with house_style():
             super().draw(renderer)
+
+    def get_tightbbox(self, *arguments: Any, **options: Any) -> Bbox:
+        with house_style():
+            return super().get_tightbbox(*arguments, **options)
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """As Matplotlib's, but with no date or version in the file."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
 from competitive_cli.arrays import Array
 from competitive_cli.core.chance import Chance
+from competitive_cli.core.verdicts import learned_space
 from competitive_cli.errors import InputError
 from competitive_cli.render.colours import DISTINCT, MUTED, OTHER
 from competitive_cli.render.plots import scatter
@@ -41,7 +43,7 @@ class Groups(NamedTuple):
 
 def draw_projection(picture: Picture, subject: Subject) -> Caption:
     model, options = subject.model, subject.options
-    method = options.embedding or "pca"
+    method = options.embedding or ("pca" if model.codebook.metric is None else "learned")
     tables = {"row": subject.table}
     if subject.test is not None:
         tables = {"training row": subject.table, "test row": subject.test}
@@ -62,11 +64,13 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
     kinds = list(zip([mark(MUTED), mark(MUTED, markerfacecolor="none")], tables, strict=False))
     if lattice := model.codebook.lattice:
         kinds.append((scatter.draw_net(axes, units, lattice, method != "tsne"), "unit"))
-        if len(styles) > len(DISTINCT):
-            _name_groups(axes, rows[0], groups, styles)
     else:
         kinds.append((scatter.draw_prototypes(axes, units, groups.units, styles), "prototype"))
-        scatter.write_names(axes, list(units), subject.unit_names()[1])
+    crowded = len(styles) > len(DISTINCT)
+    if not lattice and (model.codebook.classes is None or (crowded and len(units) == len(styles))):
+        scatter.write_names(axes, list(units), subject.unit_names())
+    elif crowded:
+        _name_groups(axes, rows[0], groups, styles)
     entries = [*_group_entries(groups, styles), *kinds]
     legend(axes, [handle for handle, _ in entries], [name for _, name in entries], groups.title)
 
@@ -75,14 +79,24 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
         for places, (kind, table) in zip(rows, tables.items(), strict=True)
     ]
     note = "Near points are alike; the sizes of gaps mean little." if method == "tsne" else ""
-    return Caption(_TITLES[method], [f"{' and '.join(drawn)}, after scaling.", note])
+    space = (
+        "after scaling"
+        if method == "pca" or model.codebook.metric is None
+        else "by the learned metric"
+    )
+    return Caption(_TITLES[method], [f"{' and '.join(drawn)}, {space}.", note])
 
 
 def _embed(subject: Subject, method: str, samples: list[Sample]) -> Embedding:
     codebook = subject.model.codebook
     matrices = [*(sample.values for sample in samples), codebook.weights]
-    matrices = embedding.completed(matrices, codebook.distance)
+    if method == "pca" or codebook.metric is None:
+        matrices = embedding.completed(matrices, codebook.distance)
+    else:
+        matrices = [learned_space(codebook, matrix) for matrix in matrices]
     if method != "tsne":
+        if codebook.distance == "cosine":
+            matrices[-1] = embedding.among_rows(matrices[-1], matrices[0])
         return embedding.by_components(matrices)
     if len(codebook.weights) > _MOST_TSNE_UNITS:
         raise InputError(f"--embedding tsne takes at most {_MOST_TSNE_UNITS:,} units; use pca")
@@ -93,10 +107,12 @@ def _groups(subject: Subject, samples: list[Sample]) -> Groups:
     """The classes if the rows have any, else the clusters if they are few."""
     model, codebook = subject.model, subject.model.codebook
     units = np.arange(len(codebook.weights))
-    if labels := list(dict.fromkeys(label for sample in samples for label in sample.labels)):
+    trained = () if codebook.classes is None else model.roles.class_labels
+    if labels := list(dict.fromkeys(chain(trained, *(sample.labels for sample in samples)))):
         places = {label: place for place, label in enumerate(labels)}
         rows = [np.array([*map(places.get, own.labels), -1])[own.classes] for own in samples]
-        return Groups(named(model.roles.class_name or ""), labels, rows, np.full_like(units, -1))
+        owners = np.full_like(units, -1) if codebook.classes is None else codebook.classes
+        return Groups(named(model.roles.class_name or ""), labels, rows, owners)
     if len(codebook.centres) > _MOST_COLOURED_CLUSTERS:
         return Groups("", [], [own.classes for own in samples], np.full_like(units, -1))
     names = list(map(str, range(len(codebook.centres))))

@@ -93,7 +93,7 @@ def write_names(axes: Axes, places: Sequence[Array], names: Sequence[str]) -> No
     style: dict[str, Any] = {"textcoords": "offset points", "weight": "bold", "size": 8}
     taken: list[Bbox] = []
     for (x, y), name in zip(places, names, strict=True):
-        text = axes.annotate(named(name, 18), (x, y), (0, 0), bbox=ground, zorder=4, **style)
+        text = axes.annotate(named(name, 18), (x, y), (0, 0), bbox=ground, zorder=2.5, **style)
         for across, up in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
             text.set(position=(5 * across, 4 * up), ha="left" if across > 0 else "right")
             text.set_verticalalignment("bottom" if up > 0 else "top")

@@ -30,18 +30,26 @@ class Subject(NamedTuple):
             raise InputError(f"--kind {self.options.kind} is drawn from rows; give the data too")
         return self.data
 
-    def unit_names(self) -> tuple[str, list[str]]:
-        """What the model's units are called, and each one's name."""
-        return "Cluster", list(map(str, range(len(self.model.codebook.weights))))
+    def unit_names(self) -> list[str]:
+        """Numbers; for a classifier, classes, and numbers too where a class has several."""
+        classes = self.model.codebook.classes
+        if classes is None:
+            return list(map(str, range(len(self.model.codebook.weights))))
+        names = [self.model.roles.class_labels[own] for own in classes.tolist()]
+        if len(set(names)) < len(names):
+            return [f"{name} #{number}" for number, name in enumerate(names)]
+        return names
 
     def class_counts(self) -> tuple[UnitCounts, Sequence[str]]:
         counts, labels = count_units(self.model, self.table)
         if not counts.classes.any():
-            message = f"--kind {self.options.kind} needs rows with a known class"
-            raise InputError(
-                f"{message}, in a column {self.model.roles.class_name!r}", self.table.name
-            )
+            raise self.no_classes()
         return counts, labels
+
+    def no_classes(self) -> InputError:
+        column = f"in a column {self.model.roles.class_name!r}"
+        message = f"--kind {self.options.kind} needs rows with a known class, {column}"
+        return InputError(message, self.table.name)
 
     def planes(self, usual: int, by_label: bool = False) -> tuple[list[Plane], str]:
         """The planes that were asked for, or those that vary most; and a note if some are left."""
@@ -53,5 +61,15 @@ class Subject(NamedTuple):
         most = MOST_SHOWN if names and not whole_text else self.options.top or usual
         if len(planes) <= most:
             return planes, ""
-        note = f"The {most} of {len(planes):,} attributes that vary most."
-        return most_varied(self.model, planes, most), note
+        shown = most_varied(self.model, planes, most)
+        noun = "words" if _are_words(planes) else "attributes"
+        return shown, f"The {most} of {len(planes):,} {noun} that vary most."
+
+
+def values_note(owner: str, planes: Sequence[Plane]) -> str:
+    what = "weight of each word" if _are_words(planes) else "values, in the data's units"
+    return f"Each {owner.lower()}'s {what}."
+
+
+def _are_words(planes: Sequence[Plane]) -> bool:
+    return all(plane.kind == "word" for plane in planes)

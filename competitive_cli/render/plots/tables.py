@@ -46,6 +46,7 @@ def heat_table(
     slanted = max(map(len, heads)) * _LETTER_INCHES > across - 0.06
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
+    axes.xaxis.labelpad = axes.yaxis.labelpad = 8
     axes.set_xticks(np.arange(columns) + 0.5, heads)
     for head in axes.get_xticklabels() if slanted else ():
         head.set(rotation=45, ha="left", rotation_mode="anchor")
