@@ -53,6 +53,7 @@ def test_arff_is_known_below_a_long_comment(tmp_path):
         (b"<!DOCTYPE html>\n<p>", "HTML"),
         (bytes(range(256)), "binary"),
         (b" \n\n", "empty"),
+        (b"\xff\xfe", "empty"),
         (b",,\n,,\n", "empty"),
         (gzip.compress(TABLE)[:-9], "cut short"),
         (zipped(TABLE, "more.csv"), "several files"),

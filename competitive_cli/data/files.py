@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from operator import attrgetter
 from typing import TypeVar
 
 from competitive_cli.arrays import is_sparse
@@ -75,8 +76,10 @@ class Chunks:
         self._files = files
         self._reading = reading
         self._kinds: dict[str, Kind] = {}  # of every column, once the first chunk is read
-        self._labels: dict[str, dict[str, None]] = {}  # of the words that no file declares
+        self._labels: dict[int, dict[str, None]] = {}  # of the words that no file declares
         self._told: set[str] = set()  # the columns whose kind the options or the model give
+        self._last_kinds: list[Kind] = []  # of the last chunk, as its reader gave it
+        self._casts: dict[str, Kind] = {}  # what such a chunk needs
         self._rows = 0
         self._chunks = self._all()
         # Roughly, the share of the files that the chunks so far stand for.
@@ -116,35 +119,37 @@ class Chunks:
             yield replace(held, sources=(source,))
 
     def _conformed(self, chunk: Dataset, format: Format, file: InputFile) -> Dataset:
+        """A chunk as every chunk must be. The work by column is kept small, for wide tables."""
         reading = self._reading
         self._rows += len(chunk)
-        if chunk.names != reading.names:
+        if not reading.in_order:
             chunk = _reordered(chunk, reading.names)
         chunk = without_missing(chunk, reading.options.missing, file.found.get("decimal", "."))
         if not self._kinds:
             self._choose_kinds(chunk, format)
-        # A column can turn out to be words, as when a whole number is too long for a double.
-        reading.respell(
-            name
-            for name, kind, _ in chunk.attributes
-            if kind != self._kinds[name] and self._kinds[name] not in WORD_KINDS
-            if name not in self._told
-        )
-        chunk = recast(chunk, self._kinds, file.path)
-        for name, _, labels in chunk.attributes if self._labels else ():
-            if name in self._labels and len(self._labels[name]) <= MOST_LABELS:
-                self._labels[name].update(dict.fromkeys(labels[: MOST_LABELS + 1]))
+        own = list(map(attrgetter("kind"), chunk.attributes))
+        if own != self._last_kinds:
+            self._last_kinds = own
+            pairs = zip(self._kinds.items(), own, strict=True)
+            self._casts = {name: kind for (name, kind), found in pairs if kind != found}
+            # A column can turn out to be words, as when a whole number is too long for a double.
+            untold = self._casts.keys() - self._told
+            reading.respell(name for name in untold if self._casts[name] not in WORD_KINDS)
+        chunk = recast(chunk, self._casts, file.path)
+        for at, labels in self._labels.items():
+            if len(labels) <= MOST_LABELS:
+                labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
         return chunk
 
     def _choose_kinds(self, first: Dataset, format: Format) -> None:
         reading = self._reading
         self._told = set(reading.kinds)
         first = recast(first, dict.fromkeys(reading.spelt, "text"))
-        for name, kind, labels in first.attributes:
+        for at, (name, kind, labels) in enumerate(first.attributes):
             if name in reading.kinds:
                 kind = reading.kinds[name]
             elif kind == "text" and format is not ARFF:
-                self._labels[name] = {}
+                self._labels[at] = {}
                 kind = reading.word_kinds.get(name) or word_kind(labels, len(first))
             self._kinds[name] = kind
 
@@ -152,7 +157,10 @@ class Chunks:
         reading = self._reading
         if reading.survey:
             reading.survey.conclude()
-        kinds = {name: word_kind(list(labels), self._rows) for name, labels in self._labels.items()}
+        kinds = {
+            reading.names[at]: word_kind(list(labels), self._rows)
+            for at, labels in self._labels.items()
+        }
         if any(kind != self._kinds[name] for name, kind in kinds.items()):
             reading.word_kinds = kinds
             raise Reread

@@ -26,9 +26,11 @@ WORD_KINDS = ("nominal", "text")
 
 def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None) -> Dataset:
     """The dataset with these kinds by name: numeric, nominal or text."""
+    if not kinds:
+        return dataset
     attributes = list(dataset.attributes)
     changes: dict[int, Callable[[Array], Array]] = {}
-    for at, attribute in enumerate(attributes if kinds else ()):
+    for at, attribute in enumerate(attributes):
         kind = kinds.get(attribute.name, attribute.kind)
         if kind == attribute.kind or kind not in ("numeric", *WORD_KINDS):
             continue

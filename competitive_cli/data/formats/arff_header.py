@@ -39,12 +39,14 @@ def pieces(text: Text, size: int) -> Iterator[Piece]:
 
 
 def _rough_tokens(start: str) -> Iterator[str]:
-    """The tokens of an unfinished line, the last of which may be an open string."""
+    """The tokens of an unfinished line, and then the rest: separators, or an open string."""
+    end = 0
     for match in _TOKEN.finditer(start):
         if match[0] in "'\"":
-            yield start[match.start() :]
-            return
+            break
+        end = match.end()
         yield match[0]
+    yield start[end:]
 
 
 def token_lines(piece: Piece, path: str) -> Iterator[tuple[int, list[str]]]:

@@ -46,6 +46,7 @@ _NOT_TABLE_TEXTS = {
     "HTML or XML": (b"<?xml", b"<!doctype", b"<html", b"<table", b"<svg"),
     "a Git LFS pointer (run git lfs pull)": (b"versionhttps://git-lfs",),
 }
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -58,8 +59,9 @@ def open_format(
     source: IO[bytes] | Text = stream
     if found is None:
         _refuse_by_start(start, _NOT_TABLES, file)
-        wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
-        if not (wide or reading.options.encoding) and _is_binary(start):
+        if start in _WIDE_MARKS:
+            raise InputError("the file is empty", file.path)
+        if not (start.startswith(_WIDE_MARKS) or reading.options.encoding) and _is_binary(start):
             raise not_a_table("binary, or text that needs --encoding", file)
         source = Text(stream, file, reading.options.encoding, reading.trained.encoding)
         found = _text_format(source, file)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from competitive_cli.data.formats.stream import InputFile
 from competitive_cli.errors import InputError
 from competitive_cli.kernels.constants import PLAIN_SORTS
 
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _TWO_WAY = [sorts.TWO_WAY, sorts.GROUPED_TWO_WAY]
 
 
@@ -60,7 +61,8 @@ def grid_chunks(grid: Grid, file: InputFile, reading: Reading) -> Iterator[Datas
     reader = _Reader(grid, file, reading)
     first = next(grid.pieces)
     plans = reader.guess(first)
-    spelt = reader.spelt(plans)
+    worded = {at: plan for at, plan in enumerate(plans) if plan is not NUMERIC}
+    spelt = bytes(at in worded or at == file.two_way for at in range(len(plans)))
     tally = np.zeros((len(plans), TALLY_WIDTH), np.int64)
     scanned = reading.scanned(
         lambda piece: (piece, grid.fast(piece, spelt, reader.mark)), chain([first], grid.pieces)
@@ -70,7 +72,7 @@ def grid_chunks(grid: Grid, file: InputFile, reading: Reading) -> Iterator[Datas
         found = reader.sort(cells or grid.exact(piece, spelt))
         tally += found.tally
         reader.refuse_bad_cells(found)
-        yield reader.dataset(found, plans)
+        yield reader.dataset(found, worded)
     reader.settle_mark(tally)
     assert reading.survey is not None
     reading.survey.add(grid.names, tally)
@@ -113,14 +115,11 @@ class _Reader:
         cells = self.grid.fast(piece, spelt, self.mark) or self.grid.exact(piece, spelt)
         return self.sort(cells).tally
 
-    def spelt(self, plans: list[Plan]) -> bytes:
-        return bytes(plan != NUMERIC or at == self.file.two_way for at, plan in enumerate(plans))
-
     def sort(self, cells: Cells) -> _Sorted:
         width, quote = len(self.names), self.grid.quote
         texts = sorts.clean(cells.tokens, quote)
         token_sorts, numbers = sorts.sort_cells(texts, self.mark, self.missing)
-        tally = np.zeros((width, TALLY_WIDTH), np.int64)
+        tally = np.zeros((width, TALLY_WIDTH), np.int32)
         if texts:
             # Words are counted a second time by their quotes; other tokens go in a spare place.
             styles = [
@@ -165,16 +164,15 @@ class _Reader:
         token, line = cells.spot_tokens[at], int(cells.lines[rows[at]])
         return self.names[columns[at]], found.texts[token], found.sorts[token], line
 
-    def dataset(self, found: _Sorted, plans: list[Plan]) -> Dataset:
-        """Words come as text with the chunk's own labels."""
+    def dataset(self, found: _Sorted, worded: dict[int, Plan]) -> Dataset:
+        """`worded` has the plans that are not numeric. Words are text, with the chunk's labels."""
         cells, meanings = found.cells, found.numbers
         attributes = self.plain.copy()
         by_column = np.argsort(cells.token_columns, kind="stable")
-        bounds = np.searchsorted(cells.token_columns[by_column], range(len(plans) + 1)).tolist()
-        for at, plan in enumerate(plans):
-            if plan is NUMERIC:
-                continue
-            tokens = by_column[bounds[at] : bounds[at + 1]]
+        columns = cells.token_columns[by_column]
+        bounds = (np.searchsorted(columns, list(worded), side).tolist() for side in _SIDES)
+        for (at, plan), start, end in zip(worded.items(), *bounds, strict=True):
+            tokens = by_column[start:end]
             codes: dict[str, int] = {}
             if plan.kind == "text":
                 meanings[tokens] = np.nan
@@ -186,7 +184,7 @@ class _Reader:
                 meanings[tokens] = np.array([date and date.month_first for date in dates], float)
             attributes[at] = Attribute(self.names[at], plan.kind, list(codes))
         cells.values[cells.spots] = meanings[cells.spot_tokens]
-        return Dataset(tuple(attributes), cells.values.reshape(-1, len(plans)))
+        return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
 
     def _labels_among(self, tokens: Array, plan: Plan, found: _Sorted) -> Array:
         token_sorts = found.sorts[tokens]

@@ -81,7 +81,7 @@ def find_layout(records: list[Record], reading: Reading) -> Layout:
         # R leaves out the cell above its row names.
         if len(header) == top.width - 1 and reach == top.width and top.has_row_names(first):
             header = ["", *header]
-        header = header[: max(_reach(header), reach)]
+        header = header[: max(_reach(header), reach, 1)]
         names = unique_names(" ".join(name.split("\n")) for name in header)
     skipped = [record.line for number, record in enumerate(records[:first]) if number != at]
     return Layout(names, at is not None, first, skipped)

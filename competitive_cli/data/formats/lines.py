@@ -111,18 +111,18 @@ class Text:
         try:
             return self.decoder.decode(raw, final=not raw).encode()
         except UnicodeError as error:
-            before = error.object[: error.start + 4] if type(error) is UnicodeDecodeError else b""
+            data, bad = getattr(error, "object", b""), getattr(error, "start", 0)
         if not (self.chosen or self.file.encoding):
             from bs4.dammit import UnicodeDammit
 
             # Latin-1 takes any bytes: it is there to say that the others do not fit.
-            found = UnicodeDammit(before, user_encodings=["utf-8", "cp1252", "latin-1"])
+            found = UnicodeDammit(data[: bad + 8], user_encodings=["utf-8", "cp1252", "latin-1"])
             encoding = found.original_encoding or ""
             encoding = encoding if encoding.startswith("utf") else self.likely or encoding
             if self.likely or encoding != "latin-1":
                 self.file.encoding = encoding
                 raise Reread
-        line = self.line + self.buffer.count(b"\n") + before[:-4].count(b"\n")
+        line = self.line + self.buffer.count(b"\n") + data[:bad].count(b"\n")
         known = self.chosen or "UTF-8, UTF-16 or Windows-1252"
         message = f"the text is not {known}; name its encoding with --encoding"
         raise InputError(message, self.file.path, line)

@@ -36,9 +36,9 @@ NUMERIC = Plan("numeric")
 def plan_columns(tally: Array, names: Sequence[str], reading: Reading) -> list[Plan]:
     plans = [NUMERIC] * len(names)
     odd = tally[:, [*NOT_NUMBERS, sorts.CODE]].sum(axis=1).tolist()
+    told = reading.ids | reading.spelt | reading.kinds.keys()
     for at, name in enumerate(names):
-        told = name in reading.ids or reading.keeps_spelling(name)
-        if (odd[at] or told) and reading.kinds.get(name) != "numeric":
+        if (odd[at] or name in told) and reading.kinds.get(name) != "numeric":
             plans[at] = _plan(tally[at].tolist(), name, reading)
     return plans
 
@@ -73,7 +73,8 @@ def number_columns(tally: Array, names: Sequence[str], reading: Reading) -> Arra
     """Which columns hold numbers under one decimal mark or the other."""
     numbers = tally[:, [*NUMBERS, sorts.FOREIGN]].sum(axis=1)
     mostly = numbers >= _MEASURED_SHARE * tally[:, [*NUMBERS, *WORDS]].sum(axis=1)
-    return mostly & [not (reading.keeps_spelling(name) or name in reading.ids) for name in names]
+    told = reading.ids | set(filter(reading.keeps_spelling, [*reading.spelt, *reading.kinds]))
+    return mostly & [name not in told for name in names]
 
 
 def decimal_mark(tally: Array, mark: str) -> str | None:
@@ -94,6 +95,9 @@ class Survey:
         self.tally = np.zeros((len(names), TALLY_WIDTH), np.int64)
 
     def add(self, names: Sequence[str], tally: Array) -> None:
+        if names is self.names:
+            self.tally += tally
+            return
         places = {name: at for at, name in enumerate(names)}
         self.tally += tally[[places[name] for name in self.names]]
 

@@ -50,6 +50,7 @@ class Reading:
     def begin(self) -> None:
         """Forget the last pass, but for its lessons."""
         self.names: Sequence[str] = ()  # of the first file, which positions refer to
+        self.in_order = True  # whether the present file has them in that order
         self.kinds: dict[str, Kind] = {}  # that the options, the model or the first file fix
         self.ids: set[str] = set()
         self.spare: set[str] = set()  # columns too idle to refuse a file for
@@ -58,6 +59,7 @@ class Reading:
 
     def meet(self, names: Sequence[str], path: str) -> None:
         """Learn a file's columns; every reader calls this before it reads a row."""
+        self.in_order = not self.names or names == self.names
         if self.names:
             require_same_columns(self.names, names, path)
             return
