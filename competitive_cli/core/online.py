@@ -15,7 +15,7 @@ from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.neighbourhood import exp, pull
 from competitive_cli.core.rows import DISTANCES, Progress, Rows, no_progress
 from competitive_cli.core.search import grouped, ungrouped
-from competitive_cli.kernels.constants import WEKA
+from competitive_cli.kernels.constants import WEKA, WEKA_CEILING, WEKA_PLAIN
 
 # A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
 _WORK_PER_CALL = 2**27
@@ -124,7 +124,10 @@ class _Network:
         if isinstance(distance, str):
             self.distance = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
         else:
-            self.distance = (WEKA, distance.nominal.astype(np.int32), distance.stand_ins)
+            # Units stay within the range of the rows and their start. A gap makes this NaN.
+            reach = (np.ptp([values.min(0), values.max(0), *start], axis=0) ** 2).sum()
+            kind = WEKA_PLAIN if 2 * reach < WEKA_CEILING and not distance.nominal.any() else WEKA
+            self.distance = (kind, distance.nominal.astype(np.int32), distance.stand_ins)
 
     def learn(self, visits: Array, strengths: Array, table: tuple[Array, ...]) -> None:
         values = self.values

@@ -7,6 +7,8 @@ COSINE = 2
 WEKA = 3
 # Where no unit scores below this, WEKA's winner is the first unit.
 WEKA_CEILING = 2147483647
+# WEKA's where it is Euclidean: no gaps, no nominal attributes, and the ceiling out of reach.
+WEKA_PLAIN = 4
 
 # Prototypes are stored [group][attribute][LANES]: the loop over a group's units is one vector
 # operation, while each unit's distance is still summed in attribute order.

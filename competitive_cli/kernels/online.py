@@ -4,7 +4,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import exp, fabs
 
-from .constants import EUCLIDEAN, LANES, WEKA, WEKA_CEILING
+from .constants import EUCLIDEAN, LANES, WEKA, WEKA_CEILING, WEKA_PLAIN
 from .declarations import Doubles, Doubles2, Index, Ints
 from .distance import Row, stage, sweep_group
 
@@ -100,7 +100,7 @@ def train_online(
             order = cython.cast(cython.p_int, cython.address(visits[epoch, 0]))
             for at in range(slots):
                 owners[at] = -1
-            if kind == EUCLIDEAN and not gaps:
+            if (kind == EUCLIDEAN and not gaps) or kind == WEKA_PLAIN:
                 run_epoch(network, cells, order, steps, alone, EUCLIDEAN, False)
             elif kind == EUCLIDEAN:
                 run_epoch(network, cells, order, steps, alone, EUCLIDEAN, True)
@@ -110,7 +110,7 @@ def train_online(
                 run_epoch(network, cells, order, steps, alone, kind, True)
             # A weight that decays towards zero would become subnormal, which is very slow.
             # Not so under WEKA's distance: it prints the sign that such weights keep.
-            for at in range(groups * width * LANES if kind != WEKA else 0):
+            for at in range(groups * width * LANES if kind not in (WEKA, WEKA_PLAIN) else 0):
                 network.weights[at] *= 0.0 if fabs(network.weights[at]) < 1e-140 else 1.0
 
 
