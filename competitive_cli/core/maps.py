@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from competitive_cli.blocks import Blocks
 from competitive_cli.core.batch import (
     Neighbourhood,
@@ -30,10 +32,10 @@ MOST_CLUSTERING_UNITS = 25
 _HISTORY_POINTS = 30
 _START_ROWS = 1000
 _ORDERING_EPOCHS = 18
-_ORDERING_ROWS = 2**14
+_ORDERING_ROWS = 12_000
 # Ordering stops at this many times the last radius, which only the last pass uses. Units then
 # fit their rows as closely as after a long stay at that radius, and the map is less torn.
-_LAST_DROP = 1.6
+_LAST_DROP = 1.5
 
 
 class MapShape(NamedTuple):
@@ -48,10 +50,10 @@ def usual_sigmas(lattice: Lattice, shape: str, batch: bool, init: str) -> tuple[
     if not batch:
         return lattice.radius, 1.0
     if lattice.units <= MOST_CLUSTERING_UNITS:
-        first, last = lattice.radius / 2, 0.5
+        first, last = lattice.radius / 1.75, 0.3
     else:
         # A start that is already in order needs no wide radius.
-        first = lattice.radius / (3.2 if init == "pca" and not lattice.toroidal else 1.5)
+        first = lattice.radius / (3.3 if init == "pca" and not lattice.toroidal else 1.5)
         last = math.sqrt(lattice.units) / 34
     if shape == "bubble":
         first, last = 2 * first, max(1.0, 2 * last)
@@ -111,9 +113,11 @@ def batch_map(
 
 
 def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
-    least = min(rows, max(_START_ROWS, 3 * units))
+    least = min(rows, max(_START_ROWS, 2 * units))
     most = sample_size(max(_ORDERING_ROWS, 12 * units), 2 * least, space.stored_per_row)
-    return [round(size) for size in geometric(least, min(rows, most), _ORDERING_EPOCHS)]
+    # A wide radius averages over many units, so the early passes need the fewest rows.
+    growth = np.linspace(0, 1, _ORDERING_EPOCHS) ** 2
+    return np.rint(least * (min(rows, most) / least) ** growth).astype(int).tolist()
 
 
 def _sigmas(shape: MapShape, epochs: int, clustering: bool) -> list[float]:

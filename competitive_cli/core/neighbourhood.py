@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from competitive_cli import kernels
@@ -31,67 +33,66 @@ def pull(shape: str, squared_distances: Array, sigma: Array | float) -> Array:
 def smooth(sums: Array, lattice: Lattice, shape: str, sigma: float) -> Array:
     """For each unit, every unit's line of `sums` times its pull, added up.
 
-    It works a lattice row at a time, so no matrix of units by units is made.
+    It works along one axis at a time, so no matrix of units by units is made. The even and the
+    odd rows of a hexagonal lattice are two rectangular ones.
     """
     grid = sums.reshape(lattice.height, lattice.width, -1)
-    smoothed = np.zeros_like(grid)
     rows = np.arange(lattice.height)
-    sets = [rows[0::2], rows[1::2]] if lattice.hexagonal and lattice.height > 1 else [rows]
-    for targets in sets:
-        for sources in sets:
-            shift = float(lattice.shift(targets[0]) - lattice.shift(sources[0]))
-            add = _add_gaussian if shape == "gaussian" else _add_any
-            add(grid, lattice, shape, sigma, targets, sources, shift, smoothed)
+    between = _gaussian_between if shape == "gaussian" else _bubble_between
+    if not lattice.hexagonal or lattice.height == 1:
+        return between(grid, rows, rows, lattice, sigma).reshape(sums.shape)
+    smoothed = np.zeros_like(grid)
+    for to in (slice(0, None, 2), slice(1, None, 2)):
+        for source in (slice(0, None, 2), slice(1, None, 2)):
+            smoothed[to] += between(grid[source], rows[source], rows[to], lattice, sigma)
     return smoothed.reshape(sums.shape)
 
 
-def _add_gaussian(
-    grid: Array,
-    lattice: Lattice,
-    shape: str,
-    sigma: float,
-    targets: Array,
-    sources: Array,
-    shift: float,
-    smoothed: Array,
-) -> None:
-    """A Gaussian is the product of one down the map and one across it."""
-    lines = (grid if len(sources) == len(grid) else grid[sources]).reshape(len(sources), -1)
-    down = np.zeros((len(targets), lines.shape[1]))
-    for strip in _strips(len(targets), len(sources)):
-        pulls = pull(shape, lattice.squared_down(targets[strip, None] - sources), sigma)
-        kernels.add_product(pulls, lines, down[strip])
+def _gaussian_between(
+    grid: Array, sources: Array, targets: Array, lattice: Lattice, sigma: float
+) -> Array:
+    """What `grid`, the rows `sources`, gives the rows `targets`: a Gaussian down, then across."""
+
+    def down(gaps: Array) -> Array:
+        return pull("gaussian", lattice.squared_down(gaps), sigma)
+
+    def across(gaps: Array) -> Array:
+        return pull("gaussian", lattice.squared_across(gaps), sigma)
+
+    by_column = _along(grid, sources, targets, down).swapaxes(0, 1)
+    return _along(by_column, *_columns(lattice, sources, targets), across).swapaxes(0, 1)
+
+
+def _bubble_between(
+    grid: Array, sources: Array, targets: Array, lattice: Lattice, sigma: float
+) -> Array:
+    """A bubble does not separate: each distance down the map has a reach of its own across it."""
+    by_column = np.zeros((lattice.width, len(targets), grid.shape[2]))
+    all_gaps = np.arange(1 - lattice.height, lattice.height)
+    for gap in all_gaps[pull("bubble", lattice.squared_down(all_gaps), sigma) > 0]:
+        _, fed, feeding = np.intersect1d(targets + gap, sources, return_indices=True)
+
+        def across(gaps: Array, down: Array = lattice.squared_down(gap)) -> Array:  # noqa: B008
+            return pull("bubble", lattice.squared_across(gaps) + down, sigma)
+
+        if len(fed):
+            columns = _columns(lattice, sources, targets)
+            by_column[:, fed] += _along(grid[feeding].swapaxes(0, 1), *columns, across)
+    return by_column.swapaxes(0, 1)
+
+
+def _columns(lattice: Lattice, sources: Array, targets: Array) -> tuple[Array, Array]:
+    """The x of the units in a source row and in a target row."""
     columns = np.arange(lattice.width)
-    for strip in _strips(lattice.width, lattice.width):
-        pulls = pull(shape, lattice.squared_across(columns[strip, None] - columns + shift), sigma)
-        for row, line in zip(targets.tolist(), down.reshape(-1, *grid.shape[1:]), strict=True):
-            kernels.add_product(pulls, line, smoothed[row, strip])
+    return columns + lattice.shift(sources[0]), columns + lattice.shift(targets[0])
 
 
-def _add_any(
-    grid: Array,
-    lattice: Lattice,
-    shape: str,
-    sigma: float,
-    targets: Array,
-    sources: Array,
-    shift: float,
-    smoothed: Array,
-) -> None:
-    """Any shape: each distance down the map has its own pulls across it."""
-    offsets = np.arange(1 - lattice.height, lattice.height)
-    offsets = offsets[pull(shape, lattice.squared_down(offsets), sigma) > 0]
-    is_source = np.zeros(3 * lattice.height, bool)
-    is_source[sources] = True
-    columns = np.arange(lattice.width)
-    for strip in _strips(lattice.width, lattice.width):
-        across = lattice.squared_across(columns[strip, None] - columns + shift)
-        for offset in offsets:
-            pulls = pull(shape, across + lattice.squared_down(offset), sigma)
-            for row in targets[is_source[targets + offset]].tolist():
-                kernels.add_product(pulls, grid[row + offset], smoothed[row, strip])
-
-
-def _strips(length: int, breadth: int) -> list[slice]:
-    step = max(1, _STRIP_CELLS // breadth)
-    return [slice(start, start + step) for start in range(0, length, step)]
+def _along(grid: Array, sources: Array, targets: Array, pulls: Callable[[Array], Array]) -> Array:
+    """`grid`, whose first axis lies at `sources`, summed by its `pulls` on each of `targets`."""
+    lines = np.ascontiguousarray(grid).reshape(len(sources), -1)
+    out = np.zeros((len(targets), lines.shape[1]))
+    step = max(1, _STRIP_CELLS // len(sources))
+    for start in range(0, len(targets), step):
+        strip = slice(start, start + step)
+        kernels.add_product(pulls(targets[strip, None] - sources), lines, out[strip])
+    return out.reshape(len(targets), *grid.shape[1:])

@@ -13,7 +13,7 @@ from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 
 # A pass estimates its error from about this many rows of each block.
-_PROBED_ROWS = 128
+_PROBED_ROWS = 64
 
 
 def add_fields(tally: Any, other: Iterable[Any]) -> Any:
