@@ -48,8 +48,8 @@ class _Number(NamedTuple):
 
     def describe(self) -> str:
         if self.most == math.inf:
-            return f"values below {self.above + 1}"
-        return f"values that are not above {self.above} and at most {self.most}"
+            return f"{self.above + 1} or more"
+        return f"values above {self.above} and at most {self.most}"
 
 
 _NUMBERS = {
@@ -110,7 +110,7 @@ def parse(arguments: Sequence[str], warn: Callable[[str], None]) -> Job:
             job = job._replace(**{number.field: value})
         else:
             ignored.append(
-                f"{flag} {values[flag]} is ignored, as WEKA ignores {number.describe()}; "
+                f"{flag} {values[flag]} is ignored, as WEKA takes only {number.describe()}; "
                 f"using {usual:g}"
             )
     if "-p" in values and job.class_column:
