@@ -10,6 +10,7 @@ import sys
 import threading
 import zipfile
 
+import pandas as pd
 import pytest
 from reading import contents, kinds_of, load, refused, saved
 
@@ -19,6 +20,7 @@ from competitive_cli.data import columns, files
 from competitive_cli.data.formats import cells, lines
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.render.rows import write_rows
 
 TABLE = b"u,v\n1,a\n2,b\n"
 ARFF = "@relation r\n@attribute u numeric\n@attribute v {b,a,1}\n@data\n"
@@ -189,3 +191,17 @@ def test_a_packed_file_counts_at_its_unpacked_size(tmp_path, monkeypatch):
     member = gzip.compress(b"0,0,0,0,0,0,0,0\n" * 2**16)
     with pytest.raises(InputError, match=r"needs [\d.]+ GB"):
         files.read([str(saved(tmp_path, member * 1000))], ColumnOptions())
+
+
+@pytest.mark.parametrize("name", ["iris", "labor"])
+def test_every_way_of_saving_gives_the_same_map(report, datasets, tmp_path, name):
+    with open(clean := tmp_path / "clean.csv", "wb") as stream:
+        write_rows([load(datasets / f"{name}.arff")], "csv", stream)
+    frame = pd.read_csv(clean)
+    frame.to_csv(tmp_path / "german.csv", sep=";", decimal=",", index=False, encoding="utf-16")
+    frame.to_csv(tmp_path / "indexed.csv.gz", quoting=1)
+    frame.to_excel(tmp_path / "book.xlsx", index=False)
+    frame.to_parquet(tmp_path / "table.parquet")
+    expected = report("som", clean)["clusters"]
+    for path in tmp_path.iterdir():
+        assert report("som", path)["clusters"] == expected, path.name

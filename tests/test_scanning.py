@@ -63,11 +63,11 @@ def test_scanned_csv_is_what_the_exact_reader_gives():
     rng, taken = random.Random(0), 0
     for _ in range(4000):
         text, dialect, spelt = random_table(rng)
-        mark = rng.choice(".,")
-        if not (fast := delimited.scanned_cells(dialect, piece(text), spelt, mark)):
+        mark, cutter = rng.choice(".,"), delimited.Cutter(dialect, "", [], set())
+        if not (fast := cutter.fast(piece(text), spelt, mark)):
             continue
         taken += 1
-        exact = delimited.exact_cells(dialect, "", set(), piece(text), spelt)
+        exact = cutter.exact(piece(text), spelt)
         columns = np.arange(len(exact.values)) % len(spelt)
 
         def sort(token, mark=mark):
@@ -152,7 +152,8 @@ def test_scanned_numbers_are_python_s(bits):
     # Exactly between two doubles, and just either side.
     for odd in (2**53 + 1 + 2 * (each % 2**40) for each in bits):
         texts += [f"{odd}.0", f"{odd}.0000000000001", f"{odd - 1}.9999999999999", f"{odd * 5}e-1"]
-    cells = delimited.scanned_cells(Dialect(","), piece("\n".join(texts) + "\n"), b"\0", ".")
+    cutter = delimited.Cutter(Dialect(","), "", [], set())
+    cells = cutter.fast(piece("\n".join(texts) + "\n"), b"\0", ".")
     read = ~np.isnan(cells.values)
     assert read.any()
     assert np.array_equal(cells.values[read], np.array(list(map(float, texts)))[read])
@@ -179,12 +180,10 @@ def outcome(path):
 
 
 @pytest.mark.parametrize("folder", ["arff", "table"])
-def test_damaged_files_are_read_or_refused_alike_on_both_paths(
-    tmp_path, monkeypatch, folder, rounds=700, seed=3
-):
-    rng, path = random.Random(seed), tmp_path / "mutant"
+def test_damaged_files_are_read_or_refused_alike_on_both_paths(tmp_path, monkeypatch, folder):
+    rng, path = random.Random(3), tmp_path / "mutant"
     samples = [sample.read_bytes() for sample in sorted((INPUT / folder).iterdir())]
-    for _ in range(rounds):
+    for _ in range(700):
         path.write_bytes(data := mutated(rng, rng.choice(samples)))
         fast = outcome(path)
         with monkeypatch.context() as patch:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ Kind = Literal["numeric", "nominal", "date", "text", "relational"]
 
 # From here up, doubles skip some whole numbers.
 LONGEST_WHOLE = 2**53
+_BYTES_PER_LABEL = 100
 
 
 class Attribute(NamedTuple):
@@ -61,6 +63,17 @@ class Dataset:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.attributes)
+
+    @property
+    def memory_size(self) -> int:
+        """Roughly, in bytes."""
+        values = self.values
+        texts = sum(
+            _BYTES_PER_LABEL * len(labels) + sum(map(len, labels))
+            for _, kind, labels in self.attributes
+            if kind == "text"
+        )
+        return texts + (12 * values.nnz if is_sparse(values) else values.nbytes)
 
     @property
     def names(self) -> list[str]:
@@ -159,6 +172,21 @@ def concatenate(chunks: Sequence[Dataset]) -> Dataset:
         )
     sources = tuple(source for chunk in chunks for source in chunk.sources)
     return Dataset(tuple(attributes), values, weights, sources)
+
+
+def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
+    """The dataset with only those labels of these columns that its rows have."""
+    attributes = list(dataset.attributes)
+    moves = {}
+    for index in columns:
+        codes, labels = dataset.coded(index)
+        used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
+        if not used.all():
+            moves[index] = (np.cumsum(used) - 1).tolist()
+            attributes[index] = attributes[index]._replace(labels=list(compress(labels, used)))
+    if not moves:
+        return dataset
+    return Dataset(tuple(attributes), recoded(dataset.values, moves), dataset.weights)
 
 
 def recoded(values: Matrix, moves: Mapping[int, Sequence[float]]) -> Matrix:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from operator import attrgetter
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import MOST_LABELS, word_kind
@@ -19,10 +19,13 @@ from competitive_cli.errors import InputError
 from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import ColumnOptions
 
+if TYPE_CHECKING:
+    from competitive_cli.data.formats.npy import ArrayFile
+    from competitive_cli.data.formats.plans import Survey
+
 Result = TypeVar("Result")
 
 _FIRST_MEMORY_CHECK = 2**25
-_BYTES_PER_LABEL = 150
 
 
 def read(
@@ -30,9 +33,10 @@ def read(
     options: ColumnOptions,
     kinds: Mapping[str, Kind] | None = None,
     threads: int | None = None,
+    folder: str = "",
 ) -> Dataset:
     """The rows of all the files. `kinds` is what a saved model expects, by column name."""
-    return read_chunks(paths, options, _gather, kinds, threads=threads)
+    return read_chunks(paths, options, _gather, kinds, threads=threads, folder=folder)
 
 
 def read_chunks(
@@ -42,6 +46,7 @@ def read_chunks(
     kinds: Mapping[str, Kind] | None = None,
     chunk_bytes: int | None = None,
     threads: int | None = None,
+    folder: str = "",
 ) -> Result:
     """What `consume` makes of the files' chunks, each from about `chunk_bytes` of a file.
 
@@ -56,7 +61,7 @@ def read_chunks(
         raise InputError("standard input can be read only once")
     reading = Reading(options, None if kinds is None else _usable(kinds), chunk_bytes, threads)
     with ExitStack() as stack:
-        files = [stack.enter_context(closing(InputFile(path))) for path in paths]
+        files = [stack.enter_context(closing(InputFile(path, folder))) for path in paths]
         while True:
             try:
                 with closing(Chunks(files, reading)) as chunks:
@@ -65,11 +70,19 @@ def read_chunks(
                 reading.begin()
 
 
+class Guesses(NamedTuple):
+    """What a pass decided from its cells, and might not have with those of other files too."""
+
+    survey: Survey | None
+    spelt: set[str]
+    words: Mapping[int, Mapping[str, None]]  # the first labels of the columns of undeclared kind
+
+
 class Chunks:
     """One pass over the files.
 
-    The chunks agree on names, their order and kinds, and each has its own labels. None spans two
-    files. The last of each file, which may have no rows, carries that file's `Source`.
+    The chunks agree on names, their order and kinds, and on being sparse; each has its own labels.
+    None spans two files. The last of each file, which may have no rows, carries its `Source`.
     """
 
     def __init__(self, files: list[InputFile], reading: Reading) -> None:
@@ -84,6 +97,8 @@ class Chunks:
         self._chunks = self._all()
         # Roughly, the share of the files that the chunks so far stand for.
         self.share_read = 0.0
+        # By their number, the files so far whose rows are stored just as their chunks have them.
+        self.arrays: dict[int, ArrayFile] = {}
 
     def __iter__(self) -> Chunks:
         return self
@@ -93,6 +108,9 @@ class Chunks:
 
     def close(self) -> None:
         self._chunks.close()
+
+    def guesses(self) -> Guesses:
+        return Guesses(self._reading.survey, self._reading.spelt, self._labels)
 
     def _all(self) -> Generator[Dataset, None, None]:
         formats = set()
@@ -108,6 +126,8 @@ class Chunks:
                     _refuse_idle_options(formats, self._reading.options)
                 # One chunk is held back, so that a small file is read through before any is used.
                 held = self._conformed(next(chunks), format, file)
+                if file.array and self._leaves_numbers_alone():
+                    self.arrays[number] = file.array
                 for chunk in chunks:
                     self.share_read = (number + file.share_read()) / len(self._files)
                     yield held
@@ -118,9 +138,22 @@ class Chunks:
             self.share_read = (number + 1) / len(self._files)
             yield replace(held, sources=(source,))
 
+    def _leaves_numbers_alone(self) -> bool:
+        reading = self._reading
+        moved = reading.options.missing or reading.sparse or not reading.in_order
+        return not moved and set(self._kinds.values()) == {"numeric"}
+
     def _conformed(self, chunk: Dataset, format: Format, file: InputFile) -> Dataset:
         """A chunk as every chunk must be. The work by column is kept small, for wide tables."""
         reading = self._reading
+        if is_sparse(chunk.values) and not reading.sparse:
+            reading.sparse = True
+            if self._kinds:
+                raise Reread
+        elif reading.sparse and not is_sparse(chunk.values):
+            from scipy.sparse import csr_array
+
+            chunk = replace(chunk, values=csr_array(chunk.values, dtype=float))
         self._rows += len(chunk)
         if not reading.in_order:
             chunk = _reordered(chunk, reading.names)
@@ -193,13 +226,10 @@ def _gather(chunks: Chunks) -> Dataset:
     size, next_check = 0, _FIRST_MEMORY_CHECK
     for chunk in chunks:
         gathered.append(chunk)
-        values = chunk.values
-        size += 12 * values.nnz if is_sparse(values) else values.nbytes
-        texts = (labels for _, kind, labels in chunk.attributes if kind == "text")
-        size += _BYTES_PER_LABEL * sum(map(len, texts))
+        size += chunk.memory_size
         if size >= next_check:
             # The chunks still to come, and then the one matrix that they are all copied to.
             needed = 2 * size / chunks.share_read - size
-            require_memory(needed, "reading the data", "pass --memory to work from disk")
+            require_memory(needed, "reading the data", "read fewer rows at a time")
             next_check = size * 5 // 4
     return concatenate(gathered)

@@ -85,13 +85,14 @@ def _write_arff(
 ) -> None:
     """The header lists every label, so the rows wait in a temporary file until all are known."""
     from shutil import copyfileobj
-    from tempfile import SpooledTemporaryFile
+
+    from competitive_cli.temporary import Spool
 
     labels: dict[int, dict[str, None]] = {
         at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"
     }
     style = _Style(_commas(len(attributes)), "\n", "?", _arff_text, _arff_date)
-    with SpooledTemporaryFile(_BATCH_BYTES) as rows:
+    with Spool() as rows:
         for chunk in chunks:
             for at, known in labels.items():
                 known.update(dict.fromkeys(chunk.attributes[at].labels))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from competitive_cli import kernels
 from competitive_cli.data.columns import require_width
@@ -48,17 +48,18 @@ def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
     skipped.update(layout.skipped)
     text.skip_to(_first_line(records, layout.first))
     pieces = text.pieces(reading.chunk_bytes(width), partial(_whole, dialect), dialect.rough_cells)
+    cutter = Cutter(dialect, file.path, layout.header if width > 1 else [], skipped)
     grid = Grid(
         layout.names,
         (_without_footer(piece, dialect, skipped) if piece.last else piece for piece in pieces),
-        partial(exact_cells, dialect, file.path, skipped),
-        partial(scanned_cells, dialect),
+        cutter.exact,
+        cutter.fast,
         dialect.quote,
         continental=dialect.separator == ";",
         likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
     )
     file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
-    file.found["header"] = layout.header
+    file.found["header"] = bool(layout.header)
     yield from grid_chunks(grid, file, reading)
     file.found["skipped_lines"] = sorted(skipped)
 
@@ -139,38 +140,53 @@ def _checked(dialect: Dialect, piece: Piece, path: str) -> Iterable[tuple[int, l
         raise InputError(f"{message}; inside quotes, write one twice", path, line) from None
 
 
-def exact_cells(
-    dialect: Dialect, path: str, skipped: set[int], piece: Piece, spelt: bytes
-) -> Cells:
-    width, empty = len(spelt), ("", dialect.quote * 2)
-    cells: list[tuple[int, str]] = []
-    lines = []
-    for line, row in _checked(dialect, piece, path):
-        if dialect.is_blank(row) or (width > 1 and row == [dialect.quote * 2]):
-            continue
-        if len(row) < width or any(cell not in empty for cell in row[width:]):
-            if not is_comment(row[0]):
-                raise InputError(_ragged(len(row), width, dialect), path, line)
-            skipped.add(line)
-            continue
-        require_cell_size(max(row, key=len), path, line)
-        cells += enumerate(row[:width])
-        lines.append(line)
-    return collect(cells, lines, spelt)
+class Cutter(NamedTuple):
+    """The two ways from a piece to its cells."""
 
+    dialect: Dialect
+    path: str
+    header: list[str]  # files that were joined end to end repeat it
+    skipped: set[int]  # the lines that `exact` passes over
 
-def _ragged(found: int, width: int, dialect: Dialect) -> str:
-    remedy = "a missing cell still needs its separator"
-    if found > width:
-        remedy = f"quote any cell that holds {dialect.separator!r}"
-    return f"expected {width} cells and found {found}; {remedy}, or pass --delimiter"
+    def exact(self, piece: Piece, spelt: bytes) -> Cells:
+        dialect, width = self.dialect, len(spelt)
+        empty = ("", dialect.quote * 2)
+        cells: list[tuple[int, str]] = []
+        lines = []
+        for line, row in _checked(dialect, piece, self.path):
+            if dialect.is_blank(row) or (width > 1 and row == [dialect.quote * 2]):
+                continue
+            ragged = len(row) < width or any(cell not in empty for cell in row[width:])
+            if ragged and not is_comment(row[0]):
+                raise InputError(self._ragged(len(row), width), self.path, line)
+            if ragged or self._is_header(row[:width]):
+                self.skipped.add(line)
+                continue
+            require_cell_size(max(row, key=len), self.path, line)
+            cells += enumerate(row[:width])
+            lines.append(line)
+        return collect(cells, lines, spelt)
 
+    def fast(self, piece: Piece, spelt: bytes, mark: str) -> Cells | None:
+        width, marks = len(spelt), map(ord, (*self.dialect, mark))
 
-def scanned_cells(dialect: Dialect, piece: Piece, spelt: bytes, mark: str) -> Cells | None:
-    width = len(spelt)
+        def run(scanner: Any) -> tuple[int, int]:
+            rows = scanner.delimited(piece.data, *marks)
+            return rows, rows * width
 
-    def run(scanner: Any) -> tuple[int, int]:
-        rows = scanner.delimited(piece.data, ord(dialect.separator), ord(dialect.quote), ord(mark))
-        return rows, rows * width
+        cells = scan(piece, spelt, (min(piece.lines, len(piece.data) // width) + 1) * width, run)
+        return None if cells and self._may_repeat_header(cells.tokens) else cells
 
-    return scan(piece, spelt, (min(piece.lines, len(piece.data) // width) + 1) * width, run)
+    def _may_repeat_header(self, tokens: list[str]) -> bool:
+        """Whether its last few names, but for any that could be numbers, are among the tokens."""
+        quote, names = self.dialect.quote, [name for name in self.header[-3:] if name[:1].isalpha()]
+        return bool(names) and all(n in tokens or quote + n + quote in tokens for n in names)
+
+    def _is_header(self, row: list[str]) -> bool:
+        return self._may_repeat_header(row) and clean(row, self.dialect.quote) == self.header
+
+    def _ragged(self, found: int, width: int) -> str:
+        remedy = "a missing cell still needs its separator"
+        if found > width:
+            remedy = f"quote any cell that holds {self.dialect.separator!r}"
+        return f"expected {width} cells and found {found}; {remedy}, or pass --delimiter"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -34,7 +35,7 @@ class Record(NamedTuple):
 
 class Layout(NamedTuple):
     names: list[str]
-    header: bool
+    header: list[str]  # its cells; none if there is no header
     first: int  # the index of the first record of data
     skipped: list[int]  # the lines above it, but for the header
 
@@ -60,7 +61,7 @@ def find_layout(records: list[Record], reading: Reading) -> Layout:
     wanted = reading.options.header
     known = reading.names or list(reading.expected or ())
     at = None if wanted is False else top.naming(known)
-    if wanted is None and known and known[0].removeprefix("column").isdigit() and at is None:
+    if wanted is None and known and re.fullmatch(r"column\d+", known[0]) and at is None:
         wanted = False
     if at is None and wanted is not False:
         at = top.header()
@@ -70,10 +71,10 @@ def find_layout(records: list[Record], reading: Reading) -> Layout:
 
     rows = [record.cells for record in records[first:] if len(record.cells) == top.width]
     reach = max((_reach(cells) for cells in rows), default=0)
+    header = [] if at is None else records[at].cells
     if at is None:
         names = [positional_name(column) for column in range(reach or top.width)]
     else:
-        header = records[at].cells
         header = [
             header[0].removeprefix("# ") if top.is_numpy_header(at) else header[0],
             *header[1:],
@@ -84,7 +85,7 @@ def find_layout(records: list[Record], reading: Reading) -> Layout:
         header = header[: max(_reach(header), reach, 1)]
         names = unique_names(" ".join(name.split("\n")) for name in header)
     skipped = [record.line for number, record in enumerate(records[:first]) if number != at]
-    return Layout(names, at is not None, first, skipped)
+    return Layout(names, header, first, skipped)
 
 
 def _reach(cells: list[str]) -> int:
@@ -108,8 +109,8 @@ class _Top:
         later = records[len(records) // 2 :]
         if len(records) < SAMPLE_RECORDS:
             later = later[: footer_start(later)] or later
-        usual, overall = (Counter(len(each.cells) for each in part) for part in (later, records))
-        self.width = max(usual, key=lambda width: (usual[width], overall[width]))
+        recent, overall = (Counter(len(each.cells) for each in part) for part in (later, records))
+        self.width = max(recent, key=lambda width: (recent[width], overall[width]))
         self.body = [record for record in later if len(record.cells) == self.width][:_BODY_RECORDS]
         self.filled = max(record.filled for record in self.body)
         self.measured: dict[int, str] = {}  # the columns of numbers or dates
@@ -174,7 +175,7 @@ class _Top:
     def header(self) -> int | None:
         if not self.measured:
             at = self.start()
-            return None if 2 * self._recurring(at) > len(_sampled(self.width)) else at
+            return None if self._recurs(at) else at
         ranked = []
         for at, record in enumerate(self.records):
             if not self._is_full(record):
@@ -182,7 +183,7 @@ class _Top:
             fits, misfits = self._split(record)
             # In a row of numbers, one that begins like a number is a slip rather than a name.
             worded = len(misfits) >= len(fits) or any(cell[0].isalpha() for cell in misfits)
-            if (misfits and worded) or self._is_axis(at, fits):
+            if (misfits and worded and not self._recurs(at)) or self._is_axis(at, fits):
                 named = len(set(record.cells) - {""})
                 rank = (not fits, named, not is_comment(record.cells[0]), record.after_blank)
                 ranked.append((rank, -at))
@@ -216,29 +217,31 @@ class _Top:
                 return True
         return len(own) >= (5 if len(steps) == 1 else 12) and not any(map(_is_run, others))
 
-    def _recurring(self, at: int) -> int:
-        """How many of a record's words come again in their column."""
+    def _recurs(self, at: int) -> bool:
+        """Whether most of a record's words come again in their columns, as names would not."""
         cells = self.records[at].cells
         below = [record.cells for record in self.records[at + 1 :]]
-        return sum(
-            any(row[column : column + 1] == [cells[column]] for row in below)
-            for column in _sampled(len(cells))
-            if cells[column] and column not in self.measured
-        )
+        if self.measured:
+            # Files that were joined end to end repeat their header.
+            below = [row for row in below if row != cells]
+        words = [column for column in _sampled(len(cells)) if self._type(cells[column]) == "word"]
+        again = [any(row[at : at + 1] == [cells[at]] for row in below) for at in words]
+        return 2 * sum(again) > len(words)
 
     def after_units(self, at: int) -> int:
-        """The first record from `at` that is not a comment or a row of units."""
-        while at < len(self.records):
-            record = self.records[at]
-            fits, misfits = self._split(record)
-            # One word among numbers could be a slip, unless something else marks it as a unit.
-            alone = record.filled == len(misfits) and self.filled > len(self.measured)
-            marked = len(misfits) > 1 or alone or any(cell[0] in "([" for cell in misfits)
-            units = bool(misfits) and marked and not fits and not self._recurring(at)
-            if not (units and len(record.cells) <= self.width):
-                break
+        """The first record from `at` that is not a row of units."""
+        while at < len(self.records) and self._is_units(self.records[at]):
             at += 1
         return at
+
+    def _is_units(self, record: Record) -> bool:
+        """Words among numbers could be slips, unless the rest of their row marks them out."""
+        fits, misfits = self._split(record)
+        if fits or not misfits or len(record.cells) > self.width:
+            return False
+        others = [at for at in _sampled(len(record.cells)) if at not in self.measured]
+        alone = not any(record.cells[at].strip("-") for at in others)
+        return (alone and len(misfits) + len(others) > 1) or misfits[0][0] in "(["
 
 
 def _value(text: str) -> float:

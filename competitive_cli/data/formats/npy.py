@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import IO
+from contextlib import suppress
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -13,9 +14,29 @@ from competitive_cli.arrays import Array
 from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.formats.reading import Reading
-from competitive_cli.data.formats.stream import InputFile
+from competitive_cli.data.formats.stream import InputFile, changed_meanwhile, stamp_of
 from competitive_cli.data.frames import from_array
 from competitive_cli.errors import InputError
+
+
+class ArrayFile(NamedTuple):
+    """A plain file of numbers, row after row, any of which can be read again at little cost."""
+
+    path: str
+    place: str
+    stamp: tuple[int, ...]
+    start: int
+    width: int
+    dtype: np.dtype
+
+    def rows(self, first: int, count: int) -> Array:
+        cells = np.empty((count, self.width), self.dtype)
+        with suppress(FileNotFoundError), open(self.place, "rb") as file:
+            file.seek(self.start + first * cells.strides[0])
+            file.readinto(cells.view(np.uint8))
+            if stamp_of(file) == self.stamp:
+                return cells
+        raise changed_meanwhile(self.path)
 
 
 def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
@@ -25,6 +46,8 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
     reading.meet(from_array(np.empty((0, *shape[1:]), dtype), file=file.path).names, file.path)
     file.found["type"] = dtype.name
     start, step = stream.tell(), reading.chunk_rows(width)
+    if file.stamp and dtype.kind in "fiub" and not (by_column or "compression" in file.found):
+        file.array = ArrayFile(file.path, file.place, file.stamp, start, width, dtype)
 
     def run(offset: int, count: int) -> Array:
         cells = np.empty(count, dtype)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.data.columns import suggests_id
+from competitive_cli.data.columns import says_id
 from competitive_cli.data.formats import sorts
 from competitive_cli.data.formats.reading import Reading, Reread
 from competitive_cli.data.formats.sorts import DATES, FRACTIONS, NUMBERS, SORTS, WORDS
@@ -61,7 +61,7 @@ def _plan(counts: list[int], name: str, reading: Reading) -> Plan:
         return NUMERIC if counts[sorts.WHOLE] == numbers + words else labels
     if counts[sorts.CODE] and not fractions:
         return labels
-    if name in reading.spare or (suggests_id(name) and not fractions):
+    if name in reading.spare or (says_id(name) and not fractions):
         return labels if words or counts[sorts.INFINITE] else NUMERIC
     share = _MEASURED_SHARE if fractions else _NUMERIC_SHARE
     dashes = words == counts[sorts.PLACEHOLDER] <= numbers

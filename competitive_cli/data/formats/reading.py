@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 # Small enough to stay in cache, unless the rows are so wide that few would fit.
 _CHUNK_BYTES = 2**20
-_MOST_CHUNK_BYTES = 2**24
+_MOST_CHUNK_BYTES = 2**23
 _CHUNK_BYTES_PER_COLUMN = 2**10
 # One thread reads and hashes the file, and cannot feed more scanners than this.
 _MOST_THREADS = 4
@@ -45,6 +45,7 @@ class Reading:
         self.spelt: set[str] = set()  # columns that must keep their spelling, whatever it is
         self.plans: Mapping[str, Plan] = {}  # as all the rows of the tables decide them
         self.word_kinds: dict[str, Kind] = {}  # nominal or text, where no file declares it
+        self.sparse = False  # whether any file is, so that all their rows must be
         self.begin()
 
     def begin(self) -> None:

@@ -10,9 +10,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from competitive_cli.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from competitive_cli.data.formats.npy import ArrayFile
 
 _PACKERS = {
     b"\x1f\x8b": ("gzip", "gzip"),
@@ -21,15 +24,17 @@ _PACKERS = {
 }
 _ZIP = b"PK\x03\x04"
 _BLOCK = 2**20
-_SPOOL_MEMORY = 4 * 2**20
 
 
 class InputFile:
     """One input. A pipe is copied to a nameless temporary file as it is read."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, folder: str = "") -> None:
         self.path = path
+        self.place = os.path.join(folder, path)
         self.found: dict[str, Any] = {}
+        self.stamp: tuple[int, ...] | None = None  # of a regular file, when it was opened
+        self.array: ArrayFile | None = None  # if its rows can be read straight from it
         # Lessons, which outlast a pass.
         self.encoding: str | None = None
         self.decimal: str | None = None
@@ -68,17 +73,18 @@ class InputFile:
     def _open(self, stack: ExitStack) -> None:
         if self.path == "-" and (sys.stdin is None or sys.stdin.isatty()):
             raise InputError("nothing is piped in; name a file, or pipe one to -", self.path)
-        if self.path != "-" and stat.S_ISREG(os.stat(self.path).st_mode):
-            self._store = stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
+        if self.path != "-" and stat.S_ISREG(os.stat(self.place).st_mode):
+            self._store = stack.enter_context(open(self.place, "rb"))  # noqa: SIM115
+            self.stamp = stamp_of(self._store)
             return
-        from tempfile import SpooledTemporaryFile
+        from competitive_cli.temporary import Spool
 
         keep = self._spool.enter_context
-        self._pipe = sys.stdin.buffer if self.path == "-" else keep(open(self.path, "rb"))  # noqa: SIM115
-        self._store = keep(SpooledTemporaryFile(_SPOOL_MEMORY))  # noqa: SIM115
+        self._pipe = sys.stdin.buffer if self.path == "-" else keep(open(self.place, "rb"))  # noqa: SIM115
+        self._store = keep(Spool())
 
     def _neighbour(self) -> str:
-        folder, name = os.path.split(self.path)
+        folder, name = os.path.split(self.place)
         return suggestion(name, os.listdir(folder or ".")) if os.path.isdir(folder or ".") else ""
 
     def _unpacked(self, stored: IO[bytes], stack: ExitStack) -> IO[bytes]:
@@ -109,7 +115,7 @@ class InputFile:
         """Stored bytes, which are hashed the first time that they go by in order."""
         assert self._store is not None
         while self._pipe and self._hashed < position + size:
-            if not (more := self._pipe.read(_BLOCK)):
+            if not (more := self._pipe.read1(_BLOCK)):  # type: ignore[attr-defined]
                 break
             self._store.seek(self._hashed)
             self._store.write(more)
@@ -166,6 +172,16 @@ class _Cursor(io.RawIOBase):
         buffer[: len(data)] = data
         self.position += len(data)
         return len(data)
+
+
+def stamp_of(file: IO[bytes]) -> tuple[int, ...]:
+    """What changes whenever a file is written to or replaced."""
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def changed_meanwhile(path: str) -> InputError:
+    return InputError("the file changed while it was in use; run again once it is finished", path)
 
 
 def peek(stream: IO[bytes], size: int) -> bytes:

@@ -47,7 +47,7 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
     footer = last[footer_start(last) :]
     del rows[len(rows) - len(footer) :]
     skipped = [*layout.skipped, *(record.line for record in footer)]
-    file.found.update(sheet=name, header=layout.header, skipped_lines=skipped)
+    file.found.update(sheet=name, header=bool(layout.header), skipped_lines=skipped)
 
     # Cells beyond the table's first rows may lie to the right of its last named column.
     names = layout.names
