@@ -79,9 +79,14 @@ def test_no_changed_digit_goes_unseen(path):
 
 def test_names_what_moved_in_our_table_wherever_it_is_continued(complearn, datasets, monkeypatch):
     command = ("som", datasets / "labor.arff", "--width", 5, "--height", 3, *QUICK)
-    saved = complearn(*command).out
-    monkeypatch.setattr("competitive_cli.render.text._GAP", 3)
-    assert moved(saved, complearn(*command).out) == []
+
+    def table():
+        return complearn(*command).out.partition("Attributes by cluster")[2].partition("\nMap")[0]
+
+    saved = table()
+    monkeypatch.setattr("competitive_cli.render.text.WIDTH", 300)
+    assert saved.count("(rows)") > table().count("(rows)") == 1
+    assert moved(saved, table()) == []
     last = complearn(*command, "--format", "json").out
     count = json.loads(last)["clusters"][14]["attributes"]["vacation"]["counts"]["generous"]
     start, label, rest = saved.rpartition("  generous")
