@@ -83,7 +83,7 @@ def test_a_click_shows_that_units_profile_and_nearest_rows(opened, datasets, tmp
             shown = [r.split("\t") for r in page.locator("#nearest tbody tr").all_inner_texts()]
             places = [int(cells[0]) - 1 for cells in shown]
             assert apart[places, unit] == pytest.approx(np.sort(apart[own, unit])[:3])
-            assert [list(map(float, cells[2:6])) for cells in shown] == numbers[places].tolist()
+            assert [list(map(float, cells[3:])) for cells in shown] == numbers[places].tolist()
 
 
 def test_each_layer_colours_the_map_by_its_own_values(opened, report, datasets):

@@ -98,13 +98,23 @@ def test_a_kind_that_does_not_fit_is_refused_with_those_that_do(saved, refusal, 
         ("--kind components --attribute class", "does not use 'class'"),
         ("--kind pie", "--kind must be umatrix, hits"),
         ("-o x.jpg", "must end in .png, .svg or .pdf"),
-        ("-o -", "name a file for the picture"),
         ("--kind projection --test x.png", "is also an input"),
     ],
 )
 def test_options_that_do_not_apply_are_refused(saved, refusal, tmp_path, monkeypatch, words, cause):
     monkeypatch.chdir(tmp_path)
     assert cause in refusal("plot", *saved["map"], "-o", "x.png", *words.split())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_picture_is_not_sent_to_a_terminal(saved, refusal, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "name a file" in refusal("plot", *saved["map"])
+
+
+def test_a_report_is_not_written_under_a_pictures_name(refusal, datasets, tmp_path):
+    outputs = ["--save", tmp_path / "map.json", "-o", tmp_path / "map.PNG"]
+    assert "complearn plot" in refusal("som", datasets / "iris.arff", *outputs)
     assert not list(tmp_path.iterdir())
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.cli import parameters
+from competitive_cli.cli.rows import tell
 from competitive_cli.cli.scoring import saved_model, table_for
 from competitive_cli.errors import InputError
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
@@ -65,18 +67,16 @@ def command(**values: Any) -> None:
             for paths in (values["data"], tests)
         )
         content = draw(model, options, table, test).as_bytes(form)
+        for rows in filter(None, (table, test)):
+            tell(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:
         stream.write(content)
 
 
 def _picture_format(form: str | None, output: str | None) -> str:
-    if output is None or output == "-":
-        if not form or (form != "svg" and sys.stdout.isatty()):
-            raise InputError(
-                "name a file for the picture, as in -o map.png; in a pipe, give --format"
-            )
-        return form
-    extension = os.path.splitext(output)[1][1:].lower()
-    if form is None and extension not in PICTURE_FORMATS:
+    if output in (None, "-") and form != "svg" and sys.stdout.isatty():
+        raise InputError("a terminal cannot show the picture; name a file, as in -o map.png")
+    form = form or os.path.splitext(output or "")[1][1:].lower() or PICTURE_FORMATS[0]
+    if form not in PICTURE_FORMATS:
         raise InputError("must end in .png, .svg or .pdf, unless --format says which", output)
-    return form or extension
+    return form

@@ -7,13 +7,20 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
+from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
 
+_PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+
 
 def chosen_format(values: Mapping[str, Any]) -> str:
-    return values["form"] or format_of(values["output"] or "") or "text"
+    path = values["output"] or ""
+    if not values["form"] and path.lower().endswith(_PICTURES):
+        remedy = "write .html for a page, or use --save and then complearn plot"
+        raise InputError(f"a report is not a picture; {remedy}", path)
+    return values["form"] or format_of(path) or "text"
 
 
 def write_report(

@@ -17,7 +17,7 @@ from competitive_cli.cli.parameters import (
     with_columns_option,
 )
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import write_report
+from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.jobs import train_and_report
@@ -51,6 +51,7 @@ def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None
 
 
 def check_training_outputs(values: Mapping[str, Any]) -> None:
+    chosen_format(values)
     kept = [values["save"], values["assignments"]]
     check_outputs([values["output"], *kept], [*values["data"], *filter(None, [values.get("test")])])
     if [values["output"] or "-", *kept].count("-") > 1:

@@ -29,6 +29,7 @@ _MOST_PLANES = 500
 _MOST_ROW_COLUMNS = 60
 _MOST_CLASSES_PER_UNIT = 5
 _MOST_LETTERS = 160
+_MOST_CELL_LETTERS = 280
 
 
 def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
@@ -85,9 +86,9 @@ def _shape(model: Model) -> dict[str, Any]:
     return shape
 
 
-def _fitting(places: Sequence[int], make: Callable[[int], Any], room: int) -> list[Any]:
+def _fitting(places: Sequence[Any], make: Callable[[Any], Any], room: int) -> list[Any]:
     """What `make` gives for as many of the first places as fit in `room` bytes, by place."""
-    made: dict[int, Any] = {}
+    made = {}
     for place in places:
         item = make(place)
         text = htmlsafe_json_dumps(item, ensure_ascii=False, separators=(",", ":"))
@@ -141,11 +142,12 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
     names = [*roles.named("id"), *roles.named("class")]
     names += [encoding.features[at].name for at in dict.fromkeys(features.tolist())]
     places = {name: at for at, name in enumerate(rows.names)}
-    columns = [places[name] for name in names if name in places]
+    # By this key, the features come after the id and the class.
+    columns = [(roles.by_name[name] == "feature", places[name]) for name in names if name in places]
 
-    def column(at: int) -> dict[str, Any]:
-        name, kind, _ = rows.attributes[at]
-        cells = list(map(_cell, rows.cells(at)))
+    def column(key: tuple[bool, int]) -> dict[str, Any]:
+        name, kind, _ = rows.attributes[key[1]]
+        cells = list(map(_cell, rows.cells(key[1])))
         return {"name": shortened(name, _MOST_LETTERS), "words": kind != "numeric", "cells": cells}
 
     return {
@@ -159,7 +161,7 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
 
 def _cell(value: str | float | None) -> str | float | None:
     if isinstance(value, str):
-        return shortened(value, _MOST_LETTERS)
+        return shortened(" ".join(value.split()), _MOST_CELL_LETTERS)
     if isinstance(value, float):
         if not math.isfinite(value):
             return str(value)

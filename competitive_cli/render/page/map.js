@@ -83,7 +83,7 @@ function labelLayer(caption, codes, labels, text) {
 function planeLayer({ name, kind, values, codes, labels }) {
   const percent = (value) => `${value}%`;
   if (kind === "labels") {
-    const text = (unit) => `${labels[codes[unit]]} ${percent(values[unit])}`;
+    const text = (unit) => `${labels[codes[unit]]} (${percent(values[unit])})`;
     const layer = labelLayer(`${name}: the likeliest label`, codes, labels, text);
     return { ...layer, share: (unit) => values[unit] / 100 };
   }
@@ -109,7 +109,7 @@ function mainLayers() {
   if (data.classes) {
     const { name, labels, shares } = data.classes;
     const codes = shares.map((pairs) => pairs[0]?.[0] ?? -1);
-    const text = (unit) => (codes[unit] < 0 ? "no class" : `${labels[codes[unit]]} ${shares[unit][0][1]}%`);
+    const text = (unit) => (codes[unit] < 0 ? "no class" : `${labels[codes[unit]]} (${shares[unit][0][1]}%)`);
     layers.Classes = labelLayer(`The commonest ${name} among the rows won.`, codes, labels, text);
   }
   if (data.clusters) {
@@ -146,10 +146,10 @@ function drawMap(svg) {
     shape("text", { transform: `${moved(unit)} scale(${size / 20})`, "font-size": 20, ...attributes }, text);
   const cellPath = `M${outline.join("L")}Z`;
   const cells = centres.map((_, unit) => shape("path", { d: cellPath, transform: moved(unit), "data-unit": unit }));
-  const ground = shape("g", { class: "cells", "stroke-width": Math.min(0.04, side / 200) });
+  const ground = shape("g", { class: "cells", "stroke-width": side > 80 ? 0 : Math.min(0.04, side / 200) });
   for (const cell of cells) ground.append(cell);
 
-  const radius = Math.max(side / 48, Math.min(0.25, side / 30));
+  const radius = Math.max(side / 48, Math.min(0.16, side / 24));
   const tags = shape("g", { class: "tags" });
   for (const unit of labelled) {
     const number = String(data.clusters[unit]);
@@ -161,14 +161,14 @@ function drawMap(svg) {
   svg.append(ground, marks, overlay, cursor);
 
   function paint(layer) {
+    const colours = cells.map((_, unit) => layer.colour(unit));
+    const texts = colours.map((colour, unit) => (data.isMap ? (colour && layer.mark?.(unit)) ?? "" : tileName(unit)));
+    const letters = texts.reduce((most, text) => Math.max(most, text.length), 1);
+    const size = Math.min(side / (data.isMap ? 28 : 14), 0.52, 1.35 / letters);
     marks.replaceChildren();
-    cells.forEach((cell, unit) => {
-      const colour = layer.colour(unit);
-      cell.style.fill = colour ?? "";
-      const mark = data.isMap ? colour && layer.mark?.(unit) : tileName(unit);
-      if (!mark) return;
-      const size = Math.min(side / (data.isMap ? 28 : 14), 0.52, (data.isMap ? 1.2 : 1.5) / mark.length);
-      marks.append(written(unit, mark, size, { fill: colour ? inkOn(colour) : "currentColor" }));
+    colours.forEach((colour, unit) => {
+      cells[unit].style.fill = colour ?? "";
+      if (texts[unit]) marks.append(written(unit, texts[unit], size, { fill: colour ? inkOn(colour) : "currentColor" }));
     });
     tags.style.display = layer.mark ? "none" : "";
   }

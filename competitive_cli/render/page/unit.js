@@ -1,5 +1,7 @@
 // What the page says about the selected unit.
 
+const MOST_UNWRAPPED_LETTERS = 60;
+
 function showFacts(unit) {
   const { width } = data.shape;
   const cluster = data.clusters?.[unit];
@@ -17,7 +19,7 @@ function showClasses(unit) {
   const slices = pairs.map(([code, share]) =>
     styled(styled(element("span"), "width", `${share}%`), "background", categoryColour(code)),
   );
-  const keys = pairs.map(([code, share]) => key(categoryColour(code), `${data.classes.labels[code]} ${share}%`));
+  const keys = pairs.map(([code, share]) => key(categoryColour(code), `${data.classes.labels[code]} (${share}%)`));
   const parts = pairs.length
     ? [
         element("h3", {}, "Classes"),
@@ -54,7 +56,8 @@ function showNearest(unit) {
     return;
   }
   const all = [{ name: "Row", cells: numbers }, { name: "Distance", cells: distances }, ...columns];
-  const cell = (tag, { words }, text) => element(tag, { className: words ? "words" : "" }, text);
+  const cell = (tag, { words }, text) =>
+    element(tag, { className: text.length > MOST_UNWRAPPED_LETTERS ? "words prose" : words ? "words" : "" }, text);
   const body = element("tbody");
   for (let row = starts[unit]; row < starts[unit + 1]; row++) {
     const cells = all.map((column, at) => cell(at ? "td" : "th", column, String(column.cells[row] ?? "?")));

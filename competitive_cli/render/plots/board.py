@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.collections import PathCollection
+from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import AffineDeltaTransform
@@ -108,13 +109,13 @@ class Board:
         """Lines between the clusters, if the units were merged."""
         if self.clusters is None:
             return
-        sides = list(tiling.borders(self.lattice, self.clusters))
+        sides = tiling.borders(self.lattice, self.clusters)
+        path = Path(sides.reshape(-1, 2), np.tile([Path.MOVETO, Path.LINETO], len(sides)))
         points = min(1.6, 9 * self.cell_inches + 0.15)
         strokes = [("white", 2.2 * points), (INK, points)]
         for colour, width in [("white", points + 0.1)] if self.quiet else strokes:
-            lines = LineCollection(sides, colors=colour, linewidths=width, capstyle="round")
-            lines.set(clip_on=False, in_layout=False)
-            self.axes.add_collection(lines, autolim=False)
+            lines = PathPatch(path, fill=False, edgecolor=colour, linewidth=width, capstyle="round")
+            self.axes.add_artist(lines).set(clip_on=False, in_layout=False, zorder=2)
 
     def number_clusters(self) -> None:
         if self.clusters is None:
