@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli import kernels
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.core.products import times
-from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.rows import DISTANCES, Rows, Space
 from competitive_cli.core.tally import sum_by_unit
 
 _CELLS_PER_PIECE = 2**19
@@ -93,7 +94,7 @@ def measures(
     if axes == 2:
         paired |= missing_cells(values) > 0
     stored = values.nnz // max(1, count) if is_sparse(values) else width
-    for way, chosen, cells in ((_ByProducts, ~paired, stored // 8), (_ByPairs, paired, 8 * width)):
+    for way, chosen, cells in ((_ByProducts, ~paired, stored // 8), (_ByPairs, paired, 2 * width)):
         numbers = np.flatnonzero(chosen)
         size = max(32, _CELLS_PER_PIECE // max(prototypes, cells))
         for start in range(0, len(numbers), size):
@@ -168,68 +169,23 @@ class _ByProducts:
 
 
 class _ByPairs:
-    """The general way, a prototype at a time. Its arrays are [column][row]."""
+    """The general way, in compiled loops over each row and prototype."""
 
     def __init__(self, values: Matrix, distance: str) -> None:
         self.values = values
-        self.distance = distance
+        self.kind = DISTANCES[distance]
 
     def __call__(self, weights: Array, metric: Array | None) -> Measured:
-        cells = np.ascontiguousarray(dense(self.values).T)
-        known = (cells == cells).astype(float)
-        cells = np.where(cells == cells, cells, 0)
-        local = metric is not None and metric.ndim == 3
-        distances = np.empty((len(weights), cells.shape[1]))
-        for unit, weight in enumerate(weights):
-            own = metric[unit] if metric is not None and local else metric
-            sides = self._sides(cells, weight[:, None] * known)
-            distances[unit] = self._between(*(_mapped(own, side) for side in sides))
+        maps = np.ones(weights.shape[1]) if metric is None else np.ascontiguousarray(metric)
+        diagonal = maps.ndim == 1
+        maps = maps.reshape((1,) * (3 - maps.ndim) + maps.shape)
+        given = (dense(self.values), weights, maps, diagonal, self.kind)
+        distances = np.empty((self.values.shape[0], len(weights)))
+        kernels.mapped_distances(*given, distances)
 
         def slopes(chosen: Array, factors: Array) -> tuple[Array, Array]:
-            by_weights = np.zeros_like(weights)
-            by_metric = np.zeros(0 if metric is None else metric.shape)
-            for unit in np.unique(chosen).tolist():
-                pairs, rows = np.nonzero(chosen == unit)
-                own = metric[unit] if metric is not None and local else metric
-                seen = known[:, rows]
-                sides = self._sides(cells[:, rows], weights[unit][:, None] * seen)
-                pulls = self._slopes(*(_mapped(own, side) for side in sides))
-                pulls = [pull * factors[pairs, rows] for pull in pulls]
-                back = _mapped(None if own is None else own.T, pulls[0])
-                by_weights[unit] = (back * seen).sum(axis=1)
-                for pull, side in zip(pulls, sides, strict=True) if own is not None else ():
-                    slope = (pull * side).sum(axis=1) if own.ndim == 1 else times(pull, side.T)
-                    by_metric[unit if local else ...] += slope
-            return by_weights, by_metric
+            by_weights, by_maps = np.zeros_like(weights), np.zeros_like(maps)
+            kernels.mapped_slopes(*given, chosen.astype(np.int32), factors, by_weights, by_maps)
+            return by_weights, np.zeros(0) if metric is None else by_maps.reshape(metric.shape)
 
-        return Measured(np.ascontiguousarray(distances.T), slopes)
-
-    def _sides(self, rows: Array, unit: Array) -> list[Array]:
-        """What the metric is applied to. The first moves with the prototype."""
-        return [unit, rows] if self.distance == "cosine" else [unit - rows]
-
-    def _between(self, *sides: Array) -> Array:
-        if self.distance == "cosine":
-            return 1 - (_directions(sides[0])[0] * _directions(sides[1])[0]).sum(axis=0)
-        gaps = sides[0]
-        return (np.abs(gaps) if self.distance == "manhattan" else gaps * gaps).sum(axis=0)
-
-    def _slopes(self, *sides: Array) -> list[Array]:
-        """Of `_between`, by each side."""
-        if self.distance != "cosine":
-            return [np.sign(sides[0]) if self.distance == "manhattan" else 2 * sides[0]]
-        (unit, unit_length), (row, row_length) = map(_directions, sides)
-        cosines = (unit * row).sum(axis=0)
-        return [(cosines * unit - row) / unit_length, (cosines * row - unit) / row_length]
-
-
-def _mapped(metric: Array | None, columns: Array) -> Array:
-    if metric is None:
-        return columns
-    return metric[:, None] * columns if metric.ndim == 1 else times(metric, columns)
-
-
-def _directions(columns: Array) -> tuple[Array, Array]:
-    lengths = np.sqrt((columns * columns).sum(axis=0))
-    lengths[lengths == 0] = np.inf
-    return columns / lengths, lengths
+        return Measured(distances, slopes)

@@ -1,0 +1,245 @@
+"""Distances under any learned metric, a prototype at a time, and their slopes.
+
+`maps` is [matrix][axis][column], with one matrix for all prototypes or one for each. If it is
+`diagonal`, its only row holds a factor for each column.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrt
+
+from .constants import COSINE, MANHATTAN, PRODUCT_COLUMNS
+from .declarations import Doubles2, Doubles3, Index
+from .distance import Row, score, stage, term
+
+Cells = cython.typedef(cython.pointer[cython.const[cython.double]])
+
+
+def mapped_distances(
+    rows: Doubles2,
+    weights: Doubles2,
+    maps: Doubles3,
+    diagonal: cython.bint,
+    kind: cython.int,
+    out: cython.double[:, ::1],
+) -> None:
+    """Fill `out[row][prototype]`. Rows go in tiles, whose sums are made side by side."""
+    width: Index = rows.shape[1]
+    tiles: cython.double[:, :, ::1] = np.zeros((3, width, PRODUCT_COLUMNS))
+    values: cython.p_double = cython.address(tiles[0, 0, 0])
+    known: cython.p_double = cython.address(tiles[1, 0, 0])
+    sides: cython.p_double = cython.address(tiles[2, 0, 0])
+    scores = cython.declare(cython.double[PRODUCT_COLUMNS])
+    axes: Index = width if diagonal else maps.shape[1]
+    tile: Index
+    lane: Index
+    column: Index
+    unit: Index
+    at: Index
+    with cython.nogil:
+        for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
+            first: Index = tile * PRODUCT_COLUMNS
+            count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
+            for lane in range(count):
+                for column in range(width):
+                    cell: cython.double = rows[first + lane, column]
+                    values[column * PRODUCT_COLUMNS + lane] = cell if cell == cell else 0.0
+                    known[column * PRODUCT_COLUMNS + lane] = 1.0 if cell == cell else 0.0
+            for unit in range(weights.shape[0]):
+                for column in range(width):
+                    weight: cython.double = weights[unit, column]
+                    for lane in range(PRODUCT_COLUMNS):
+                        at = column * PRODUCT_COLUMNS + lane
+                        sides[at] = unit_side(kind, weight * known[at], values[at])
+                own: Cells = cython.address(maps[unit % maps.shape[0], 0, 0])
+                score_mapped_tile(own, axes, width, diagonal, kind, sides, values, scores)
+                for lane in range(count):
+                    out[first + lane, unit] = scores[lane]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def unit_side(kind: cython.int, weight: cython.double, value: cython.double) -> cython.double:
+    """What is mapped for the prototype. An angle needs the row mapped too; a gap does not."""
+    return weight if kind == COSINE else weight - value
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def score_mapped_tile(
+    own: Cells,
+    axes: Index,
+    width: Index,
+    diagonal: cython.bint,
+    kind: cython.int,
+    sides: cython.p_double,
+    values: cython.p_double,
+    scores: cython.p_double,
+) -> cython.void:
+    totals = cython.declare(cython.double[PRODUCT_COLUMNS])
+    unit_squares = cython.declare(cython.double[PRODUCT_COLUMNS])
+    row_squares = cython.declare(cython.double[PRODUCT_COLUMNS])
+    units = cython.declare(cython.double[PRODUCT_COLUMNS])
+    rows = cython.declare(cython.double[PRODUCT_COLUMNS])
+    axis: Index
+    lane: Index
+    for lane in range(PRODUCT_COLUMNS):
+        totals[lane] = unit_squares[lane] = row_squares[lane] = rows[lane] = 0.0
+    for axis in range(axes):
+        factors: Cells = own + (axis if diagonal else axis * width)
+        start: Index = axis * PRODUCT_COLUMNS if diagonal else 0
+        map_tile(factors, 1 if diagonal else width, sides + start, units)
+        if kind == COSINE:
+            map_tile(factors, 1 if diagonal else width, values + start, rows)
+            for lane in range(PRODUCT_COLUMNS):
+                unit_squares[lane] += units[lane] * units[lane]
+                row_squares[lane] += rows[lane] * rows[lane]
+        for lane in range(PRODUCT_COLUMNS):
+            totals[lane] += term(kind, rows[lane], units[lane])
+    for lane in range(PRODUCT_COLUMNS):
+        scores[lane] = score(kind, totals[lane], row_squares[lane], unit_squares[lane])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def map_tile(
+    factors: Cells, count: Index, tile: cython.p_double, out: cython.p_double
+) -> cython.void:
+    column: Index
+    lane: Index
+    for lane in range(PRODUCT_COLUMNS):
+        out[lane] = 0.0
+    for column in range(count):
+        for lane in range(PRODUCT_COLUMNS):
+            out[lane] += factors[column] * tile[column * PRODUCT_COLUMNS + lane]
+
+
+def mapped_slopes(
+    rows: Doubles2,
+    weights: Doubles2,
+    maps: Doubles3,
+    diagonal: cython.bint,
+    kind: cython.int,
+    chosen: cython.const[cython.int][:, ::1],
+    factors: Doubles2,
+    by_weights: cython.double[:, ::1],
+    by_maps: cython.double[:, :, ::1],
+) -> None:
+    """Add the slopes of each row's distances to its `chosen` prototypes, times their `factors`."""
+    width: Index = rows.shape[1]
+    axes: Index = width if diagonal else maps.shape[1]
+    turned: Doubles3 = np.ascontiguousarray(np.swapaxes(maps, 1, 2))
+    scratch: cython.double[:, ::1] = np.zeros((6, max(width, axes)))
+    row = Row(values=cython.address(scratch[0, 0]), known=cython.address(scratch[1, 0]), square=0.0)
+    side: cython.p_double = cython.address(scratch[2, 0])
+    back: cython.p_double = cython.address(scratch[3, 0])
+    of_unit: cython.p_double = cython.address(scratch[4, 0])
+    of_row: cython.p_double = cython.address(scratch[5, 0])
+    at: Index
+    pair: Index
+    column: Index
+    with cython.nogil:
+        for at in range(rows.shape[0]):
+            stage(cython.address(rows[at, 0]), width, kind, cython.address(row))
+            for pair in range(chosen.shape[0]):
+                unit: Index = chosen[pair, at]
+                own: Index = unit % maps.shape[0]
+                for column in range(width):
+                    weight: cython.double = weights[unit, column] * row.known[column]
+                    side[column] = unit_side(kind, weight, row.values[column])
+                forward: Cells = cython.address(turned[own, 0, 0])
+                map_row(side, width, forward, diagonal, of_unit, axes)
+                if kind == COSINE:
+                    map_row(row.values, width, forward, diagonal, of_row, axes)
+                to_slopes(kind, of_unit, of_row, axes, factors[pair, at])
+                map_row(of_unit, axes, cython.address(maps[own, 0, 0]), diagonal, back, width)
+                for column in range(width):
+                    by_weights[unit, column] += back[column] * row.known[column]
+                slopes: cython.p_double = cython.address(by_maps[own, 0, 0])
+                add_outer(of_unit, axes, side, width, diagonal, slopes)
+                if kind == COSINE:
+                    add_outer(of_row, axes, row.values, width, diagonal, slopes)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def map_row(
+    source: cython.p_double,
+    count: Index,
+    matrix: Cells,
+    diagonal: cython.bint,
+    target: cython.p_double,
+    width: Index,
+) -> cython.void:
+    """`target = source @ matrix`."""
+    at: Index
+    column: Index
+    for column in range(width):
+        target[column] = source[column] * matrix[column] if diagonal else 0.0
+    for at in range(0 if diagonal else count):
+        factor: cython.double = source[at]
+        for column in range(width):
+            target[column] += factor * matrix[at * width + column]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def add_outer(
+    left: cython.p_double,
+    count: Index,
+    right: cython.p_double,
+    width: Index,
+    diagonal: cython.bint,
+    out: cython.p_double,
+) -> cython.void:
+    at: Index
+    column: Index
+    for column in range(width if diagonal else 0):
+        out[column] += left[column] * right[column]
+    for at in range(0 if diagonal else count):
+        factor: cython.double = left[at]
+        for column in range(width):
+            out[at * width + column] += factor * right[column]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def to_slopes(
+    kind: cython.int,
+    unit: cython.p_double,
+    row: cython.p_double,
+    axes: Index,
+    factor: cython.double,
+) -> cython.void:
+    """Replace the mapped sides by the distance's slopes along them, times `factor`."""
+    axis: Index
+    if kind != COSINE:
+        for axis in range(axes):
+            sign: cython.double = (unit[axis] > 0) - (unit[axis] < 0)
+            unit[axis] = factor * (sign if kind == MANHATTAN else 2 * unit[axis])
+        return
+    product: cython.double = 0.0
+    unit_square: cython.double = 0.0
+    row_square: cython.double = 0.0
+    for axis in range(axes):
+        product += unit[axis] * row[axis]
+        unit_square += unit[axis] * unit[axis]
+        row_square += row[axis] * row[axis]
+    lengths: cython.double = sqrt(unit_square) * sqrt(row_square)
+    for axis in range(axes):
+        by_unit: cython.double = product / unit_square * unit[axis] - row[axis]
+        by_row: cython.double = product / row_square * row[axis] - unit[axis]
+        unit[axis] = factor * by_unit / lengths if lengths > 0 else 0.0
+        row[axis] = factor * by_row / lengths if lengths > 0 else 0.0
