@@ -1,7 +1,8 @@
 """Rows in blocks of a fixed size, and passes over them on every core.
 
 Blocks never span files, and their tallies are added in a fixed tree: the blocks of a part in
-order, then the parts in order. So a total has the same bits wherever the blocks were worked on.
+order, then the parts in pairs, pairs of pairs and so on. So a total has the same bits wherever the
+blocks were worked on, and whoever holds a long run of parts has only a few tallies to pass on.
 """
 
 from __future__ import annotations
@@ -13,11 +14,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cache, partial, reduce
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from competitive_cli.arrays import Array
+from competitive_cli.limits import require_memory
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -103,7 +105,9 @@ class Blocks(Generic[Block]):
                 yield tally
 
         tallies = reported()
-        return add_up(add_up(islice(tallies, len(part))) for part in self.parts)
+        return grand_total(
+            Span(at, 1, add_up(islice(tallies, len(part)))) for at, part in enumerate(self.parts)
+        )
 
     def derive(self, change: Callable[[Block], Result], keep: bool = False) -> Blocks[Result]:
         """These blocks, each changed: anew on every pass, or once if `keep` says it is costly."""
@@ -112,15 +116,57 @@ class Blocks(Generic[Block]):
             derived.load = list(derived.each(lambda block, _: block)).__getitem__
         return derived
 
-    def take(self, rows: Array) -> list[Block]:
-        """The given rows, which are in rising order, as a piece from each block that has any."""
+    def take(self, rows: Array, trim: Callable[[Block], Block] | None = None) -> list[Block]:
+        """The given rows, which are in rising order, as a piece from each block that has any.
+
+        `trim` rids a piece of whatever else it would keep of its block.
+        """
         holders = np.flatnonzero(np.diff(np.searchsorted(rows, self.starts))).tolist()
-        return list(self.each(partial(_rows_within, rows), holders))
+        return self.collect(partial(_rows_within, rows, trim), holders)
+
+    def collect(
+        self, work: Callable[[Block, int], Result], only: Sequence[int] | None = None
+    ) -> list[Result]:
+        """`each`, for results that are all to be held at once."""
+        return list(self.each(work, only))
+
+    def require_whole(self, size: float, job: str, remedy: str, file: str | None = None) -> None:
+        """Refuse a job that gathers every row here, in `size` bytes, if it may not."""
+        require_memory(size, job, remedy, file)
 
 
-def _rows_within(rows: Array, block: Any, first_row: int) -> Any:
+def _rows_within(rows: Array, trim: Any, block: Any, first_row: int) -> Any:
     low, high = np.searchsorted(rows, [first_row, first_row + len(block)])
-    return block if high - low == len(block) else block[rows[low:high] - first_row]
+    if high - low == len(block):
+        return block
+    piece = block[rows[low:high] - first_row]
+    return trim(piece) if trim else piece
+
+
+class Span(NamedTuple):
+    """The tally of a run of parts."""
+
+    first: int
+    parts: int
+    tally: Any
+
+
+def paired(spans: Iterable[Span]) -> list[Span]:
+    """Spans in rising order, with every two that are a pair in the tree added up."""
+    found: list[Span] = []
+    for span in spans:
+        while span.first // span.parts % 2 and found:
+            first, parts, tally = found[-1]
+            if (first + parts, parts) != (span.first, span.parts):
+                break
+            found.pop()
+            span = Span(first, 2 * parts, add_up([tally, span.tally]))
+        found.append(span)
+    return found
+
+
+def grand_total(spans: Iterable[Span]) -> Any:
+    return add_up(span.tally for span in paired(spans))
 
 
 def add_up(tallies: Iterable[Result]) -> Result:

@@ -12,7 +12,7 @@ MAX_SWEEP_RUNS = 10_000
 MAX_CELL_BYTES = 16 * 2**20
 
 # Jobs this small are never refused, which spares them the cost of asking the system.
-_ALWAYS_FITS = 64 * 2**20
+ALWAYS_FITS = 64 * 2**20
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -48,7 +48,7 @@ def describe_size(size: float) -> str:
 
 def require_memory(size: float, job: str, remedy: str, file: str | None = None) -> None:
     """Refuse `job` if its arrays, of `size` bytes in all, would not fit."""
-    if size > _ALWAYS_FITS and size > (room := available_memory()):
+    if size > ALWAYS_FITS and size > (room := available_memory()):
         raise InputError(
             f"{job} needs {describe_size(size)} of memory and {describe_size(room)} is free; "
             f"{remedy}",

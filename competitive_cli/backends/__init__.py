@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 
 from competitive_cli.blocks import all_cores
-from competitive_cli.data.dataset import Kind
-from competitive_cli.data.files import read
+from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.data.dataset import Dataset, Kind, concatenate
+from competitive_cli.data.files import Chunks, read_chunks
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
+
+# A table this small is simply one matrix, which spares it the cost of asking the system for room.
+_SMALL_BYTES = 2**24
 
 
 @contextmanager
@@ -19,5 +25,49 @@ def open_table(
     options: ColumnOptions,
     running: RunOptions,
     kinds: Mapping[str, Kind] | None = None,
+    bar: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(no_progress),
 ) -> Iterator[Table]:
-    yield Table.of(read(paths, options, kinds, running.threads), running.threads or all_cores())
+    """The files' rows, which give the same results wherever `running` puts them."""
+    with ExitStack() as opened:
+        with bar("Reading") as progress:
+            if running.scheduler:
+                from competitive_cli.backends.connecting import require_dask
+
+                require_dask()
+                from competitive_cli.backends.shared import shared_table
+
+                table = opened.enter_context(shared_table(paths, options, running, kinds, progress))
+            else:
+                consume = partial(_own_table, running, opened, progress)
+                table = read_chunks(paths, options, consume, kinds, threads=running.threads)
+        yield table
+
+
+def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunks: Chunks) -> Table:
+    """The size is learnt by reading, since a pipe or a packed file does not tell it."""
+    threads = running.threads or all_cores()
+    first: deque[Dataset] = deque()
+    room = min(_SMALL_BYTES, (running.memory_bytes or _SMALL_BYTES * 4) // 4)
+    for chunk in chunks:
+        first.append(chunk)
+        if (room := room - chunk.memory_size) < 0:
+            break
+    else:
+        return Table.of(concatenate(first), threads)
+    del chunk
+
+    from competitive_cli.backends.disk import held_table
+    from competitive_cli.backends.holding import Holding
+    from competitive_cli.backends.store import Budget
+
+    def every_chunk() -> Iterator[Dataset]:
+        while first:
+            yield first.popleft()
+        for chunk in chunks:
+            progress(chunks.share_read)
+            yield chunk
+
+    budget = Budget(running.memory_bytes)
+    holding = Holding(every_chunk(), budget, chunks.arrays)
+    opened.callback(holding.close)
+    return held_table(holding, budget, threads)

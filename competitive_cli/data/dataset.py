@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
@@ -137,8 +137,12 @@ def date_text(seconds: float) -> str:
     return (datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))).isoformat()
 
 
-def concatenate(chunks: Sequence[Dataset]) -> Dataset:
-    """The rows of chunks that agree on names and kinds, with their labels merged by name."""
+def concatenate(chunks: Iterable[Dataset]) -> Dataset:
+    """The rows of chunks that agree on names and kinds, with their labels merged by name.
+
+    Chunks that nothing else holds, as from a generator, are freed as they are copied.
+    """
+    chunks = list(chunks)
     if len(chunks) == 1:
         return chunks[0]
     attributes = list(chunks[0].attributes)
@@ -155,23 +159,32 @@ def concatenate(chunks: Sequence[Dataset]) -> Dataset:
             if moved != list(range(len(moved))):
                 own_moves[index] = moved
         attributes[index] = attribute._replace(labels=list(merged))
-    parts = [chunk.values for chunk in chunks]
-    if any(len(attribute.labels) > 2**24 for attribute in attributes):
-        parts[0] = parts[0].astype(float)
-    if any(map(is_sparse, parts)):
-        values = stack([recoded(part, own) for part, own in zip(parts, moves, strict=True)])
-    else:
-        values = np.concatenate(parts)
-        ends = np.cumsum([len(chunk) for chunk in chunks])
-        for rows, own in zip(np.split(values, ends[:-1]), moves, strict=True):
-            _recode(rows, own)
     weights = None
     if any(chunk.weights is not None for chunk in chunks):
         weights = np.concatenate(
             [np.ones(len(chunk)) if chunk.weights is None else chunk.weights for chunk in chunks]
         )
     sources = tuple(source for chunk in chunks for source in chunk.sources)
-    return Dataset(tuple(attributes), values, weights, sources)
+    parts = [chunk.values for chunk in chunks]
+    del chunks
+    if any(len(attribute.labels) > 2**24 for attribute in attributes):
+        parts[0] = parts[0].astype(float)
+    return Dataset(tuple(attributes), _joined(parts, moves), weights, sources)
+
+
+def _joined(parts: list[Matrix], moves: list[dict[int, list[int]]]) -> Matrix:
+    if any(map(is_sparse, parts)):
+        return stack([recoded(part, own) for part, own in zip(parts, moves, strict=True)])
+    end = sum(map(len, parts))
+    values = np.empty((end, parts[0].shape[1]), np.result_type(*{part.dtype for part in parts}))
+    # The newest first, because an allocator gives memory back from the top.
+    while parts:
+        rows = values[end - len(parts[-1]) : end]
+        rows[:] = parts.pop()
+        for index, moved in moves.pop().items():
+            rows[:, index] = _moved(moved, rows[:, index])
+        end -= len(rows)
+    return values
 
 
 def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
@@ -193,11 +206,6 @@ def recoded(values: Matrix, moves: Mapping[int, Sequence[float]]) -> Matrix:
     """A matrix in which, for each column in `moves`, every code is replaced by its entry."""
     changes = {index: partial(_moved, moved) for index, moved in moves.items()}
     return with_columns(values, changes)
-
-
-def _recode(rows: Array, moves: Mapping[int, Sequence[float]]) -> None:
-    for index, moved in moves.items():
-        rows[:, index] = _moved(moved, rows[:, index])
 
 
 def _moved(moved: Sequence[float], cells: Array) -> Array:

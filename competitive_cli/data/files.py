@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from operator import attrgetter
@@ -222,14 +222,16 @@ def _reordered(chunk: Dataset, names: Sequence[str]) -> Dataset:
 
 
 def _gather(chunks: Chunks) -> Dataset:
-    gathered = []
+    return concatenate(_while_they_fit(chunks))
+
+
+def _while_they_fit(chunks: Chunks) -> Iterator[Dataset]:
     size, next_check = 0, _FIRST_MEMORY_CHECK
     for chunk in chunks:
-        gathered.append(chunk)
         size += chunk.memory_size
         if size >= next_check:
             # The chunks still to come, and then the one matrix that they are all copied to.
             needed = 2 * size / chunks.share_read - size
             require_memory(needed, "reading the data", "read fewer rows at a time")
             next_check = size * 5 // 4
-    return concatenate(gathered)
+        yield chunk

@@ -2,19 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any, Protocol
 
 import numpy as np
 
 from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.blocks import Blocks, block_rows
-from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate
+from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
 from competitive_cli.data.summary import LabelSlots, Summary, summarise
 
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
+
+# One job on a whole table, given what to do and something to tell its progress to.
+Work = Callable[[Any, Callable[[float], None]], Any]
+
+
+class Workers(Protocol):
+    """Other machines, each of which can read a whole table for itself."""
+
+    def suit(self, jobs: int) -> bool:
+        """Whether this many jobs are better spread over them than done in turn, by passes."""
+
+    def map(self, begin: Callable[[Table], Work], items: Sequence[Any]) -> Iterator[Any]:
+        """Each item's result, in order. Each machine calls `begin`, which is picklable, once."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +39,8 @@ class Table:
     blocks: Blocks[Dataset]
     sources: tuple[Source, ...] = ()
     weighted: bool = False
+    workers: Workers | None = None
+    folder: str = ""  # where the user's paths start from, if not from this process's folder
 
     @classmethod
     def of(cls, dataset: Dataset, threads: int = 1) -> Table:
@@ -45,7 +61,13 @@ class Table:
         """The given rows, which are in rising order."""
         if not len(rows):
             return Dataset(self.attributes, np.empty((0, len(self.attributes))))
-        return concatenate(self.blocks.take(rows))
+        own = [
+            at
+            for at, (_, kind, labels) in enumerate(self.attributes)
+            if kind == "text" and not labels
+        ]
+        trim = partial(with_used_labels, columns=own) if own else None
+        return concatenate(self.blocks.take(rows, trim))
 
     @cached_property
     def head(self) -> Dataset:
@@ -100,4 +122,6 @@ def _count_labels(slots: LabelSlots, block: Dataset, first_row: int) -> Array:
 
 def _labels_in_use(column: int, most: int, block: Dataset, first_row: int) -> list[str]:
     codes, labels = block.coded(column)
-    return [labels[code] for code in np.unique(codes[codes >= 0])[: most + 1].tolist()]
+    # As the rows have them, which does not depend on how the block numbers them.
+    used, firsts = np.unique(codes[codes >= 0], return_index=True)
+    return [labels[code] for code in used[np.argsort(firsts)][: most + 1].tolist()]

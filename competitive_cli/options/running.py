@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
-from competitive_cli.options.declare import Options, option, whole
+from competitive_cli.errors import InputError
+from competitive_cli.options.declare import TEXT, Options, option, whole
+
+LEAST_MEMORY = 10**7
+LOCAL = "local"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -12,3 +17,33 @@ class RunOptions(Options):
     threads: int | None = option(
         None, whole(1, 1024), "How many cores to use.", keyword="n_jobs", usual="all"
     )
+    memory: str | None = option(
+        None,
+        TEXT,
+        "The most data to hold in memory, such as 500MB; the rest waits on disk.",
+        metavar="SIZE",
+        usual="a third of what is free",
+    )
+    scheduler: str | None = option(
+        None,
+        TEXT,
+        "The Dask cluster to work on, or local to start one.",
+        metavar=f"ADDRESS|{LOCAL}",
+    )
+
+    @property
+    def memory_bytes(self) -> int | None:
+        if self.memory is None:
+            return None
+        size = re.fullmatch(r"(\d{1,18}(?:\.\d*)?|\.\d+) ?(?:([kmgt])(i?))?b?", self.memory.lower())
+        if size is None:
+            raise InputError(f"--memory must be a size such as 500MB or 4GB, not {self.memory!r}")
+        number, prefix, binary = size.groups()
+        return round(float(number) * (1024 if binary else 1000) ** " kmgt".index(prefix or " "))
+
+    def check(self) -> None:
+        super().check()
+        if (size := self.memory_bytes) is not None and size < LEAST_MEMORY:
+            raise InputError(f"--memory must be at least 10MB, not {self.memory!r}")
+        if self.scheduler is not None and not self.scheduler.strip():
+            raise InputError(f"--scheduler needs an address such as tcp://HOST:8786, or {LOCAL}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from competitive_cli.core.online import Phase
 from competitive_cli.core.rows import Progress, Rows, no_progress, part_of
 from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import principal_plane
-from competitive_cli.core.tally import Errors, errors_in
+from competitive_cli.core.tally import Errors, add_fields, errors_in
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
@@ -114,7 +115,7 @@ def _is_online(options: ClusterOptions, units: int, prepared: Prepared) -> bool:
     require_memory(size, f"training {units:,} units of {width:,} values", "ask for fewer units")
     if online:
         size = rows * round(16 * prepared.space.stored_per_row + 20)
-        require_memory(size, "online training", "use --method batch")
+        prepared.blocks.require_whole(size, "online training", "use --method batch")
     return online
 
 
@@ -211,13 +212,22 @@ def _measure(fit: Fit, prepared: Prepared, winners: Array | None) -> Errors:
     search = Search(fit.weights, prepared.space)
     if winners is None:
         return prepared.blocks.total(partial(errors_in, search))
+    errors, by_block = prepared.blocks.total(partial(_measure_block, search))
+    np.concatenate(by_block, out=winners)
+    return errors
 
-    def keeping_winners(rows: Rows, first_row: int) -> Errors:
-        found, distances = search.nearest(rows.values)
-        winners[first_row : first_row + len(rows)] = found[0]
-        return Errors.of(found[0], distances[0], rows.weights, len(fit.weights))
 
-    return prepared.blocks.total(keeping_winners)
+class _Measured(NamedTuple):
+    errors: Errors
+    winners: list[Array]
+
+    def __add__(self, later: _Measured) -> _Measured:  # type: ignore[override]
+        return add_fields(self, later)
+
+
+def _measure_block(search: Search, rows: Rows, first_row: int) -> _Measured:
+    (winners,), (distances,) = search.nearest(rows.values)
+    return _Measured(Errors.of(winners, distances, rows.weights, len(search.weights)), [winners])
 
 
 def _outlier_limits(errors: Errors) -> Array:

@@ -52,7 +52,7 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
     def run(offset: int, count: int) -> Array:
         cells = np.empty(count, dtype)
         stream.seek(start + offset * dtype.itemsize)
-        if stream.readinto(cells.view(np.uint8)) < cells.nbytes:  # type: ignore[attr-defined]
+        if stream.readinto(cells.view(np.uint8).data) < cells.nbytes:  # type: ignore[attr-defined]
             raise InputError("the file is cut short", file.path)
         return cells
 

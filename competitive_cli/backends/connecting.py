@@ -1,0 +1,132 @@
+"""A Dask client for `--scheduler`: of a running cluster, or of one started for the purpose."""
+
+from __future__ import annotations
+
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from competitive_cli.blocks import all_cores
+from competitive_cli.errors import InputError
+from competitive_cli.limits import available_memory
+from competitive_cli.options.running import LOCAL, RunOptions
+from competitive_cli.temporary import blaming_temporary_folder, temporary_folder
+
+LOOPBACK = "127.0.0.1"
+
+_USUAL_PORT = 8786
+_SECONDS_TO_CONNECT = 4
+_SECONDS_TO_START = 120
+
+
+def require_dask() -> None:
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask; install it with: pip install 'complearn[dask]'")
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Whatever goes wrong is told in one line of ours, so Dask's own remarks are left out."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="(dask|distributed|tornado|asyncio)")
+            yield
+    finally:
+        logging.disable(before)
+
+
+@contextmanager
+def connection(running: RunOptions) -> Iterator[Any]:
+    assert running.scheduler
+    if running.scheduler.lower() == LOCAL:
+        with _local_cluster(running.threads or all_cores()) as client:
+            yield client
+    else:
+        with _client(running.scheduler) as client:
+            yield client
+
+
+@contextmanager
+def _client(address: str) -> Iterator[Any]:
+    from distributed import Client
+
+    if ":" not in address.rpartition("://")[2]:
+        address += f":{_USUAL_PORT}"
+    try:
+        client = Client(
+            address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="complearn"
+        )
+    except Exception as error:
+        cause = error.__cause__ or error
+        cause = str(cause).rpartition(": ")[2].partition("\n")[0] or "no answer"
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address} ({cause}); "
+            "give the address that dask scheduler prints, or --scheduler local"
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+@contextmanager
+def _local_cluster(cores: int) -> Iterator[Any]:
+    """A scheduler in this process, and workers that end when it does, however it does."""
+    import dask
+    from distributed import LocalCluster
+    from distributed.deploy.utils import nprocesses_nthreads
+
+    count, threads = nprocesses_nthreads(cores)
+    with ExitStack() as stack:
+        with blaming_temporary_folder():
+            scratch = tempfile.TemporaryDirectory("", "complearn-", temporary_folder(), True)
+        folder = stack.enter_context(scratch)
+        with dask.config.set(
+            {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
+        ):
+            cluster = LocalCluster(
+                n_workers=0,
+                host=LOOPBACK,
+                dashboard_address=f"{LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=False,
+            )
+        address = stack.enter_context(cluster).scheduler_address
+        arguments = [address, folder, str(threads), str(available_memory() // count)]
+        workers = [stack.enter_context(_worker(arguments)) for _ in range(count)]
+        client = stack.enter_context(_client(address))
+        deadline = time.monotonic() + _SECONDS_TO_START
+        while len(client.nthreads()) < count:
+            if time.monotonic() > deadline or any(w.poll() is not None for w in workers):
+                raise InputError("the local Dask workers did not start; leave out --scheduler")
+            time.sleep(0.02)
+        yield client
+
+
+@contextmanager
+def _worker(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    # It must import what we do, wherever it runs.
+    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
+    with subprocess.Popen(
+        [sys.executable, "-m", f"{__package__}.local_worker", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=arguments[1],
+        env=os.environ | {"PYTHONPATH": search_path, "TMPDIR": os.path.dirname(arguments[1])},
+        start_new_session=True,  # so that Ctrl-C reaches only us
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
