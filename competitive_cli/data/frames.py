@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -84,8 +85,13 @@ def from_array(
 
 def _numeric(values: Matrix, file: str | None = None, first_row: int = 0) -> Dataset:
     require_width(values.shape[1], file)
-    attributes = tuple(Attribute(positional_name(at), "numeric") for at in range(values.shape[1]))
-    return finite(Dataset(attributes, values), file, first_row)
+    return finite(Dataset(unnamed_attributes(values.shape[1]), values), file, first_row)
+
+
+@lru_cache(4)
+def unnamed_attributes(width: int) -> tuple[Attribute, ...]:
+    """The same tuple each time, so that a model matches its columns to a wide matrix's once."""
+    return tuple(Attribute(positional_name(at), "numeric") for at in range(width))
 
 
 def _from_sparse(X: Any) -> Dataset:

@@ -60,6 +60,7 @@ def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
     )
     file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
     file.found["header"] = bool(layout.header)
+    del records
     yield from grid_chunks(grid, file, reading)
     file.found["skipped_lines"] = sorted(skipped)
 
