@@ -33,7 +33,7 @@ class ArrayFile(NamedTuple):
         cells = np.empty((count, self.width), self.dtype)
         with suppress(FileNotFoundError), open(self.place, "rb") as file:
             file.seek(self.start + first * cells.strides[0])
-            file.readinto(cells.view(np.uint8))
+            file.readinto(cells.view(np.uint8).data)
             if stamp_of(file) == self.stamp:
                 return cells
         raise changed_meanwhile(self.path)

@@ -50,6 +50,9 @@ _CURRENCY = r"(?:[A-Z]{1,2}\$|[$¢-¥฿₠-₿]|(?:EUR|USD|GBP|CHF|JPY|zł|Kč|
 
 def clean(tokens: list[str], quote: str) -> list[str]:
     """Cells without their quotes and padding, and with one spelling for each accent and space."""
+    joined = "".join(tokens)
+    if joined.isascii() and not any(odd in joined for odd in quote + _PADDING):
+        return tokens
     texts = [
         (_unquote(token, quote) if token[:1] == quote else token).strip(_PADDING)
         for token in tokens
