@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -16,7 +17,9 @@ from competitive_cli.analysis.ranking import CRITERIA, Run, ranked, score_of
 from competitive_cli.analysis.report import Report, options_part, report_head, with_lists
 from competitive_cli.blocks import in_order
 from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.data.dataset import Dataset, with_used_labels
 from competitive_cli.data.roles import Roles, assign_roles, describe_columns
+from competitive_cli.data.scaling import feature_columns
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
@@ -129,17 +132,36 @@ def sweep(
     return report, best
 
 
+def _with_words_found(table: Table, roles: Roles, options: TrainingOptions) -> Table:
+    """Finding the words of texts takes longer than training, so the runs share that work."""
+    texts = [at for at in feature_columns(table, roles) if table.attributes[at].kind == "text"]
+    if not texts:
+        return table
+    counted = table.blocks.derive(partial(_count_words, texts, options), keep=True)
+    return replace(table, blocks=counted)
+
+
+def _count_words(columns: list[int], options: TrainingOptions, block: Dataset) -> Dataset:
+    from competitive_cli.data.text import with_counted_texts
+
+    names = [block.attributes[at].name for at in columns]
+    return with_counted_texts(with_used_labels(block, columns), names, options)
+
+
 def run_trials(
     trial: Trial, table: Table, runs: Sequence[TrainingOptions]
 ) -> Iterator[Run | InputError]:
     """Each run's outcome, in order: a run on each core, unless that would leave cores idle."""
     threads = table.blocks.threads
-    if len(runs) < min(threads, len(table.blocks.starts)):
+    if table.workers and table.workers.suit(len(runs)):
+        tasks = [partial(_run_elsewhere, trial, options) for options in runs]
+        yield from table.workers.holding(partial(_for_runs, trial.roles, runs[0]))(tasks)
+        return
+    table = _with_words_found(table, trial.roles, runs[0])
+    if table.workers or len(runs) < min(threads, len(table.blocks.starts)):
         yield from (trial(table, options) for options in runs)
         return
-    blocks = copy(table.blocks)
-    blocks.threads = 1
-    table = replace(table, blocks=blocks)
+    table = _on_one_thread(table)
     ended = Event()
 
     def leave_if_ended(done: Any) -> None:
@@ -151,3 +173,19 @@ def run_trials(
         yield from in_order(lambda options: trial(table, options, leave_if_ended), runs, threads)
     finally:
         ended.set()
+
+
+def _on_one_thread(table: Table) -> Table:
+    blocks = copy(table.blocks)
+    blocks.threads = 1
+    return replace(table, blocks=blocks)
+
+
+def _for_runs(roles: Roles, options: TrainingOptions, table: Table) -> Table:
+    return _on_one_thread(_with_words_found(table, roles, options))
+
+
+def _run_elsewhere(
+    trial: Trial, options: TrainingOptions, table: Table, progress: Progress
+) -> Run | InputError:
+    return trial(table, options, progress)

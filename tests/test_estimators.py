@@ -149,6 +149,12 @@ def test_sparse_and_dense_give_the_same_model():
     assert thin.transform(matrix) == pytest.approx(full.transform(matrix.toarray()))
 
 
+def test_a_matrix_of_the_features_alone_will_do():
+    matrix = sparse.eye(4, 5000, format="csr")
+    lvq = LVQ(ignore=1, method="batch", restarts=1).fit(matrix)
+    assert (lvq.predict(matrix[:, 1:]) == lvq.labels_).all()
+
+
 def test_infinity_is_refused(X):
     lvq = LVQ().fit(X)
     X[7, 2] = np.inf

@@ -1,11 +1,14 @@
 """Model files: exact, repeatable, never half written, and never trusted."""
 
 import copy
+import csv
+import io
 import json
 import random
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ import pytest
 from competitive_cli.modelfile import MODEL_VERSION, load_model, model_text
 from competitive_cli.modelfile.fields import Fields, matrix_rows
 
+STORED = sorted((Path(__file__).parent / "stored").glob("v*/*.json"))
 QUICK = ["--ordering-epochs", 20, "--convergence-epochs", 10]
 TRAININGS = {
     "map": ["som", "iris.arff", *QUICK],
@@ -52,6 +56,45 @@ def test_the_bytes_survive_loading_and_do_not_depend_on_threads(name, trained):
     path, data, _ = trained(name, "--threads", 2)
     assert path.read_text("utf-8") == first == model_text(load_model(path).model)
     assert data.name not in first
+
+
+def test_a_classifier_does_not_record_how_it_was_judged(report, datasets, tmp_path):
+    iris, paths = datasets / "iris.arff", [tmp_path / "tested.json", tmp_path / "plain.json"]
+    tested = report("classify", iris, "--test", iris, "--save", paths[0])
+    report("classify", iris, "--cv", 0, "--save", paths[1])
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+    again = report("report", paths[0], iris)
+    assert again["evaluation"]["confusion"] == tested["evaluation"]["confusion"]
+
+
+@pytest.mark.parametrize("command", ["som", "lvq", "classify"])
+@pytest.mark.parametrize(
+    ("size", "scale"), [(1e139, "none"), (1e307, "range"), (1e-300, "zscore"), (0, "range")]
+)
+def test_extreme_numbers_are_saved_and_loaded(command, size, scale, complearn, tmp_path):
+    data, path = tmp_path / "data.csv", tmp_path / "model.json"
+    data.write_text("a,b,class\n" + "".join(f"{n * size},{-n * size},c{n % 2}\n" for n in range(8)))
+    quick = {"som": QUICK, "lvq": [], "classify": ["--cv", 0]}[command]
+    assert complearn(command, data, "--scale", scale, *quick, "--save", path).code == 0
+    assert model_text(load_model(path).model) == path.read_text()
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_files_of_every_version_still_give_their_answers(path, complearn):
+    """The stored files are users' old models: add to them, and never write them again."""
+    rows = path.parent.parent / "rows.csv"
+    found = list(csv.reader(io.StringIO(complearn("predict", path, rows).out)))
+    header, *expected = csv.reader(io.StringIO(path.with_suffix(".csv").read_text()))
+    measured = header.index("distance" if "distance" in header else "confidence")
+    for row, old in zip(found[1:], expected, strict=True):
+        row = [row[found[0].index(name)] for name in header]
+        assert float(row.pop(measured)) == pytest.approx(float(old.pop(measured)))
+        assert row == old
+    assert complearn("report", path, rows).code == 0
+
+
+def test_every_version_has_stored_files():
+    assert {path.parent.name for path in STORED} == {f"v{n + 1}" for n in range(MODEL_VERSION)}
 
 
 def test_mostly_empty_rows_are_stored_compactly_and_exactly():
@@ -103,15 +146,15 @@ def places_in(value):
             yield from places_in(member)
 
 
-@pytest.mark.parametrize("name", ["merged", "network"])
-def test_no_edit_to_a_file_without_a_checksum_is_a_bug(name, trained, complearn):
-    path, data, _ = trained(name)
-    whole = json.loads(path.read_text())
+@pytest.mark.parametrize("stored", STORED, ids=lambda path: path.stem)
+def test_no_edit_to_a_file_without_a_checksum_is_a_bug(stored, complearn, tmp_path):
+    path, data = tmp_path / "model.json", stored.parent.parent / "rows.csv"
+    whole = json.loads(stored.read_text())
     del whole["checksum"]
     chance = random.Random(0)
     oddities = [None, True, -1, 0, 0.5, 7, 1e300, 1e-320, 10**400, "", "auto", [], [[]], {}]
     codes = set()
-    for _ in range(120):
+    for _ in range(40):
         document = copy.deepcopy(whole)
         holder, key = chance.choice(list(places_in(document)))
         holder[key] = chance.choice(oddities)

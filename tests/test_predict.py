@@ -155,6 +155,17 @@ def test_a_report_leaves_unseen_labels_out_of_distances(shop, report):
     assert figures[0]["quality"]["sse"] == figures[1]["quality"]["sse"]
 
 
+def test_labels_that_a_spreadsheet_respelt_are_recognised(report, complearn):
+    write("old.csv", "windy,code,v\nTRUE,01,1\nFALSE,02,1.0\nTRUE,10,2\nFALSE,10,3\n")
+    flags = ["--nominal", "code", "--nominal", "v", "--class", "none"]
+    report("lvq", "old.csv", *flags, "--save", "model.json")
+    write("new.csv", "windy,code,v\nTrue,1,1\nfalse,2.0,1.0\nTrue,10.0,2.0\nFalse,10,3\n")
+    old, new = (complearn("predict", "model.json", name) for name in ("old.csv", "new.csv"))
+    assert new == old and not new.err
+    doubtful = write("doubtful.csv", "windy,code,v\nTRUE,01,1.00\n")
+    assert "1 unseen label in the column 'v'" in complearn("predict", "model.json", doubtful).err
+
+
 def test_ids_keep_their_spelling_and_never_become_formulas(shop, predict):
     assert column(predict("shop.csv"), "name")[:3] == ["007", "'=1+1", "ann"]
     new = write("new.csv", "age,spend,region,name\n22,11,north,1.10\n23,11,north,1.20\n")

@@ -159,3 +159,30 @@ def test_a_trial_can_be_sent_to_another_process(iris):
     here = trial(table, plan.runs[0])
     sent, options = pickle.loads(pickle.dumps((trial, plan.runs[0])))
     assert sent(table, options) == here
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "axis", "figures"),
+    [("lvq", "--clusters", "quality"), ("classify", "--prototypes", "evaluation")],
+)
+def test_runs_on_text_are_the_commands_own(algorithm, axis, figures, report, tmp_path):
+    words = ["cats purring", "dogs barking", "cat purrs", "dog barks", "the birds", "bird songs"]
+    rows = [f"{words[n % 6]} {words[n % 4]},{'ab'[n % 2]}" for n in range(24)]
+    path = tmp_path / "texts.csv"
+    path.write_text("\n".join(["body,class", *rows, ",a"]))
+    fixed = [path, "--text", "body", "--epochs", 5, *["--cv", 2] * (algorithm == "classify")]
+    swept = report("sweep", algorithm, *fixed, axis, "2,3", "--stemmer", "porter,none")
+    assert len(swept["runs"]) == 4
+    for run in swept["runs"]:
+        given = run["given"]
+        alone = report(algorithm, *fixed, axis, given[axis[2:]], "--stemmer", given["stemmer"])
+        assert run[figures] == alone[figures]
+
+
+def test_a_classifier_is_chosen_by_its_mean_over_seeds(report, iris, tmp_path):
+    axes = ["--algorithm", "lvq1,gmlvq", "--seed", "0..2", "--cv", 3, "--epochs", 10]
+    swept = report("sweep", "classify", iris, *axes, "--save", tmp_path / "swept.json")
+    assert [run["setting"] for run in swept["runs"]] == [0, 0, 0, 1, 1, 1]
+    own = report(*shlex.split(swept["best_command"])[1:], "--save", tmp_path / "own.json")
+    assert own["evaluation"]["accuracy"] == swept["runs"][0]["score"]
+    assert (tmp_path / "swept.json").read_bytes() == (tmp_path / "own.json").read_bytes()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,6 +39,27 @@ class Feature(NamedTuple):
         if self.vocabulary is not None:
             return len(self.vocabulary.words)
         return len(self.labels) if len(self.labels) > 2 else 1
+
+    def places_of(self, labels: Sequence[str]) -> list[float]:
+        """Where each of `labels` is among the feature's own; NaN if training never saw it.
+
+        Spreadsheets and pandas respell TRUE as True, and 01 as 1 or 1.0. Such a label is
+        recognised where only one of the feature's own could be meant.
+        """
+        own = {label: place for place, label in enumerate(self.labels)}
+        if own.keys() >= set(labels):
+            return [own[label] for label in labels]
+        respelt: dict[str, float] = {}
+        for label, place in own.items():
+            plain = _plainly(label)
+            respelt[plain] = math.nan if plain in respelt else place
+        return [own.get(label, respelt.get(_plainly(label), math.nan)) for label in labels]
+
+
+def _plainly(label: str) -> str:
+    if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
+        return whole[1].lstrip("0") or "0"
+    return label.lower() if label.lower() in ("true", "false") else label
 
 
 class Encoding:
@@ -95,7 +117,7 @@ class Encoding:
             if not known or (attribute.kind == "nominal" and known.issuperset(attribute.labels)):
                 continue
             codes, labels = block.coded(column)
-            if count := int(np.array([*(label not in known for label in labels), 0])[codes].sum()):
+            if count := int(np.isnan([*feature.places_of(labels), 0])[codes].sum()):
                 found[feature.name] = count
         return found
 
@@ -216,8 +238,7 @@ class _Binding:
             if not labels:
                 codes[:, place], labels = block.coded(column)
             layout.append((len(label_columns), start, feature.width))
-            numbers = {label: number for number, label in enumerate(feature.labels)}
-            for number in (numbers.get(label, math.nan) for label in labels):
+            for number in feature.places_of(labels):
                 alone = feature.width == 1
                 label_columns.append(
                     -1 if number != number else start + int(0 if alone else number)

@@ -19,11 +19,18 @@ from competitive_cli.analysis.assignments import Assigner, unseen_notes
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import all_cores
 from competitive_cli.data.dataset import Dataset, concatenate
+from competitive_cli.data.frames import unnamed_attributes
 from competitive_cli.data.recast import recast
 from competitive_cli.data.table import Table
 from competitive_cli.data.typed import finite
 from competitive_cli.errors import InputError
-from competitive_cli.estimators.inputs import dataset_of, is_unnamed, named_for, with_told_kinds
+from competitive_cli.estimators.inputs import (
+    dataset_of,
+    is_unnamed,
+    matrix_width,
+    named_for,
+    with_told_kinds,
+)
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
 from competitive_cli.jobs import report_on
 from competitive_cli.model import Model
@@ -139,6 +146,7 @@ class Estimator(BaseEstimator):
         """Set the fitted attributes. `table` is kept, not copied, for `report()`."""
         self.model_ = model
         self._trained_on = table
+        self._matrix_width = matrix_width(model)
         names = self._input_names()
         self.n_features_in_ = len(names)
         if is_unnamed(names):
@@ -175,8 +183,12 @@ class Estimator(BaseEstimator):
     def _table(self, X: Any, sample_weight: Any = None) -> Table:
         """`X` for the fitted model."""
         check_is_fitted(self)
-        dataset = named_for(self.model_, dataset_of(X, sample_weight, self), type(self).__name__)
-        dataset = recast(finite(dataset), self.model_.encoding.kinds)
+        dataset = dataset_of(X, sample_weight, self)
+        width = dataset.shape[1]
+        if width == self._matrix_width and dataset.attributes is unnamed_attributes(width):
+            return self._in_blocks(finite(dataset))
+        dataset = named_for(self.model_, finite(dataset), type(self).__name__)
+        dataset = recast(dataset, self.model_.encoding.kinds)
         for note in unseen_notes(self.model_.encoding.unseen_labels(dataset)):
             warnings.warn(note, stacklevel=3)
         return self._in_blocks(dataset)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +11,9 @@ from sklearn.utils import check_array
 
 from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import find_column, positional_name
-from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.dataset import Dataset, Kind
 from competitive_cli.data.encoding import Encoding
-from competitive_cli.data.frames import as_dataset
+from competitive_cli.data.frames import as_dataset, unnamed_attributes
 from competitive_cli.data.recast import recast
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
@@ -50,7 +51,7 @@ def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Data
             input_name="X",
         )
         if not is_sparse(X):
-            X = Dataset(tuple(Attribute(name, "numeric") for name in _positions(X.shape[1])), X)
+            X = Dataset(unnamed_attributes(X.shape[1]), X)
     dataset = as_dataset(X, sample_weight)
     if dataset.weights is not None and len(dataset) and not dataset.weights.any():
         raise InputError("every row's weight is zero")
@@ -69,26 +70,29 @@ def with_told_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
     return recast(dataset, kinds)
 
 
-def _positions(count: int) -> list[str]:
-    return [positional_name(at) for at in range(count)]
+def is_unnamed(names: Iterable[str]) -> bool:
+    return all(name == positional_name(at) for at, name in enumerate(names))
 
 
-def is_unnamed(names: list[str]) -> bool:
-    return names == _positions(len(names))
+def matrix_width(model: Model) -> int | None:
+    """The width of the bare matrices that the model takes just as they are, if it takes any."""
+    kinds = model.encoding.kinds
+    return len(kinds) if is_unnamed(kinds) and set(kinds.values()) == {"numeric"} else None
 
 
 def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
     """Columns are matched by name or, where either side has no names, by position."""
     trained = list(model.roles.by_name)
     features = model.roles.named("feature")
-    classless = [name for name in trained if name != model.roles.class_name]
-    if not is_unnamed(dataset.names) and (
-        not is_unnamed(classless) or set(features) <= set(dataset.names)
+    classless = [name for name, role in model.roles.by_name.items() if role != "class"]
+    own = dataset.names
+    if own == trained or (
+        not is_unnamed(own) and (not is_unnamed(classless) or set(features) <= set(own))
     ):
         return dataset
     for names in (trained, classless, features):
         if len(names) == len(dataset.attributes):
-            if names == dataset.names:
+            if names == own:
                 return dataset
             renamed = zip(dataset.attributes, names, strict=True)
             dataset = replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ from competitive_cli.data.roles import Role, Roles
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
-from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.options.declare import declared
 from competitive_cli.options.training import TrainingOptions
@@ -32,8 +33,8 @@ def model_document(model: Model) -> Document:
     limits, scores = model.outlier_limits, model.cluster_scores
     return {
         "command": model.options.command,
-        "given": dict(model.options.given),
-        "options": model.options.as_dict(),
+        "given": _options_document(model.options, model.options.given),
+        "options": _options_document(model.options, model.options.as_dict()),
         **_roles_document(model.roles),
         "sparse": model.encoding.sparse,
         "features": [_feature_document(feature) for feature in model.encoding.features],
@@ -69,12 +70,22 @@ def model_from(document: Fields) -> Model:
     return Model(options, roles, encoding, codebook, steps, limits, scores or None)
 
 
+def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
+    """Each in its declared type. How a classifier was judged, and on what, is no part of it."""
+    known = declared(type(options))
+    return {
+        key: None if value is None else known[key].parse(value)
+        for key, value in values.items()
+        if key not in EVALUATION_KEYS
+    }
+
+
 def _options(document: Fields) -> TrainingOptions:
     kind = _OPTIONS[document.word("command", _OPTIONS)]
     resolved = document.object("options")
     try:
         given = kind.of(document.object("given").values).given
-        # An option that is newer than the file keeps its default.
+        # An option that the file lacks, such as a newer one, keeps its default.
         values: dict[str, Any] = {
             option.name: option.parse(resolved.values[key]) if resolved.has(key) else None
             for key, option in declared(kind).items()
