@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,7 +108,7 @@ def _setting(runs: Sequence[Run], varied: Sequence[str]) -> dict[str, Any]:
     return setting | spread_of([run["score"] for run in runs])
 
 
-def spread_of(scores: Sequence[Any]) -> Mapping[str, float | None]:
+def spread_of(scores: Sequence[Any]) -> dict[str, float | None]:
     if None in scores:
         return dict.fromkeys(("mean", "std", "min", "max"))
     mean = math.fsum(scores) / len(scores)

@@ -194,7 +194,7 @@ def _encoding(document: Fields, roles: Roles) -> Encoding:
 
 
 def _codebook_document(codebook: Codebook) -> Document:
-    document = {"distance": codebook.distance, "weights": matrix_rows(codebook.weights)}
+    document: Document = {"distance": codebook.distance, "weights": matrix_rows(codebook.weights)}
     if codebook.clusters is not None:
         document["clusters"] = codebook.clusters.tolist()
         document["merged_centres"] = matrix_rows(codebook.centres)
