@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from competitive_cli.analysis.evaluation import (
 )
 from competitive_cli.analysis.profiles import centre_profiles
 from competitive_cli.analysis.report import Report, model_report_head
-from competitive_cli.analysis.splits import split_count, with_splits
+from competitive_cli.analysis.splits import split_count, tested_rows, with_splits
 from competitive_cli.analysis.words import telling_words, word_columns
 from competitive_cli.arrays import Array
 from competitive_cli.core.metric import column_relevances
@@ -50,25 +50,65 @@ def classify(
 ) -> tuple[Model, Report]:
     """Train on every row, and evaluate as `options` say."""
     assert isinstance(options, ClassifyOptions)
-    test = None if options.test is None else _read_test_file(options.test, table, roles, options)
-    examples = training_examples(table, roles, options)
-    options = with_splits(options, len(examples.rows))
-    threads = table.blocks.threads
-    share = 1 / (1 + split_count(options) * (test is None))
-    model = train_classifier(examples, roles, options, threads, part_of(progress, 0, share))
-    evaluation = None
-    if test is not None:
-        evaluation = _on_test_file(model, examples, test)
-    elif split_count(options):
-        fold = Fold(examples, roles, options)
-        splits = cross_validate(fold, threads, part_of(progress, share, 1))
-        evaluation = {"method": "cv" if options.cv else "holdout"}
+    if table.workers:
+        do = table.workers.holding(partial(_Study, roles, options))
+        (folds,) = do([_Study.count_folds])
+        tasks = [_Study.train, *(partial(_one_fold, number) for number in range(folds))]
+        results = []
+        for result in do(tasks):
+            results.append(result)
+            progress(len(results) / len(tasks))
+        trained, *splits = results
+    else:
+        study = _Study(roles, options, table)
+        folds = study.count_folds()
+        share = 1 / (1 + folds)
+        trained, splits = study.train(part_of(progress, 0, share)), []
+        if folds:
+            splits = cross_validate(study.fold, study.threads, part_of(progress, share, 1))
+    model, labelled, evaluation, tested = trained
+    if splits:
+        evaluation = {"method": "holdout" if options.holdout else "cv"}
         evaluation |= evaluation_figures(splits, roles.class_labels)
-    report = _report(model, table, len(examples.rows), evaluation)
-    if test is not None:
-        files = [{"path": source.path, "sha256": source.sha256} for source in test.sources]
-        report["data"]["test"] = {"files": files, "rows": len(test)}
+    report = _report(model, table, labelled, evaluation)
+    if tested:
+        report["data"]["test"] = tested
     return model, report
+
+
+class _Trained(NamedTuple):
+    model: Model
+    labelled: int  # rows
+    evaluation: dict[str, Any] | None = None  # on the test file
+    tested: dict[str, Any] | None = None  # that file, for the report
+
+
+class _Study:
+    """The rows in memory, here or on each of Dask's workers, and the jobs to do on them."""
+
+    def __init__(self, roles: Roles, options: ClassifyOptions, table: Table) -> None:
+        path = options.test
+        self.test = None if path is None else _read_test_file(path, table, roles, options)
+        examples = training_examples(table, roles, options)
+        self.fold = Fold(examples, roles, with_splits(options, len(examples.rows)))
+        self.threads = table.blocks.threads
+
+    def count_folds(self, progress: Progress = no_progress) -> int:
+        return split_count(self.fold.options) * (self.test is None)
+
+    def train(self, progress: Progress) -> _Trained:
+        examples, test = self.fold.examples, self.test
+        model = train_classifier(*self.fold, self.threads, progress)
+        if test is None:
+            return _Trained(model, len(examples.rows))
+        files = [{"path": source.path, "sha256": source.sha256} for source in test.sources]
+        evaluation = _on_test_file(model, examples, test)
+        return _Trained(model, len(examples.rows), evaluation, {"files": files, "rows": len(test)})
+
+
+def _one_fold(number: int, study: _Study, progress: Progress) -> Outcome:
+    fold = study.fold
+    return fold(next(tested_rows(fold.examples.classes, fold.options, number)))
 
 
 def classifier_for(
@@ -76,6 +116,9 @@ def classifier_for(
 ) -> Model:
     """The model of `classify`, without its evaluation."""
     assert isinstance(options, ClassifyOptions)
+    if table.workers:
+        (trained,) = table.workers.holding(partial(_Study, roles, options))([_Study.train])
+        return trained.model
     examples = training_examples(table, roles, options)
     options = with_splits(options, len(examples.rows))
     return train_classifier(examples, roles, options, table.blocks.threads, progress)
@@ -140,7 +183,7 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
         if roles.by_name[name] == "feature" or (name == roles.class_name and kind == "nominal")
     }
     reading = ColumnOptions(missing=options.missing, header=options.header, trained=options)
-    return Table.of(read([path], reading, kinds, training.blocks.threads))
+    return Table.of(read([path], reading, kinds, training.blocks.threads, training.folder))
 
 
 def _on_test_file(model: Model, training: Examples, test: Table) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from competitive_cli.arrays import Array, Matrix, dense, is_sparse
-from competitive_cli.core.metric import unit_rows, with_data
+from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.core.metric import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means
 from competitive_cli.model import Model
@@ -49,8 +49,8 @@ def _gaussian_bayes(learned: Array, classes: Array, weights: Array | None, teste
 
 
 def _filled(values: Matrix, means: Array) -> Matrix:
-    if not is_sparse(values):
-        return np.where(np.isnan(values), means, dense(values))
-    values = with_data(values, np.where(np.isnan(values.data), means[values.indices], values.data))
-    values.indices, values.indptr = values.indices.astype("i"), values.indptr.astype("i")
+    values = filled(values, means)
+    if is_sparse(values):
+        # scikit-learn's SVM takes no other type of index.
+        values.indices, values.indptr = values.indices.astype("i"), values.indptr.astype("i")
     return values

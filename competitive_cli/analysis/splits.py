@@ -41,20 +41,21 @@ def split_count(options: ClassifyOptions) -> int:
     return 1 if options.test is not None else (options.cv or 1) * (options.repeats or 0)
 
 
-def tested_rows(classes: Array, options: ClassifyOptions) -> Iterator[Array]:
-    """For each split, whether each row is tested; the others train. `options` is resolved."""
+def tested_rows(classes: Array, options: ClassifyOptions, first: int = 0) -> Iterator[Array]:
+    """For each split from `first` on, whether each row is tested. `options` is resolved."""
     rows = len(classes)
     in_file_order = options.order == "file"
     # By first row and not by label, so that the classes' names cannot change a result.
     _, firsts, numbers = np.unique(classes, return_index=True, return_inverse=True)
-    for repeat in range(options.repeats or 0):
+    for repeat in range(first // (options.cv or 1), options.repeats or 0):
         chance = Chance(options.seed).branch(_STREAM).branch(repeat)
         order = np.arange(rows) if in_file_order else chance.permutation(rows)
         order = order[np.argsort(firsts[numbers][order], kind="stable")]
         places = np.argsort(order)
         if options.cv:
             # The rows of each class in turn are dealt out to the folds.
-            yield from (places % options.cv == fold for fold in range(options.cv))
+            folds = range(max(0, first - repeat * options.cv), options.cv)
+            yield from (places % options.cv == fold for fold in folds)
             continue
         assert options.holdout
         count = _held_out(options.holdout, rows)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.arrays import Array, Matrix
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.kmeans import Starts, best_means
-from competitive_cli.core.metric import with_data
+from competitive_cli.core.metric import filled
 from competitive_cli.core.products import times
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means, means_of, sum_by_unit
@@ -59,10 +59,7 @@ def telling_axes(rows: Labelled, start: Prototypes, count: int, chance: Chance) 
     They are found by orthogonal iteration, which keeps sparse rows sparse.
     """
     values = rows.values[chance.spread(len(rows.classes), _MOST_AXES_ROWS)]
-    if is_sparse(values):
-        values = with_data(values, np.nan_to_num(values.data))
-    else:
-        values = np.nan_to_num(values)
+    values = filled(values, start.weights.mean(axis=0))
     units = start.weights - start.weights.mean(axis=0)
     axes = chance.uniform(count, values.shape[1]) - 0.5
     for _ in range(_POWER_STEPS):

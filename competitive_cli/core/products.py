@@ -18,4 +18,4 @@ def times(left: Matrix, right: Matrix) -> Array:
 
 
 def dot(first: Array, second: Array) -> float:
-    return float((first * second).sum())
+    return float(np.add.reduce(first * second))

@@ -8,8 +8,9 @@ import numpy as np
 
 from competitive_cli.arrays import Array, Matrix, is_sparse
 from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.labelled import Labelled
-from competitive_cli.core.metric import measures, missing_cells, project, unit_rows, with_data
+from competitive_cli.core.labelled import Labelled, Prototypes
+from competitive_cli.core.measuring import pieces
+from competitive_cli.core.metric import filled, missing_cells, project, unit_rows
 
 _LEAST_DISTANCE = 1e-290
 _SHARPNESS_RANGE = (0.01, 1000.0)
@@ -35,10 +36,11 @@ def class_distances(codebook: Codebook, values: Matrix) -> Array:
     present, firsts = np.unique(codebook.classes, return_index=True)
     found = np.full((values.shape[0], len(codebook.priors)), np.inf)
     values = values.astype(float, copy=False)
+    prototypes = Prototypes(weights, codebook.classes, codebook.metric)
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows, measure in measures(values, len(weights), codebook.metric, codebook.distance):
-            distances = measure(weights, codebook.metric).distances
-            found[rows[:, None], present] = np.minimum.reduceat(distances, firsts, axis=1)
+        for piece in pieces(values, prototypes, codebook.distance):
+            distances = piece.against(prototypes).distances()
+            found[piece.numbers[:, None], present] = np.minimum.reduceat(distances, firsts, axis=1)
     found[np.ix_(missing_cells(values) == values.shape[1], present)] = 1
     return np.fmin(np.maximum(found, _LEAST_DISTANCE), np.inf)
 
@@ -91,13 +93,7 @@ def learned_space(codebook: Codebook, values: Matrix) -> Matrix:
     stands for them. A missing value is taken from the mean of the prototypes. Sparse rows stay
     sparse unless the metric is a matrix.
     """
-    middle = codebook.weights.mean(axis=0)
-    if is_sparse(values):
-        known = np.where(np.isnan(values.data), middle[values.indices], values.data)
-        values = with_data(values, known)
-    else:
-        values = np.where(np.isnan(values), middle, values)
-    projected = project(values, shared_metric(codebook))
+    projected = project(filled(values, codebook.weights.mean(axis=0)), shared_metric(codebook))
     return unit_rows(projected) if codebook.distance == "cosine" else projected
 
 

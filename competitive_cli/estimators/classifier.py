@@ -60,6 +60,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         """
         with self._working():
             options = self._options()
+            self._running().refuse(["memory", "scheduler"], "does not apply: `fit` holds every row")
             rows = with_told_kinds(dataset_of(X, sample_weight, self), options)
             target, told = None, options
             if y is not None:

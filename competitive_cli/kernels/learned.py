@@ -6,10 +6,10 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import INFINITY, sqrt
 
 from .constants import COSINE, MANHATTAN, PRODUCT_COLUMNS
-from .declarations import Doubles2, Doubles3, Index
+from .declarations import Doubles2, Doubles3, Index, Longs
 from .distance import Row, score, stage, term
 
 Cells = cython.typedef(cython.pointer[cython.const[cython.double]])
@@ -243,3 +243,60 @@ def to_slopes(
         by_row: cython.double = product / row_square * row[axis] - unit[axis]
         unit[axis] = factor * by_unit / lengths if lengths > 0 else 0.0
         row[axis] = factor * by_row / lengths if lengths > 0 else 0.0
+
+
+def nearest_rivals(
+    rows: Doubles2,
+    weights: Doubles2,
+    classes: Longs,
+    unit_classes: Longs,
+    chosen: cython.longlong[:, ::1],
+    squares: cython.double[:, ::1],
+) -> None:
+    """For rows without gaps, fill `chosen[0]` with the nearest prototype of each row's class and
+    `chosen[1]` with the nearest of another; `squares` gets their squared Euclidean distances."""
+    width: Index = rows.shape[1]
+    values: cython.double[:, ::1] = np.zeros((width, PRODUCT_COLUMNS))
+    totals = cython.declare(cython.double[PRODUCT_COLUMNS])
+    least_right = cython.declare(cython.double[PRODUCT_COLUMNS])
+    least_wrong = cython.declare(cython.double[PRODUCT_COLUMNS])
+    best_right = cython.declare(cython.longlong[PRODUCT_COLUMNS])
+    best_wrong = cython.declare(cython.longlong[PRODUCT_COLUMNS])
+    wanted = cython.declare(cython.longlong[PRODUCT_COLUMNS])
+    tile: Index
+    lane: Index
+    column: Index
+    unit: Index
+    with cython.nogil:
+        for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
+            first: Index = tile * PRODUCT_COLUMNS
+            count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
+            for lane in range(PRODUCT_COLUMNS):
+                at: Index = first + min(lane, count - 1)
+                wanted[lane] = classes[at]
+                least_right[lane] = least_wrong[lane] = INFINITY
+                best_right[lane] = best_wrong[lane] = 0
+                for column in range(width):
+                    values[column, lane] = rows[at, column]
+            cells: cython.p_double = cython.address(values[0, 0])
+            for unit in range(weights.shape[0]):
+                for lane in range(PRODUCT_COLUMNS):
+                    totals[lane] = 0.0
+                for column in range(width):
+                    weight: cython.double = weights[unit, column]
+                    for lane in range(PRODUCT_COLUMNS):
+                        gap: cython.double = cells[column * PRODUCT_COLUMNS + lane] - weight
+                        totals[lane] += gap * gap
+                own: cython.longlong = unit_classes[unit]
+                for lane in range(PRODUCT_COLUMNS):
+                    right: cython.double = totals[lane] if wanted[lane] == own else INFINITY
+                    wrong: cython.double = INFINITY if wanted[lane] == own else totals[lane]
+                    best_right[lane] = unit if right < least_right[lane] else best_right[lane]
+                    best_wrong[lane] = unit if wrong < least_wrong[lane] else best_wrong[lane]
+                    least_right[lane] = right if right < least_right[lane] else least_right[lane]
+                    least_wrong[lane] = wrong if wrong < least_wrong[lane] else least_wrong[lane]
+            for lane in range(count):
+                chosen[0, first + lane] = best_right[lane]
+                chosen[1, first + lane] = best_wrong[lane]
+                squares[0, first + lane] = least_right[lane]
+                squares[1, first + lane] = least_wrong[lane]

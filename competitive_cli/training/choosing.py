@@ -1,16 +1,21 @@
-"""What `classify` chooses by itself, from the shape of the training rows and never their scores."""
+"""What `classify` chooses by itself, from the shape of the training rows and never their scores.
+
+docs/classifying.md gives the reasons for the numbers.
+"""
 
 from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from competitive_cli.arrays import Array
+from competitive_cli.core.chance import Chance
 from competitive_cli.core.glvq import Settings
 from competitive_cli.core.kohonen import Schedule
+from competitive_cli.core.labelled import Labelled
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.scaling import count_columns, feature_columns
 from competitive_cli.data.table import Table
@@ -22,22 +27,19 @@ from competitive_cli.options.classifying import (
 )
 from competitive_cli.training.prepare import is_bag, with_usual_encoding
 
-T = dict(
-    slope=5,
-    pull=1,
-    mstep=1,
-    anchor=0,
-    steps=30,
-    per=1,
-    power=0.4,
-    wslope=20,
-    wpull=0,
-    wstep=10,
-    wsteps=10,
-    wanchor=0,
-    full=128,
-    rank=32,
-)
+_FOR_TABLES = Settings(steps=40, slope=6, pull=3)
+_FOR_WORDS = Settings(steps=15, slope=20, pull=0.1, metric_step=10)
+# A class of n rows gets this times n ** 0.4 prototypes: fewer where each has a matrix too.
+_PROTOTYPES, _LOCAL_PROTOTYPES, _GROWTH = 0.9, 0.3, 0.4
+_MOST_PROTOTYPES = 30
+_MOST_CLASS_ROWS = 20_000
+# The multiplications of one epoch, up to which every prototype gets a matrix.
+_MOST_LOCAL_WORK = 10**8
+_WIDEST_FULL_RANK = 100
+_LIMITED_RANK = 32
+_KOHONEN_STEPS = 500  # for each prototype
+_KOHONEN_EPOCHS = (10, 100)
+_EPSILON = 0.2
 
 
 class Shape(NamedTuple):
@@ -50,87 +52,93 @@ class Shape(NamedTuple):
         return int(self.class_rows.sum())
 
 
-def has_words(table: Table, roles: Roles) -> bool:
-    columns = feature_columns(table, roles)
-    return any(table.attributes[at].kind == "text" for at in columns) or is_bag(table, roles)
-
-
-def with_encoding(table: Table, roles: Roles, options: ClassifyOptions) -> ClassifyOptions:
-    """`options` with its scale, distance and word options resolved."""
+def with_encoding(
+    table: Table, roles: Roles, options: ClassifyOptions
+) -> tuple[ClassifyOptions, bool]:
+    """`options` with its scale, distance and word options resolved; and whether there are words."""
     columns = feature_columns(table, roles)
     texts = sum(table.attributes[at].kind == "text" for at in columns)
     bag = not texts and is_bag(table, roles)
-    if bag and not options.scale:
+    if bag and options.scale in (None, "none"):
         # A bag of fractions has been weighted already.
         highest = table.ranges.high[count_columns(table, columns)]
         weighting = options.weighting or ("tfidf" if (highest % 1 == 0).all() else None)
         options = replace(options, weighting=weighting, distance=options.distance or "cosine")
     scale = options.scale or ("none" if bag or texts == len(columns) else "zscore")
-    return with_usual_encoding(table, roles, replace(options, scale=scale))
+    return with_usual_encoding(table, roles, replace(options, scale=scale)), bool(texts or bag)
 
 
 def with_algorithm(options: ClassifyOptions, shape: Shape) -> ClassifyOptions:
     """`options` with its algorithm resolved, and then all that the algorithm takes."""
-    fitting = options.fitting_algorithms()
-    usual = "grlvq" if shape.words or shape.width > T["full"] else "gmlvq"
+    full_rank = shape.width if shape.width <= _WIDEST_FULL_RANK else _LIMITED_RANK
+    rank = min(options.rank or full_rank, shape.width)
+    fitting, usual = options.fitting_algorithms(), _usual_algorithm(options, shape, rank)
     algorithm = usual if usual in fitting else fitting[0]
-    options = replace(options, algorithm=algorithm, order=options.order or "shuffle")
-    most = int(prototype_counts(options, shape).max())
-    values = {
-        "learning_rate": KOHONEN_RATES.get(algorithm),
-        "window": WINDOW,
-        "rank": shape.width if shape.width <= T["full"] else T["rank"],
-        "regularization": T["wpull"] if shape.words else T["pull"],
+    options = replace(options, algorithm=algorithm)
+    counts = prototype_counts(options, shape)
+    settings = _FOR_WORDS if shape.words else _FOR_TABLES
+    epochs = settings.steps
+    if algorithm in KOHONEN_RATES:
+        epochs = int(np.clip(_KOHONEN_STEPS * counts.sum() // shape.rows, *_KOHONEN_EPOCHS))
+    own: dict[str, Any] = {
+        "learning_rate": options.learning_rate or KOHONEN_RATES.get(algorithm),
+        "window": options.window or WINDOW,
+        "rank": rank,
+        "regularization": options.given.get("regularization", float(settings.pull)),
     }
-    values |= {key: value for key, value in options.given.items() if key in values}
-    values["rank"] = min(values["rank"], shape.width)
-    taken = {key: values[key] for key, names in ALGORITHMS_TAKING.items() if algorithm in names}
     return replace(
-        options, prototypes=most, epochs=options.epochs or _epochs(options, shape), **taken
+        options,
+        order=options.order or "shuffle",
+        prototypes=int(counts.max()),
+        epochs=options.epochs or epochs,
+        **{key: own[key] for key, taking in ALGORITHMS_TAKING.items() if algorithm in taking},
     )
+
+
+def _usual_algorithm(options: ClassifyOptions, shape: Shape, rank: int) -> str:
+    """The richest metric that the rows can support, and that is quick to learn."""
+    if shape.words or shape.width > max(_WIDEST_FULL_RANK, shape.rows):
+        return "grlvq"
+    # A picture of two axes, which is what a rank is asked for, needs one shared matrix.
+    if rank < shape.width:
+        return "gmlvq"
+    local = prototype_counts(replace(options, algorithm="lgmlvq"), shape).sum()
+    return "lgmlvq" if int(local) * shape.rows * rank**2 <= _MOST_LOCAL_WORK else "gmlvq"
 
 
 def prototype_counts(options: ClassifyOptions, shape: Shape) -> Array:
+    """For each class; never more than its rows."""
     if "prototypes" in options.given:
         return np.minimum(shape.class_rows, options.given["prototypes"])
-    if shape.words or options.algorithm == "lgmlvq" and not T.get("lp"):
+    # With more columns than rows, a flat border already parts any two classes.
+    if shape.words or shape.width > max(_WIDEST_FULL_RANK, shape.rows):
         return np.ones(len(shape.class_rows), int)
-    return np.clip(
-        np.round(T["per"] * (shape.class_rows / 4) ** T["power"]).astype(int),
-        1,
-        np.minimum(shape.class_rows, T.get("most", 100)),
-    )
-
-
-def _epochs(options: ClassifyOptions, shape: Shape) -> int:
-    if options.algorithm in KOHONEN_RATES:
-        return 20
-    return T["wsteps"] if shape.words else T["steps"]
+    factor = _LOCAL_PROTOTYPES if options.algorithm == "lgmlvq" else _PROTOTYPES
+    return np.round(factor * shape.class_rows**_GROWTH).astype(int).clip(1, _MOST_PROTOTYPES)
 
 
 def schedule(options: ClassifyOptions) -> Schedule:
     assert options.epochs and options.learning_rate
-    shuffle = options.order == "shuffle"
-    return Schedule(
-        options.algorithm,
-        options.epochs,
-        options.learning_rate,
-        shuffle,
-        options.window or 0,
-        T.get("eps", 0.2),
-    )
+    given = (options.algorithm, options.epochs, options.learning_rate, options.order == "shuffle")
+    return Schedule(*given, options.window or 0.0, _EPSILON)
 
 
 def settings(options: ClassifyOptions, shape: Shape) -> Settings:
     assert options.epochs
+    # Rows have length 1, so a column's deviation is about 1 over the root of the width.
+    usual = _FOR_WORDS if shape.words else _FOR_TABLES._replace(metric_step=math.sqrt(shape.width))
+    return usual._replace(steps=options.epochs, pull=options.regularization or 0.0)
+
+
+def cost_rows(rows: Labelled, options: ClassifyOptions, shape: Shape, chance: Chance) -> Labelled:
+    """The rows that the cost is taken over, and what each counts for."""
+    classes, masses = rows.classes, rows.masses
     if shape.words:
-        return Settings(
-            options.epochs, T["wslope"], options.regularization or 0, T["wstep"], T["wanchor"]
-        )
-    return Settings(
-        options.epochs,
-        T["slope"],
-        options.regularization or 0,
-        T["mstep"] * math.sqrt(shape.width),
-        T["anchor"],
-    )
+        # A class counts by the root of its size, or a rare topic is cheaper to give up than learn.
+        masses = masses / np.sqrt(np.bincount(classes, masses))[classes]
+    if "epochs" in options.given or shape.class_rows.max() <= _MOST_CLASS_ROWS:
+        return rows._replace(masses=masses)
+    members = np.split(np.argsort(classes, kind="stable"), np.cumsum(shape.class_rows)[:-1])
+    kept = np.concatenate([own[chance.spread(len(own), _MOST_CLASS_ROWS)] for own in members])
+    stands_for = np.maximum(1, shape.class_rows / _MOST_CLASS_ROWS)[classes]
+    return Labelled(rows.values[kept], classes[kept], (masses * stands_for)[kept])

@@ -28,6 +28,8 @@ from competitive_cli.options.classifying import KOHONEN_RATES, ClassifyOptions
 from competitive_cli.training import choosing
 
 _CALIBRATION_ROWS = 2000
+# Up to this size, the upkeep of a sparse matrix costs more than its zeros would.
+_MOST_DENSE_CELLS = 2**14
 
 
 class Examples(NamedTuple):
@@ -49,7 +51,7 @@ def examples_in(
 ) -> Examples:
     """The rows to learn from or test on. `labels` are the class's, if not those of `roles`."""
     size = 8 * float(table.ranges.nonzero.sum()) * (4 + 4 * table.blocks.threads)
-    require_memory(size, "classifying", "use fewer rows, or --threads 1", table.name)
+    table.blocks.require_whole(size, "classifying", "use fewer rows, or --threads 1", table.name)
     rows = replace(table.take(np.arange(len(table))), sources=())
     if any(attribute.kind == "text" for attribute in rows.attributes):
         from competitive_cli.data.text import with_counted_texts
@@ -85,8 +87,7 @@ def train_classifier(
 ) -> Model:
     """Fit all that depends on the data: the encoding, the automatic choices and the prototypes."""
     table = Table.of(examples.rows, threads)
-    words = choosing.has_words(table, roles)
-    options = choosing.with_encoding(table, roles, options)
+    options, words = choosing.with_encoding(table, roles, options)
     encoding = fit_encoding(table, roles, options)[0]
     values = encoding.encode(examples.rows).astype(float, copy=False)
     rows, labels = _numbered(Labelled(values, examples.classes, examples.masses))
@@ -151,6 +152,8 @@ def _learn(
     assert options.distance and options.epochs
     distance = options.distance
     space = Space.plain(shape.width, distance, bool(missing_cells(rows.values).any()))
+    if rows.values.shape[0] * shape.width <= _MOST_DENSE_CELLS:
+        rows = rows._replace(values=dense(rows.values))
     rows, centre, size = _standardised(rows, space)
     start = class_prototypes(rows, counts, space, chance.branch(0))
     history: list[tuple[int, float]] = []
@@ -163,6 +166,7 @@ def _learn(
         )
     else:
         start = start._replace(metric=_starting_metric(rows, start, options, chance.branch(1)))
+        rows = choosing.cost_rows(rows, options, shape, chance.branch(2))
         settings = choosing.settings(options, shape)
         trained, history = glvq.train_glvq(rows, start, distance, settings, threads, progress)
     if not np.abs(trained.weights).max() < 1e6:

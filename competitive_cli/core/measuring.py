@@ -1,0 +1,194 @@
+"""Distances from rows to prototypes under a learned metric, and their slopes.
+
+Euclidean distances are squared here. A missing value is left out of both row and prototype.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array, Matrix, dense, is_sparse
+from competitive_cli.core.labelled import Prototypes
+from competitive_cli.core.metric import missing_cells, project, squared_lengths, with_data
+from competitive_cli.core.products import times
+from competitive_cli.core.rows import DISTANCES, Rows, Space
+from competitive_cli.core.tally import sum_by_unit
+
+_CELLS_PER_PIECE = 2**19
+_MOST_PIECE_ROWS = 4096
+_TINY = 1e-300
+_NO_SLOPES = np.zeros(0)
+
+
+class Piece(NamedTuple):
+    """Some of the rows, with the way to measure them."""
+
+    numbers: Array
+    way: type[Measured]
+    values: Matrix
+    absent: Matrix | None  # if given, it has 1 where a value is missing, and `values` has 0
+    distance: str
+
+    def against(self, prototypes: Prototypes) -> Measured:
+        return self.way(self, prototypes)
+
+
+def pieces(values: Matrix, prototypes: Prototypes, distance: str) -> Iterator[Piece]:
+    """The rows in pieces of bounded size. Only the shapes of `prototypes` matter here."""
+    count, width = values.shape
+    axes = 0 if prototypes.metric is None else prototypes.metric.ndim
+    paired = np.full(count, distance == "manhattan" or axes == 3)
+    if axes == 2:
+        paired |= missing_cells(values) > 0
+    stored = values.nnz // max(1, count) if is_sparse(values) else width
+    for way, chosen, cells in ((_ByProducts, ~paired, stored), (_ByPairs, paired, width)):
+        size = _CELLS_PER_PIECE // max(len(prototypes.weights), cells)
+        size = min(max(32, size), _MOST_PIECE_ROWS)
+        every = np.flatnonzero(chosen)
+        for start in range(0, len(every), size):
+            numbers = every[start : start + size]
+            own = values if len(numbers) == count else values[numbers]
+            parts = _without_gaps(own) if way is _ByProducts else (own, None)
+            yield Piece(numbers, way, *parts, distance)
+
+
+def _without_gaps(values: Matrix) -> tuple[Matrix, Matrix | None]:
+    cells = values.data if is_sparse(values) else values
+    if not (gaps := np.isnan(cells)).any():
+        return values, None
+    known, absent = np.where(gaps, 0, cells), gaps.astype(float)
+    if is_sparse(values):
+        return with_data(values, known), with_data(values, absent)
+    return known, absent
+
+
+class Measured:
+    """A piece of rows against one state of the prototypes."""
+
+    def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
+        self.piece = piece
+        self.weights, self.classes, self.metric = prototypes
+
+    def distances(self) -> Array:
+        """[row][prototype]."""
+        raise NotImplementedError
+
+    def rivals(self, classes: Array) -> tuple[Array, Array]:
+        """Each row's nearest prototype of its class and of another, and how far: each [2][row]."""
+        distances = self.distances()
+        own = classes[:, None] == self.classes
+        right, wrong = np.where(own, distances, np.inf), np.where(own, np.inf, distances)
+        chosen = np.array([right.argmin(axis=1), wrong.argmin(axis=1)])
+        return chosen, np.maximum(distances[np.arange(len(classes)), chosen], 0)
+
+    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+        """The slopes, by the prototypes and by the metric, of the sum of each of `factors` times
+        its row's distance to its `chosen` prototype."""
+        raise NotImplementedError
+
+
+class _ByPairs(Measured):
+    """The general way, in compiled loops over each row and prototype."""
+
+    def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
+        super().__init__(piece, prototypes)
+        maps = np.ones(self.weights.shape[1]) if self.metric is None else self.metric
+        self.maps = np.ascontiguousarray(maps).reshape((1,) * (3 - maps.ndim) + maps.shape)
+        kind = DISTANCES[piece.distance]
+        self.given = (dense(piece.values), self.weights, self.maps, maps.ndim == 1, kind)
+
+    def distances(self) -> Array:
+        distances = np.empty((len(self.piece.numbers), len(self.weights)))
+        kernels.mapped_distances(*self.given, distances)
+        return distances
+
+    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+        by_weights, by_maps = np.zeros_like(self.weights), np.zeros_like(self.maps)
+        kernels.mapped_slopes(*self.given, chosen.astype(np.int32), factors, by_weights, by_maps)
+        return by_weights, _NO_SLOPES if self.metric is None else by_maps.reshape(self.metric.shape)
+
+
+class _ByProducts(Measured):
+    """The fast way for a shared metric, which maps each row once and keeps sparse rows sparse.
+
+    A distance is a function of the products x.x, x.w and w.w in the learned space.
+    """
+
+    def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
+        super().__init__(piece, prototypes)
+        self.rows = project(piece.values, self.metric)
+        self.units = project(self.weights, self.metric)
+        self.cosine = piece.distance == "cosine"
+        self._found: tuple[Array, Array, Array] | None = None
+
+    def _products(self) -> tuple[Array, Array, Array]:
+        """x.x, x.w and w.w, which all broadcast to [row][prototype]."""
+        if self._found is None:
+            squares = self.units * self.units
+            of_units = squares.sum(axis=1)
+            if self.piece.absent is not None:
+                of_units = np.maximum(of_units - times(self.piece.absent, squares.T), 0)
+            of_rows = squared_lengths(self.rows)[:, None]
+            self._found = of_rows, times(self.rows, self.units.T), of_units
+        return self._found
+
+    def distances(self) -> Array:
+        of_rows, of_both, of_units = self._products()
+        if self.cosine:
+            return 1 - of_both / np.maximum(np.sqrt(of_rows) * np.sqrt(of_units), _TINY)
+        return of_units - 2 * of_both + of_rows
+
+    def rivals(self, classes: Array) -> tuple[Array, Array]:
+        if self.cosine or is_sparse(self.rows) or self.piece.absent is not None:
+            return super().rivals(classes)
+        chosen, squares = np.empty((2, len(classes)), np.int64), np.empty((2, len(classes)))
+        kernels.nearest_rivals(self.rows, self.units, classes, self.classes, chosen, squares)
+        return chosen, squares
+
+    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+        values, absent = self.piece.values, self.piece.absent
+        weights, metric = self.weights, self.metric
+        by_row, by_both, by_unit = self._by_products(chosen, factors)
+        sums = self._sums(values, chosen, by_both)
+        masses = np.bincount(chosen.ravel(), by_unit.ravel(), len(weights))[:, None]
+        if absent is not None:
+            masses = masses - self._sums(absent, chosen, by_unit)
+        pulls = sums + 2 * masses * weights
+        if metric is None:
+            return pulls, _NO_SLOPES
+        by_row = 2 * by_row.sum(axis=0)
+        if metric.ndim == 2:
+            by_metric = times(self.rows.T * by_row, values) + times(self.units.T, pulls)
+            by_metric += times(project(sums, metric).T, weights)
+            return times(project(pulls, metric), metric), by_metric
+        if is_sparse(values):
+            terms = np.repeat(by_row, np.diff(values.indptr)) * values.data**2
+            own = np.bincount(values.indices, terms, len(metric))
+        else:
+            own = times(by_row[None], values**2)[0]
+        return pulls * metric**2, metric * (own + ((sums + pulls) * weights).sum(axis=0))
+
+    def _by_products(self, chosen: Array, factors: Array) -> tuple[Array, Array, Array]:
+        """The slope of each pair's distance by x.x, by x.w and by w.w, times its factor."""
+        if not self.cosine:
+            return factors, -2 * factors, factors
+        of_rows, of_both, of_units = self._products()
+        pairs = (np.arange(len(of_rows)), chosen)
+        of_rows, of_units = of_rows.T, of_units[pairs[-of_units.ndim :]]
+        lengths = np.sqrt(of_rows) * np.sqrt(of_units)
+        by_both = -factors / np.where(lengths > _TINY, lengths, np.inf)
+        halved = -by_both * of_both[pairs] / 2
+        return halved / np.maximum(of_rows, _TINY), by_both, halved / np.maximum(of_units, _TINY)
+
+    def _sums(self, values: Matrix, chosen: Array, factors: Array) -> Array:
+        """For each prototype, the sum of its rows times their factors."""
+        space = Space.plain(values.shape[1], gaps=False)
+        right, wrong = (
+            sum_by_unit(Rows(values, own), units.astype(np.int32), len(self.weights), space)
+            for units, own in zip(chosen, factors, strict=True)
+        )
+        return (right + wrong)[:, :-1]
