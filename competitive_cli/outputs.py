@@ -16,7 +16,7 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
     """Refuse, before any work is done, outputs that could not be written or would lose data."""
     taken = dict.fromkeys(map(_identity, inputs), "an input")
     for path in outputs:
-        if path is None or path == "-" or _is_stream(path):
+        if path is None or path == "-" or is_stream(path):
             continue
         folder = os.path.dirname(os.path.realpath(path))
         if os.path.isdir(path) or not os.path.basename(path):
@@ -40,7 +40,7 @@ def writing(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
         if name == "-":
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
-        elif _is_stream(name):
+        elif is_stream(name):
             with open(name, "ab") as stream:
                 yield stream
         else:
@@ -74,7 +74,7 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
             os.remove(partial)
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """A device, a pipe or an open descriptor, which must be written to and not replaced."""
     special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
     return special or path.startswith(("/dev/std", "/dev/fd/"))

@@ -40,7 +40,7 @@ def blaming_temporary_folder() -> Iterator[None]:
         ) from None
 
 
-class Spool(tempfile.SpooledTemporaryFile):  # type: ignore[type-arg]
+class Spool(tempfile.SpooledTemporaryFile):
     """Bytes that wait in memory or, once they are many, in a temporary file."""
 
     def __init__(self) -> None:

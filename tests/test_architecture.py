@@ -20,7 +20,7 @@ LAYERS = [
     "model",
     "backends",
     "core data",
-    "options blocks kernels outputs jsontext",
+    "options blocks kernels outputs temporary jsontext",
     "arrays limits",
     "errors",
 ]

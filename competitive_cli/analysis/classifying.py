@@ -28,7 +28,7 @@ from competitive_cli.core.verdicts import judge
 from competitive_cli.data.dataset import Dataset, label_numbers
 from competitive_cli.data.files import read
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
-from competitive_cli.data.table import Table
+from competitive_cli.data.table import Table, Task
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.classifying import ClassifyOptions
@@ -53,7 +53,8 @@ def classify(
     if table.workers:
         do = table.workers.holding(partial(_Study, roles, options))
         (folds,) = do([_Study.count_folds])
-        tasks = [_Study.train, *(partial(_one_fold, number) for number in range(folds))]
+        tasks: list[Task] = [_Study.train]
+        tasks += [partial(_one_fold, number) for number in range(folds)]
         results = []
         for result in do(tasks):
             results.append(result)

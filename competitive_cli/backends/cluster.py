@@ -18,8 +18,9 @@ from distributed import KilledWorker
 from distributed.client import ClosedClientError
 
 from competitive_cli import __version__
-from competitive_cli.backends.resident import PROGRESS_TOPIC, Failure, Handle, Task
+from competitive_cli.backends.resident import PROGRESS_TOPIC, Failure, Handle
 from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.data.table import Task
 from competitive_cli.errors import InputError
 
 _LOOK_SECONDS = 0.25
@@ -66,7 +67,7 @@ class Cluster:
     ) -> dict[str, Any]:
         """Each worker's result for its task, but for workers that were lost."""
         running = [thing.start(worker, task) for worker, task in tasks.items()]
-        results = {}
+        results: dict[str, Any] = {}
         for ended in self._endings(running):
             results |= {ticket.worker: ticket.result() for ticket in ended}
             shares = (self.done.get(ticket.future.key, 0) for ticket in running)

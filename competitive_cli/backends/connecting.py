@@ -67,8 +67,7 @@ def _client(address: str) -> Iterator[Any]:
             address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="complearn"
         )
     except Exception as error:
-        cause = error.__cause__ or error
-        cause = str(cause).rpartition(": ")[2].partition("\n")[0] or "no answer"
+        cause = str(error.__cause__ or error).rpartition(": ")[2].partition("\n")[0] or "no answer"
         raise InputError(
             f"cannot reach a Dask scheduler at {address} ({cause}); "
             "give the address that dask scheduler prints, or --scheduler local"

@@ -22,7 +22,7 @@ class Share(NamedTuple):
     low: float = 0
     high: float = 1
 
-    def __call__(self, block: int) -> bool:
+    def covers(self, block: int) -> bool:
         part = block // BLOCKS_PER_PART
         # With their bits reversed, the first numbers lie evenly between 0 and 1, however many.
         place = int(f"{part:032b}"[::-1], 2) / 2**32

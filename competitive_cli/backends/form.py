@@ -35,6 +35,10 @@ class Form(NamedTuple):
         return cls(attributes, values.dtype, is_sparse(values), weighted, (len(dataset),))
 
     @property
+    def texts(self) -> list[int]:
+        return [at for at, column in enumerate(self.attributes) if column.kind == "text"]
+
+    @property
     def block_rows(self) -> int:
         return block_rows(len(self.attributes), self.sparse)
 
@@ -109,7 +113,7 @@ class Conformer:
     def __init__(self, own: tuple[Attribute, ...], form: Form) -> None:
         self._form = form
         self._moves = Labels(form.attributes).moves(own)
-        self._texts = [at for at, column in enumerate(form.attributes) if column.kind == "text"]
+        self._texts = form.texts
 
     def __call__(self, block: Dataset) -> Dataset:
         form = self._form

@@ -68,7 +68,7 @@ class Holding:
         assert chunk is not None
         form = Form.of(chunk)
         labels, size = Labels(form.attributes), form.block_rows
-        self._texts = [at for at, column in enumerate(form.attributes) if column.kind == "text"]
+        self._texts = form.texts
         while chunk is not None:
             moves = labels.moves(chunk.attributes)
             dtype = np.result_type(chunk.values.dtype, labels.dtype())

@@ -28,7 +28,7 @@ class RemoteBlocks(Blocks[Block], ABC):
     """`threads` are this process's own, for work on samples."""
 
     def __init__(self, parts: Sequence[Sequence[int]], threads: int) -> None:
-        super().__init__(parts, lambda number: self.collect(_itself, [number])[0], threads)
+        super().__init__(parts, out_of_reach, threads)
 
     @abstractmethod
     def run(self, job: Job, numbers: Sequence[int], progress: Progress) -> list[Any]:
@@ -66,7 +66,7 @@ class RemoteBlocks(Blocks[Block], ABC):
         sums = self.run(partial(_sums, work), range(len(self.starts) - 1), progress)
         spans = [span for whole, _ in sums for span in whole]
         loose = {number: tally for _, own in sums for number, tally in own.items()}
-        for part, numbers in _by_part(self, sorted(loose)):
+        for part, numbers in by_part(self, sorted(loose)):
             spans.append(Span(part, 1, add_up(loose[number] for number in numbers)))
         return grand_total(sorted(spans, key=lambda span: span.first))
 
@@ -79,8 +79,8 @@ class RemoteBlocks(Blocks[Block], ABC):
             )
 
 
-def _itself(block: Block, first_row: int) -> Block:
-    return block
+def out_of_reach(number: int) -> Any:
+    raise LookupError(f"block {number} is on a worker")
 
 
 def _watched(
@@ -109,7 +109,7 @@ def _sums(
     loose: dict[int, Any] = {}
 
     def whole_parts() -> Iterator[Span]:
-        for part, own in _by_part(blocks, numbers):
+        for part, own in by_part(blocks, numbers):
             if len(own) == len(blocks.parts[part]):
                 yield Span(part, 1, add_up(islice(tallies, len(own))))
             else:
@@ -118,6 +118,6 @@ def _sums(
     return paired(whole_parts()), loose
 
 
-def _by_part(blocks: Blocks[Any], numbers: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
+def by_part(blocks: Blocks[Any], numbers: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
     ends = list(accumulate(map(len, blocks.parts)))
     return ((part, list(own)) for part, own in groupby(numbers, partial(bisect_right, ends)))

@@ -19,9 +19,6 @@ from threadpoolctl import ThreadpoolController
 from competitive_cli.core.rows import Progress
 from competitive_cli.errors import InputError
 
-# Given the thing, and something to tell its progress to.
-Task = Callable[[Any, Progress], Any]
-
 PROGRESS_TOPIC = "complearn-progress"
 _LOOK_SECONDS = 0.5
 

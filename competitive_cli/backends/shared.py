@@ -22,13 +22,12 @@ from competitive_cli.backends.shelf import (
     Request,
     Shelf,
     ShelvedBlocks,
-    is_pipe,
-    pipe_refusal,
 )
 from competitive_cli.backends.spreading import DaskWorkers
 from competitive_cli.blocks import Block, Blocks, all_cores
 from competitive_cli.core.rows import Progress
 from competitive_cli.data.dataset import Kind
+from competitive_cli.data.formats.stream import require_plain_file
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
@@ -46,8 +45,8 @@ def shared_table(
     kinds: Mapping[str, Kind] | None,
     progress: Progress,
 ) -> Iterator[Table]:
-    for path in filter(is_pipe, paths):
-        raise pipe_refusal(path)
+    for path in paths:
+        require_plain_file(path, path)
     with quietly(), connection(running) as client:
         request = Request(paths, os.getcwd(), options, kinds, running)
         yield _table(Resident(Cluster(client), partial(Shelf, request)), request, progress)
@@ -87,7 +86,8 @@ def _table(shelves: Resident, request: Request, progress: Progress) -> Table:
 
 def _survey(shelves: Resident, paths: Sequence[str]) -> tuple[list[int], int]:
     """The sizes of the files, which every worker must see, and the least of their budgets."""
-    cluster, answers = shelves.cluster, {}
+    cluster = shelves.cluster
+    answers: dict[str, tuple[list[int], int]] = {}
     while not answers:
         answers = cluster.run(shelves, dict.fromkeys(cluster.workers, Shelf.survey))
     by_file = list(zip(*(sizes for sizes, _ in answers.values()), strict=True))

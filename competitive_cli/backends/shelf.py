@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import stat
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -13,6 +11,7 @@ from typing import NamedTuple
 
 from distributed import get_worker
 
+from competitive_cli.backends.dealing import Share
 from competitive_cli.backends.disk import BudgetedBlocks
 from competitive_cli.backends.form import Conformer, Form
 from competitive_cli.backends.holding import Holding
@@ -70,8 +69,6 @@ class Shelf:
 
     def _size(self, path: str) -> int:
         with closing(InputFile(path, self.request.folder)) as file:
-            if is_pipe(file.place):
-                raise pipe_refusal(path)
             try:
                 with file.opened():
                     return file.size()
@@ -81,15 +78,13 @@ class Shelf:
                 message = f"the worker {get_worker().address} cannot read it: {error.message}"
                 raise InputError(f"{message}; every worker must see {file.place}", path) from None
 
-    def read_each(
-        self, shares: Mapping[Group, Callable[[int], bool]], progress: Progress
-    ) -> dict[Group, Found]:
+    def read_each(self, shares: Mapping[Group, Share], progress: Progress) -> dict[Group, Found]:
         if any(len(group) > 1 for group in shares):
             self.holdings.clear()  # of the files as each read alone
         found = {}
         for at, (group, share) in enumerate(shares.items()):
             own = part_of(progress, at / len(shares), (at + 1) / len(shares))
-            found[group] = self.read(group, share, own)
+            found[group] = self.read(group, share.covers, own)
         return found
 
     def read(self, group: Group, wanted: Callable[[int], bool], progress: Progress) -> Found:
@@ -148,9 +143,8 @@ class ShelvedBlocks(BudgetedBlocks[Dataset]):
                 self._take_on(at, self._shelf.holdings[plan.groups[at]][-1])
 
     def whole(self, progress: Progress) -> Table:
-        """The table for jobs that each run on one thread."""
         self.fetch(range(len(self.starts) - 1), progress)
-        blocks = BudgetedBlocks(self.parts, self.load, 1, self.budget)
+        blocks = BudgetedBlocks(self.parts, self.load, self.threads, self.budget)
         return self._plan.form.table(blocks, folder=self._shelf.request.folder)
 
     def _take_on(self, at: int, holding: Holding) -> None:
@@ -161,21 +155,3 @@ class ShelvedBlocks(BudgetedBlocks[Dataset]):
         conformed = Conformer(holding.form.attributes, form)
         for number in holding.numbers():
             self._loaders[starts[at] + number] = (holding, number, conformed)
-
-
-def is_pipe(path: str) -> bool:
-    """Whether a path gives its bytes only once, or means another thing in each process."""
-    if path == "-" or path.startswith(("/dev/std", "/dev/fd/", "/proc/self/")):
-        return True
-    return os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) not in (
-        stat.S_IFREG,
-        stat.S_IFDIR,
-    )
-
-
-def pipe_refusal(path: str) -> InputError:
-    return InputError(
-        "Dask's workers cannot read standard input or a pipe; "
-        "save it to a file that they all see, or leave out --scheduler",
-        path,
-    )

@@ -11,7 +11,7 @@ from typing import Any
 from competitive_cli.backends.cluster import Resident, Ticket
 from competitive_cli.backends.shelf import ShelvedBlocks
 from competitive_cli.core.rows import Progress
-from competitive_cli.data.table import Table, Work
+from competitive_cli.data.table import Table, Task
 
 
 class DaskWorkers:
@@ -27,18 +27,21 @@ class DaskWorkers:
     def suit(self, jobs: int) -> bool:
         return self._fits and jobs >= min(sum(self._slots().values()), self._blocks)
 
-    def map(self, begin: Callable[[Table], Work], items: Sequence[Any]) -> Iterator[Any]:
-        cluster = self._shelved.cluster
-        work = Resident(cluster, partial(_begin, begin), self._shelved)
-        waiting = list(range(len(items)))
+    def holding(self, make: Callable[[Table], Any]) -> Callable[[Sequence[Task]], Iterator[Any]]:
+        made = Resident(self._shelved.cluster, partial(_make, make), self._shelved)
+        return partial(self._results, made)
+
+    def _results(self, made: Resident, tasks: Sequence[Task]) -> Iterator[Any]:
+        cluster = made.cluster
+        waiting = list(range(len(tasks)))
         running: dict[Ticket, int] = {}
         results: dict[int, Any] = {}
-        for wanted in range(len(items)):
+        for wanted in range(len(tasks)):
             while wanted not in results:
                 free = self._slots() - Counter(ticket.worker for ticket in running)
                 for worker in _in_turns(free)[: len(waiting)]:
                     at = heappop(waiting)
-                    running[work.start(worker, partial(_do, items[at]))] = at
+                    running[made.start(worker, tasks[at])] = at
                 ended, lost = cluster.wait(running)
                 results |= {running.pop(ticket): ticket.result() for ticket in ended}
                 for ticket in lost:
@@ -57,9 +60,5 @@ def _in_turns(free: Counter[str]) -> list[str]:
     return [w for turn in range(max(free.values(), default=0)) for w in free if free[w] > turn]
 
 
-def _begin(begin: Callable[[Table], Work], shelved: ShelvedBlocks, progress: Progress) -> Work:
-    return begin(shelved.whole(progress))
-
-
-def _do(item: Any, work: Work, progress: Progress) -> Any:
-    return work(item, progress)
+def _make(make: Callable[[Table], Any], shelved: ShelvedBlocks, progress: Progress) -> Any:
+    return make(shelved.whole(progress))

@@ -3,6 +3,7 @@ from typing import Any
 from competitive_cli.analysis.inspection import inspection
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
+from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import write_report
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.options.running import RunOptions
@@ -29,5 +30,5 @@ def command(**values: Any) -> None:
     options = parameters.options_from(InspectOptions, values)
     running = parameters.options_from(RunOptions, values)
     check_outputs([values["output"]], values["data"])
-    with open_table(values["data"], options, running) as table:
+    with open_table(values["data"], options, running, bar=progress_bar) as table:
         write_report(inspection(table, options), values)

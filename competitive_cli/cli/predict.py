@@ -1,12 +1,22 @@
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from competitive_cli.analysis.assignments import Assigner
 from competitive_cli.cli import parameters
-from competitive_cli.cli.rows import assigned_blocks, row_format, write_assignments
-from competitive_cli.cli.scoring import saved_model, scoring_parameters, table_for
+from competitive_cli.cli.rows import assigned_blocks, row_format, tell, write_assignments
+from competitive_cli.cli.scoring import (
+    expected_kinds,
+    reading_options,
+    saved_model,
+    scoring_parameters,
+    table_for,
+)
+from competitive_cli.cli.streaming import stream_answers
 from competitive_cli.data.columns import find_column
+from competitive_cli.data.dataset import Attribute
+from competitive_cli.options.running import RunOptions
 from competitive_cli.render.rows import ROW_FORMATS
 
 
@@ -36,8 +46,18 @@ def command(**values: Any) -> None:
     """
     form = values["form"] or row_format(values["output"])
     model = saved_model(values).model
-    with table_for(model, values["data"], values) as table:
-        names = [attribute.name for attribute in table.attributes]
-        ids = [names[find_column(names, column, "--id", table.name)] for column in values["id"]]
-        assigner = Assigner(model, [*model.roles.named("id"), *ids], values["with_columns"])
-        write_assignments(assigned_blocks(assigner, table), values["output"], form)
+    paths, running = values["data"], parameters.options_from(RunOptions, values)
+
+    def assigner_for(attributes: Sequence[Attribute]) -> Assigner:
+        model.encoding.columns_in(attributes, paths[0])
+        names = [attribute.name for attribute in attributes]
+        ids = [names[find_column(names, column, "--id", paths[0])] for column in values["id"]]
+        return Assigner(model, [*model.roles.named("id"), *ids], values["with_columns"])
+
+    if running.scheduler:
+        with table_for(model, paths, values) as table:
+            blocks = assigned_blocks(assigner_for(table.attributes), table)
+            write_assignments(blocks, values["output"], form)
+        return
+    options, kinds = reading_options(model, values), expected_kinds(model)
+    tell(stream_answers(paths, options, running, kinds, assigner_for, values["output"], form))

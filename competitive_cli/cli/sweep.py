@@ -56,7 +56,7 @@ def _run(kind: type[TrainingOptions], **values: Any) -> None:
     rank_by = chosen_criterion(kind.command, values["rank_by"], plan.axes)
     running = parameters.options_from(RunOptions, values)
     check_training_outputs(values)
-    with open_table(values["data"], plan.runs[0], running) as table:
+    with open_table(values["data"], plan.runs[0], running, bar=progress_bar) as table:
         trial = trial_for(table, plan, rank_by)
         with progress_bar("Sweeping") as progress:
             report, best = sweep(table, plan, trial, progress)

@@ -43,7 +43,7 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
 def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None:
     options, running = options_from(kind, values), options_from(RunOptions, values)
     check_training_outputs(values)
-    with open_table(values["data"], options, running) as table:
+    with open_table(values["data"], options, running, bar=progress_bar) as table:
         with progress_bar("Training") as progress:
             model, report = train_and_report(table, options, progress)
         keep(model, table, values)

@@ -28,13 +28,14 @@ from competitive_cli.errors import InputError
 
 def as_dataset(X: Any, weights: Any = None) -> Dataset:
     """Any table of Python's as a dataset. A C-ordered array of floats is not copied."""
-    dataset = X if isinstance(X, Dataset) else _with_word_kinds(_converted(X))
+    dataset = X if isinstance(X, Dataset) else _with_word_kinds(converted(X))
     if weights is None:
         return dataset
-    return replace(dataset, weights=_checked_weights(weights, len(dataset)))
+    return replace(dataset, weights=checked_weights(weights, len(dataset)))
 
 
-def _converted(X: Any) -> Dataset:
+def converted(X: Any) -> Dataset:
+    """Words are of kind text, unless they are declared categories."""
     if hasattr(X, "tocsr"):
         return _from_sparse(X)
     if hasattr(X, "iloc"):
@@ -141,7 +142,7 @@ def _with_word_kinds(dataset: Dataset) -> Dataset:
     return recast(dataset, {name: word_kind(labels, len(dataset)) for name, _, labels in words})
 
 
-def _checked_weights(weights: Any, rows: int) -> Array:
+def checked_weights(weights: Any, rows: int) -> Array:
     try:
         checked = np.asarray(weights, float)
     except (TypeError, ValueError):

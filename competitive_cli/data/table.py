@@ -17,8 +17,8 @@ from competitive_cli.data.summary import LabelSlots, Summary, summarise
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
 
-# One job on a whole table, given what to do and something to tell its progress to.
-Work = Callable[[Any, Callable[[float], None]], Any]
+# A job elsewhere, given what it works on and something to tell its progress to.
+Task = Callable[[Any, Callable[[float], None]], Any]
 
 
 class Workers(Protocol):
@@ -27,8 +27,11 @@ class Workers(Protocol):
     def suit(self, jobs: int) -> bool:
         """Whether this many jobs are better spread over them than done in turn, by passes."""
 
-    def map(self, begin: Callable[[Table], Work], items: Sequence[Any]) -> Iterator[Any]:
-        """Each item's result, in order. Each machine calls `begin`, which is picklable, once."""
+    def holding(self, make: Callable[[Table], Any]) -> Callable[[Sequence[Task]], Iterator[Any]]:
+        """A way to get the results of tasks, in order, on what each machine makes of the table.
+
+        `make` and the tasks are picklable.
+        """
 
 
 @dataclass(frozen=True, eq=False, repr=False)

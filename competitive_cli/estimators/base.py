@@ -5,9 +5,9 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -15,20 +15,20 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from competitive_cli.analysis.assignments import Assigner, unseen_notes
+from competitive_cli.analysis.assignments import Assigner, unseen_in, unseen_notes
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import all_cores
 from competitive_cli.data.dataset import Dataset, concatenate
 from competitive_cli.data.frames import unnamed_attributes
-from competitive_cli.data.recast import recast
 from competitive_cli.data.table import Table
 from competitive_cli.data.typed import finite
 from competitive_cli.errors import InputError
 from competitive_cli.estimators.inputs import (
     dataset_of,
+    fit_for,
+    is_partitioned,
     is_unnamed,
     matrix_width,
-    named_for,
     with_told_kinds,
 )
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
@@ -178,20 +178,35 @@ class Estimator(BaseEstimator):
         return RunOptions.of(given_by(keywords, declared(RunOptions).values()))
 
     def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
-        return self._in_blocks(with_told_kinds(dataset_of(X, sample_weight, self), options))
+        told = partial(with_told_kinds, options=options)
+        if is_partitioned(X):
+            return self._partitioned(X, sample_weight, told)
+        self._running().refuse(["memory", "scheduler"], "is for a Dask array or data frame")
+        return self._in_blocks(told(dataset_of(X, sample_weight, self)))
 
     def _table(self, X: Any, sample_weight: Any = None) -> Table:
         """`X` for the fitted model."""
         check_is_fitted(self)
+        adjust = partial(fit_for, self.model_, type(self).__name__)
+        if is_partitioned(X):
+            table = self._partitioned(X, sample_weight, adjust)
+            self.model_.encoding.columns_in(table.attributes)
+            _warn_of(unseen_in(self.model_.encoding, table))
+            return table
         dataset = dataset_of(X, sample_weight, self)
         width = dataset.shape[1]
         if width == self._matrix_width and dataset.attributes is unnamed_attributes(width):
             return self._in_blocks(finite(dataset))
-        dataset = named_for(self.model_, finite(dataset), type(self).__name__)
-        dataset = recast(dataset, self.model_.encoding.kinds)
-        for note in unseen_notes(self.model_.encoding.unseen_labels(dataset)):
-            warnings.warn(note, stacklevel=3)
+        dataset = adjust(finite(dataset))
+        _warn_of(self.model_.encoding.unseen_labels(dataset))
         return self._in_blocks(dataset)
+
+    def _partitioned(
+        self, X: Any, sample_weight: Any, adjust: Callable[[Dataset], Dataset]
+    ) -> Table:
+        from competitive_cli.backends.partitions import partitioned_table
+
+        return partitioned_table(X, sample_weight, adjust, self._running())
 
     def _in_blocks(self, dataset: Dataset) -> Table:
         return Table.of(dataset, self._running().threads or all_cores())
@@ -216,6 +231,11 @@ def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]
         return estimator
 
     return complete
+
+
+def _warn_of(unseen: Mapping[str, int]) -> None:
+    for note in unseen_notes(unseen):
+        warnings.warn(note, stacklevel=4)
 
 
 def _typed_column(rows: Dataset, at: int) -> Array:

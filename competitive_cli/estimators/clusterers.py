@@ -28,7 +28,7 @@ Chosen = TypeVar("Chosen", bound="Clusterer")
 
 class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
     def fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
-        """Train on an array, a sparse matrix, a data frame or what `read` returns.
+        """Train on an array, a sparse matrix, a data frame, Dask's or not, or what `read` returns.
 
         Every column of a bare matrix is a feature; named columns get the command's roles.
         `y` is ignored.

@@ -27,6 +27,11 @@ def has_columns(X: Any) -> bool:
     return isinstance(X, Dataset) or hasattr(X, "columns")
 
 
+def is_partitioned(X: Any) -> bool:
+    """Whether `X` is a Dask array or data frame."""
+    return hasattr(X, "to_delayed")
+
+
 def _is_plain_matrix(X: Any) -> bool:
     """Whether `X` is for scikit-learn to check and convert, as it holds only numbers."""
     if isinstance(X, Dataset | np.ma.MaskedArray) or hasattr(X, "columns"):
@@ -40,6 +45,8 @@ def _is_plain_matrix(X: Any) -> bool:
 
 def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Dataset:
     """A C-ordered array of floats is neither copied nor searched for infinities."""
+    if is_partitioned(X):
+        X = X.compute()
     if _is_plain_matrix(X):
         X = check_array(
             X,
@@ -102,6 +109,11 @@ def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
         f"X has {len(dataset.attributes)} features, but {estimator} is expecting "
         f"{len(features)} features as input"
     )
+
+
+def fit_for(model: Model, estimator: str, dataset: Dataset) -> Dataset:
+    """`dataset` with the names and kinds that the model expects."""
+    return recast(named_for(model, dataset, estimator), model.encoding.kinds)
 
 
 def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:

@@ -31,6 +31,7 @@ class InputFile:
 
     def __init__(self, path: str, folder: str = "") -> None:
         self.path = path
+        self.foreign = bool(folder)  # whether another process was given the path
         self.place = os.path.join(folder, path)
         self.found: dict[str, Any] = {}
         self.stamp: tuple[int, ...] | None = None  # of a regular file, when it was opened
@@ -71,6 +72,8 @@ class InputFile:
             raise InputError(f"{what} ({cause})", self.path) from None
 
     def _open(self, stack: ExitStack) -> None:
+        if self.foreign:
+            require_plain_file(self.path, self.place)
         if self.path == "-" and (sys.stdin is None or sys.stdin.isatty()):
             raise InputError("nothing is piped in; name a file, or pipe one to -", self.path)
         if self.path != "-" and stat.S_ISREG(os.stat(self.place).st_mode):
@@ -172,6 +175,22 @@ class _Cursor(io.RawIOBase):
         buffer[: len(data)] = data
         self.position += len(data)
         return len(data)
+
+
+def is_pipe(path: str) -> bool:
+    """Whether a path gives its bytes only once, or means another thing in each process."""
+    if path == "-" or path.startswith(("/dev/std", "/dev/fd/", "/proc/self/")):
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def require_plain_file(path: str, place: str) -> None:
+    if path == "-" or is_pipe(place):
+        raise InputError(
+            "Dask's workers cannot read standard input or a pipe; "
+            "save it to a file that they all see, or leave out --scheduler",
+            path,
+        )
 
 
 def stamp_of(file: IO[bytes]) -> tuple[int, ...]:
