@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 INK = "#1f2933"
 MUTED = "#5f6b7a"
 RULE = "#d5dae1"
@@ -29,6 +31,12 @@ def category_colours(count: int) -> list[str]:
         _mixed(DISTINCT[at % len(DISTINCT)], *rounds[at // len(DISTINCT) % len(rounds)])
         for at in range(count)
     ]
+
+
+def palette_places(codes: Sequence[int], size: int) -> Sequence[int]:
+    """Groups keep their own colours from picture to picture, where they can still be told apart."""
+    room = len(DISTINCT) if len(codes) <= len(DISTINCT) else size
+    return codes if max(codes, default=0) < room else range(len(codes))
 
 
 def _mixed(colour: str, share: float, grey: int) -> str:

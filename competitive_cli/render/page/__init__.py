@@ -21,10 +21,10 @@ def as_html(
     report: Report, sections: Sequence[Section], model: Model | None, table: Table | None
 ) -> str:
     """The page; with a model and its table, it has a map to explore."""
-    units = len(model.codebook.weights) if model and table else 0
-    explorer = (
-        explorer_data(report, model, table) if model and table and units <= MOST_UNITS else None
-    )
+    explorer, too_large = None, False
+    if model is not None and table is not None:
+        too_large = len(model.codebook.weights) > MOST_UNITS
+        explorer = None if too_large else explorer_data(report, model, table)
     style = _source("page.css")
     script = _source("tables.js")
     if explorer:
@@ -46,7 +46,7 @@ def as_html(
         summary=summary,
         sections=rest,
         explorer=explorer,
-        most_units=MOST_UNITS if units > MOST_UNITS else None,
+        most_units=MOST_UNITS if too_large else None,
         style=style,
         script=script,
         policy=(

@@ -124,7 +124,8 @@ function mainLayers() {
 
 function tileName(unit) {
   const letters = [...(data.owners?.[unit] ?? String(unit))];
-  return letters.length > MOST_TILE_LETTERS ? `${letters.slice(0, MOST_TILE_LETTERS - 1).join("")}…` : letters.join("");
+  if (letters.length > MOST_TILE_LETTERS) letters.splice(MOST_TILE_LETTERS - 1, Infinity, "…");
+  return letters.join("");
 }
 
 function outlined(path) {
@@ -168,7 +169,8 @@ function drawMap(svg) {
     marks.replaceChildren();
     colours.forEach((colour, unit) => {
       cells[unit].style.fill = colour ?? "";
-      if (texts[unit]) marks.append(written(unit, texts[unit], size, { fill: colour ? inkOn(colour) : "currentColor" }));
+      const fill = colour ? inkOn(colour) : "currentColor";
+      if (texts[unit]) marks.append(written(unit, texts[unit], size, { fill }));
     });
     tags.style.display = layer.mark ? "none" : "";
   }

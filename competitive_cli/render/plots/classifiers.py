@@ -113,6 +113,6 @@ def draw_confusion(picture: Picture, subject: Subject) -> Caption:
     bar.set_label("Share of the true class")
     rows = len(subject.table) - report["data"]["unlabelled"]
     note = f"{percent(evaluation['accuracy'])} right, of {counted(rows, 'row')}."
-    caution = "Rows that the model learned from will flatter it."
+    caution = "If the model learned from them, this flatters it."
     cut = f"The {len(kept)} commonest classes." if len(kept) < np.count_nonzero(met) else ""
     return Caption("Confusion matrix", [note, caution, cut])

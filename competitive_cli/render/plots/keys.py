@@ -69,7 +69,7 @@ def colour_bar(bar: Axes, scale: ScalarMappable, label: str, **ticks: Any) -> Co
         scale,
         cax=bar,
         orientation="vertical" if upright else "horizontal",
-        ticks=MaxNLocator(**{"nbins": 6, "steps": [1, 2, 5, 10], **ticks}),
+        ticks=MaxNLocator(**{"nbins": 7, "steps": [1, 2, 5, 10], **ticks}),
         label=label,
     )
     bar.spines["outline"].set_visible(False)

@@ -14,7 +14,7 @@ from competitive_cli.analysis.umatrix import umatrix
 from competitive_cli.analysis.units import count_units
 from competitive_cli.arrays import Array
 from competitive_cli.core.codebook import Codebook
-from competitive_cli.render.colours import DISTINCT, EMPTY, OTHER, category_colours
+from competitive_cli.render.colours import DISTINCT, EMPTY, OTHER, category_colours, palette_places
 from competitive_cli.render.plots.board import Board
 from competitive_cli.render.plots.keys import (
     brief,
@@ -75,9 +75,8 @@ def draw_hits(picture: Picture, subject: Subject) -> Caption:
     board.draw_borders()
     board.add_scale(scale, "Rows won by the unit", integer=True)
     empty = len(hits) - len(filled)
-    note = counted(int(hits.sum()), "row") + (
-        f"; {counted(empty, 'grey unit')} won none." if empty else "."
-    )
+    none = f"; {counted(empty, 'grey unit')} won none" if empty else ""
+    note = f"{counted(int(hits.sum()), 'row')}{none}."
     return Caption("Hits", [map_note(codebook), note])
 
 
@@ -105,25 +104,22 @@ def draw_classes(picture: Picture, subject: Subject) -> Caption:
                 names = [f"{mark}: {name}" for mark, name in zip(marks, names, strict=True)]
     board.draw_borders()
     if len(filled) < board.lattice.units:
-        names, colours = [*names, "no rows"], [*colours, EMPTY]
+        blank = "no rows" if len(filled) == np.count_nonzero(counts.hits) else "no known class"
+        names, colours = [*names, blank], [*colours, EMPTY]
     legend(board.axes, swatches(colours), names, named(model.roles.class_name or ""))
     return Caption("Classes", [map_note(model.codebook), note])
 
 
 def class_key(counts: Array, labels: Sequence[str]) -> tuple[Array, list[str], list[str]]:
-    """[unit][class] counts, names and colours, with the rarest of very many classes as one.
-
-    Otherwise a class has the colour of its place in `labels`, in every picture and in the page.
-    """
+    """[unit][class] counts, names and colours, with the rarest of very many classes as one."""
     kept = commonest(counts.sum(axis=0), MOST_CLASSES)
     names = [named(labels[at]) for at in kept]
-    places = kept if len(labels) <= MOST_CLASSES else np.arange(len(kept))
     palette = category_colours(MOST_CLASSES)
-    colours = [palette[place] for place in places]
+    colours = [palette[place] for place in palette_places(kept.tolist(), MOST_CLASSES)]
     others = np.delete(counts, kept, axis=1)
     if not others.any():
         return counts[:, kept], names, colours
-    names.append(f"{counted(int(others.any(axis=0).sum()), 'other')}")
+    names.append(counted(int(others.any(axis=0).sum()), "other"))
     return np.column_stack([counts[:, kept], others.sum(axis=1)]), names, [*colours, OTHER]
 
 

@@ -14,7 +14,7 @@ from matplotlib.transforms import Bbox
 from competitive_cli.arrays import Array
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
-from competitive_cli.render.colours import DISTINCT, INK, OTHER
+from competitive_cli.render.colours import DISTINCT, INK, OTHER, palette_places
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES
 from competitive_cli.render.plots.keys import commonest, named
 
@@ -30,10 +30,9 @@ def styles_for(codes: Array) -> Styles:
     """Colours come round again with another marker. Of very many groups, the rarest get none."""
     most = len(DISTINCT) * len(_MARKERS)
     shown = commonest(np.bincount(codes + 1)[1:], most).tolist()
-    places = shown if max(shown, default=0) < most else range(len(shown))
     return {
         code: (DISTINCT[place % len(DISTINCT)], _MARKERS[place // len(DISTINCT)])
-        for code, place in zip(shown, places, strict=True)
+        for code, place in zip(shown, palette_places(shown, most), strict=True)
     }
 
 
