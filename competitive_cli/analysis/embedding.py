@@ -10,6 +10,7 @@ import numpy as np
 from competitive_cli.analysis.census import Census
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
 from competitive_cli.core.chance import Chance
+from competitive_cli.core.metric import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import principal_plane
@@ -55,19 +56,8 @@ def sample_of(model: Model, table: Table, most: int, chance: Chance) -> Sample:
 def completed(matrices: Sequence[Matrix], distance: str) -> list[Matrix]:
     """With the first matrix's means for missing values; for cosine, with rows of length 1."""
     means = column_means(Rows(matrices[0]), Space.plain(matrices[0].shape[1]))
-    done = []
-    for matrix in matrices:
-        matrix = matrix.copy()
-        cells, own = (matrix.data, means[matrix.indices]) if is_sparse(matrix) else (matrix, means)
-        np.copyto(cells, own, where=np.isnan(cells))
-        if distance == "cosine":
-            lengths = np.sqrt((matrix * matrix).sum(axis=1))
-            lengths[lengths == 0] = 1
-            cells /= (
-                lengths.repeat(np.diff(matrix.indptr)) if is_sparse(matrix) else lengths[:, None]
-            )
-        done.append(matrix)
-    return done
+    whole = [filled(matrix, means) for matrix in matrices]
+    return list(map(unit_rows, whole)) if distance == "cosine" else whole
 
 
 def among_rows(directions: Array, rows: Matrix) -> Array:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.analysis.census import Census
-from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.arrays import Array, Matrix
 from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.metric import measures, missing_cells
+from competitive_cli.core.metric import missing_cells
 from competitive_cli.core.tally import add_fields
+from competitive_cli.core.verdicts import prototype_distances
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model
@@ -74,13 +75,9 @@ def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
 
 
 def _nearest_by_metric(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
-    weights, values = codebook.weights, values.astype(float, copy=False)
-    if codebook.distance == "euclidean" and not is_sparse(values):
-        # Distances come from products, which would lose their digits far from the origin.
-        values, weights = values - weights.mean(axis=0), weights - weights.mean(axis=0)
     winners, distances = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
-    for rows, measure in measures(values, len(weights), codebook.metric, codebook.distance):
-        found = measure(weights, codebook.metric).distances
-        winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, found in prototype_distances(codebook, values):
+            winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
     winners[missing_cells(values) == values.shape[1]] = -1
     return winners, np.sqrt(distances) if codebook.distance == "euclidean" else distances

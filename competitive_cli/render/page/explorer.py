@@ -11,7 +11,7 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
-from competitive_cli.analysis.report import Report
+from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.umatrix import umatrix
 from competitive_cli.analysis.units import NEAREST_ROWS, Nearest, UnitCounts, count_units, unit_noun
 from competitive_cli.arrays import Array
@@ -153,7 +153,7 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
     return {
         "starts": np.searchsorted(nearest.units, range(len(model.codebook.weights) + 1)).tolist(),
         "numbers": (nearest.rows + 1).tolist(),
-        "distances": [float(f"{distance:.3g}") for distance in nearest.distances.tolist()],
+        "distances": [figure(float(f"{distance:.3g}")) for distance in nearest.distances],
         "columns": _fitting(columns[:_MOST_ROW_COLUMNS], column, _ROW_BYTES),
         "allColumns": len(columns),
     }
