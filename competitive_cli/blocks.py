@@ -195,6 +195,23 @@ def in_order(work: Callable[[Any], Result], items: Iterable[Any], threads: int) 
             future.cancel()
 
 
+def long_jobs(
+    work: Callable[[Any, Callable[[float], None]], Result], items: Iterable[Any], threads: int
+) -> Iterator[Result]:
+    """`in_order` for `work(item, progress)`. Ctrl-C reaches only the main thread, so the others
+    learn of it when they next report their progress."""
+    ended = False
+
+    def leave_if_ended(done: float) -> None:
+        if ended:
+            raise KeyboardInterrupt
+
+    try:
+        yield from in_order(lambda item: work(item, leave_if_ended), items, threads)
+    finally:
+        ended = True
+
+
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One pool per process: a forked child has none of its parent's threads."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from competitive_cli.analysis.census import Census
 from competitive_cli.analysis.clustering import class_report, cluster_report, quality_figures
 from competitive_cli.analysis.ranking import CRITERIA, Run, ranked, score_of
 from competitive_cli.analysis.report import Report, options_part, report_head, with_lists
-from competitive_cli.blocks import in_order
+from competitive_cli.blocks import long_jobs
 from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.dataset import Dataset, with_used_labels
 from competitive_cli.data.roles import Roles, assign_roles, describe_columns
@@ -161,18 +160,7 @@ def run_trials(
     if table.workers or len(runs) < min(threads, len(table.blocks.starts)):
         yield from (trial(table, options) for options in runs)
         return
-    table = _on_one_thread(table)
-    ended = Event()
-
-    def leave_if_ended(done: Any) -> None:
-        """Ctrl-C reaches only the main thread, and the others must not train on."""
-        if ended.is_set():
-            raise KeyboardInterrupt
-
-    try:
-        yield from in_order(lambda options: trial(table, options, leave_if_ended), runs, threads)
-    finally:
-        ended.set()
+    yield from long_jobs(partial(trial, _on_one_thread(table)), runs, threads)
 
 
 def _on_one_thread(table: Table) -> Table:

@@ -109,7 +109,7 @@ class _Study:
 
 def _one_fold(number: int, study: _Study, progress: Progress) -> Outcome:
     fold = study.fold
-    return fold(next(tested_rows(fold.examples.classes, fold.options, number)))
+    return fold(next(tested_rows(fold.examples.classes, fold.options, number)), progress)
 
 
 def classifier_for(

@@ -10,11 +10,12 @@ import numpy as np
 
 from competitive_cli.analysis.splits import split_count, tested_rows
 from competitive_cli.arrays import Array
-from competitive_cli.blocks import in_order
-from competitive_cli.core.rows import Progress
+from competitive_cli.blocks import long_jobs
+from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.core.verdicts import judge
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.roles import Roles
+from competitive_cli.limits import require_memory
 from competitive_cli.model import Model
 from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.training.classifying import Examples, train_classifier
@@ -36,9 +37,9 @@ class Fold(NamedTuple):
     roles: Roles
     options: ClassifyOptions  # with no automatic choice made
 
-    def __call__(self, tested: Array) -> Outcome:
+    def __call__(self, tested: Array, progress: Progress = no_progress) -> Outcome:
         training = self.examples.take(np.flatnonzero(~tested))
-        model = train_classifier(training, self.roles, self.options)
+        model = train_classifier(training, self.roles, self.options, 1, progress)
         # Folds share one baseline: each one's own majority would flip to the class it tests least.
         known = self.examples if self.options.cv else training
         majority = int(np.bincount(known.classes, known.masses).argmax())
@@ -47,10 +48,13 @@ class Fold(NamedTuple):
 
 
 def cross_validate(fold: Fold, threads: int, progress: Progress) -> list[Outcome]:
+    classes, splits = len(fold.roles.class_labels), split_count(fold.options)
+    job = f"counting {splits:,} confusion matrices of {classes:,} classes"
+    require_memory(8 * 6 * splits * classes**2, job, "lower --cv or --repeats")
     found = []
-    for outcome in in_order(fold, tested_rows(fold.examples.classes, fold.options), threads):
+    for outcome in long_jobs(fold, tested_rows(fold.examples.classes, fold.options), threads):
         found.append(outcome)
-        progress(len(found) / split_count(fold.options))
+        progress(len(found) / splits)
     return found
 
 

@@ -14,6 +14,7 @@ from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.metric import missing_cells
 from competitive_cli.core.tally import add_fields
 from competitive_cli.core.verdicts import prototype_distances
+from competitive_cli.core.verdicts import prototype_distances
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +40,28 @@ def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Ar
         yield piece.numbers, piece.against(prototypes).distances()
 
 
+def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Array, Array]]:
+    """For some of the rows at a time, their numbers and their distances as [row][prototype]."""
+    assert codebook.classes is not None
+    values, weights = values.astype(float, copy=False), codebook.weights
+    if codebook.distance == "euclidean" and not is_sparse(values):
+        # Distances come from products, which would lose their digits far from the origin.
+        centre = weights.mean(axis=0)
+        values, weights = values - centre, weights - centre
+    prototypes = Prototypes(weights, codebook.classes, codebook.metric)
+    for piece in pieces(values, prototypes, codebook.distance):
+        with np.errstate(over="ignore", invalid="ignore"):
+            distances = piece.against(prototypes).distances()
+        yield piece.numbers, distances
+
+
 def class_distances(codebook: Codebook, values: Matrix) -> Array:
     """[row][class]: how far the class's nearest prototype is; inf for a class that has none."""
     assert codebook.classes is not None and codebook.priors is not None
     present, firsts = np.unique(codebook.classes, return_index=True)
     found = np.full((values.shape[0], len(codebook.priors)), np.inf)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows, distances in prototype_distances(codebook, values):
-            found[rows[:, None], present] = np.minimum.reduceat(distances, firsts, axis=1)
+    for rows, distances in prototype_distances(codebook, values):
+        found[rows[:, None], present] = np.fmin.reduceat(distances, firsts, axis=1)
     found[np.ix_(missing_cells(values) == values.shape[1], present)] = 1
     return np.fmin(np.maximum(found, _LEAST_DISTANCE), np.inf)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ast import literal_eval
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -72,7 +73,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
             table = self._in_blocks(rows)
             roles = assign_roles(table, told, supervised=True, guess=has_columns(X))
             if target:
-                roles = roles._replace(numeric_class=target.classes.dtype.kind in "iuf")
+                roles = roles._replace(numeric_class=target.classes.dtype.kind in "biuf")
             model = classifier_for(table, roles, options)
         self._adopt(model, table, target.classes if target else None)
         return self
@@ -138,7 +139,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         if classes is None:
             found = [labels[own] for own in np.unique(codebook.classes).tolist()]
             if model.roles.numeric_class:
-                classes = np.sort([int(x) if x.lstrip("-").isdigit() else float(x) for x in found])
+                classes = np.sort([literal_eval(label) for label in found])
             else:
                 classes = np.array(sorted(found), object)
         self.classes_ = classes

@@ -131,8 +131,9 @@ def _roles(document: Fields) -> Roles:
     )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
     if document.has("numeric_class") and document.switch("numeric_class"):
-        numbers = all(re.fullmatch(r"-?\d+|-?\d(\.\d+)?e\+\d+", x) for x in roles.class_labels)
-        document.require(numbers, "class_labels", "whole numbers")
+        number = r"0|-?[1-9][0-9]{0,30}|-?[1-9](\.[0-9]+)?e\+[0-9]+|True|False"
+        numbers = all(re.fullmatch(number, label) for label in roles.class_labels)
+        document.require(numbers, "class_labels", "whole numbers, or True and False")
         roles = roles._replace(numeric_class=True)
     return roles
 

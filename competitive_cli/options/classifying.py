@@ -20,7 +20,7 @@ from competitive_cli.options.declare import (
 from competitive_cli.options.training import SCALES, TrainingOptions
 
 # Each of Kohonen's rules, with its usual learning rate.
-KOHONEN_RATES = {"lvq1": 0.03, "olvq1": 0.1, "lvq2.1": 0.01, "lvq3": 0.02}
+KOHONEN_RATES = {"lvq1": 0.03, "olvq1": 0.3, "lvq2.1": 0.03, "lvq3": 0.03}
 GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")
 # The options that only some algorithms take. Given one, `auto` prefers the earlier of them.
 ALGORITHMS_TAKING = {

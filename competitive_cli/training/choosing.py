@@ -28,7 +28,7 @@ from competitive_cli.options.classifying import (
 from competitive_cli.training.prepare import is_bag, with_usual_encoding
 
 _FOR_TABLES = Settings(steps=40, slope=6, pull=3)
-_FOR_WORDS = Settings(steps=15, slope=20, pull=0.1, metric_step=10)
+_FOR_WORDS = Settings(steps=15, slope=8, pull=0.05)
 # A class of n rows gets this times n ** 0.4 prototypes: fewer where each has a matrix too.
 _PROTOTYPES, _LOCAL_PROTOTYPES, _GROWTH = 0.9, 0.3, 0.4
 _MOST_PROTOTYPES = 30
@@ -126,8 +126,8 @@ def schedule(options: ClassifyOptions) -> Schedule:
 def settings(options: ClassifyOptions, shape: Shape) -> Settings:
     assert options.epochs
     # Rows have length 1, so a column's deviation is about 1 over the root of the width.
-    usual = _FOR_WORDS if shape.words else _FOR_TABLES._replace(metric_step=math.sqrt(shape.width))
-    return usual._replace(steps=options.epochs, pull=options.regularization or 0.0)
+    slope = (_FOR_WORDS if shape.words else _FOR_TABLES).slope
+    return Settings(options.epochs, slope, options.regularization or 0.0, math.sqrt(shape.width))
 
 
 def cost_rows(rows: Labelled, options: ClassifyOptions, shape: Shape, chance: Chance) -> Labelled:

@@ -44,6 +44,8 @@ def with_usual_encoding(table: Table, roles: Roles, options: Chosen) -> Chosen:
         options.refuse(idle, "is for text; name a column of text with --text")
     # Beside words, numbers would set the angle by how far they happen to lie from 0.
     words_alone = all(is_text) or (options.weighting and not any(is_text))
+    if words_alone and options.given.get("scale", "none") != "none":
+        raise InputError("--scale is for numbers; words are scaled by --weighting")
     distance = options.distance or ("cosine" if words_alone else "euclidean")
     return replace(options, scale=options.scale or "range", distance=distance)
 
