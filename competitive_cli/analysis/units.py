@@ -14,7 +14,6 @@ from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.metric import missing_cells
 from competitive_cli.core.tally import add_fields
 from competitive_cli.core.verdicts import prototype_distances
-from competitive_cli.core.verdicts import prototype_distances
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model
@@ -77,8 +76,7 @@ def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
 
 def _nearest_by_metric(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
     winners, distances = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows, found in prototype_distances(codebook, values):
-            winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
+    for rows, found in prototype_distances(codebook, values):
+        winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
     winners[missing_cells(values) == values.shape[1]] = -1
     return winners, np.sqrt(distances) if codebook.distance == "euclidean" else distances

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,19 +28,6 @@ class Verdicts(NamedTuple):
 
 def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Array, Array]]:
     """The rows in pieces: their numbers, and [row][prototype] distances, squared if Euclidean."""
-    assert codebook.classes is not None
-    weights = codebook.weights
-    if codebook.distance == "euclidean" and not is_sparse(values):
-        # Distances come from products, which would lose their digits far from the origin.
-        centre = weights.mean(axis=0)
-        values, weights = values - centre, weights - centre
-    prototypes = Prototypes(weights, codebook.classes, codebook.metric)
-    for piece in pieces(values.astype(float, copy=False), prototypes, codebook.distance):
-        yield piece.numbers, piece.against(prototypes).distances()
-
-
-def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Array, Array]]:
-    """For some of the rows at a time, their numbers and their distances as [row][prototype]."""
     assert codebook.classes is not None
     values, weights = values.astype(float, copy=False), codebook.weights
     if codebook.distance == "euclidean" and not is_sparse(values):

@@ -76,7 +76,7 @@ class Tokeniser(NamedTuple):
             stop_words = stop_words - {"english"} | set(_ENGLISH_STOP_WORDS.split())
         return cls(stemmer, () if stop_words == {"none"} else tuple(sorted(stop_words)))
 
-    def count(self, texts: Iterable[str]) -> WordCounts:
+    def tally(self, texts: Iterable[str]) -> WordCounts:
         numbers = _Numbering()
         spelt = [np.array([*map(numbers.__getitem__, _runs_of_letters(t))], "i") for t in texts]
         stop_words = set(self.stop_words)
@@ -153,7 +153,7 @@ def _word_counts(tokeniser: Tokeniser, labels: Sequence[str], codes: Array) -> W
         words, counts = labels.found
     else:
         used, places = np.unique(np.append(codes, -1), return_inverse=True)
-        words, counts = tokeniser.count(labels[code] for code in used[1:].tolist())
+        words, counts = tokeniser.tally(labels[code] for code in used[1:].tolist())
         codes = places[:-1] - 1
     counts = counts[codes[codes >= 0]]
     starts = counts.indptr[np.append(0, np.cumsum(codes >= 0))]
