@@ -80,5 +80,5 @@ svg.addEventListener("pointerleave", () => {
   byId("tip").hidden = true;
 });
 
-showLayer(named[0][1]);
+showLayer((data.owners && Object.fromEntries(named).Classes) ?? named[0][1]);
 select(data.hits.reduce((fullest, hits, unit) => (hits > data.hits[fullest] ? unit : fullest), 0));
