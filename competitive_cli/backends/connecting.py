@@ -10,8 +10,10 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from threading import Thread
 from typing import Any
 
 from competitive_cli.blocks import all_cores
@@ -23,7 +25,7 @@ from competitive_cli.temporary import blaming_temporary_folder, temporary_folder
 LOOPBACK = "127.0.0.1"
 
 _USUAL_PORT = 8786
-_SECONDS_TO_CONNECT = 4
+_SECONDS_TO_CONNECT = 3
 _SECONDS_TO_START = 120
 
 
@@ -62,12 +64,22 @@ def _client(address: str) -> Iterator[Any]:
 
     if ":" not in address.rpartition("://")[2]:
         address += f":{_USUAL_PORT}"
+    connected: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            own = {"timeout": _SECONDS_TO_CONNECT, "set_as_default": False, "name": "complearn"}
+            connected.set_result(Client(address, **own))
+        except Exception as error:
+            connected.set_exception(error)
+
+    # Dask would wait for ever on a server that accepts the connection and then says nothing.
+    Thread(target=connect, daemon=True).start()
     try:
-        client = Client(
-            address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="complearn"
-        )
+        client = connected.result(2 * _SECONDS_TO_CONNECT)
     except Exception as error:
-        cause = str(error.__cause__ or error).rpartition(": ")[2].partition("\n")[0] or "no answer"
+        cause = str(error.__cause__ or error).partition("\n")[0] or "no answer"
+        cause = "connection refused" if "ConnectionRefusedError" in cause else cause
         raise InputError(
             f"cannot reach a Dask scheduler at {address} ({cause}); "
             "give the address that dask scheduler prints, or --scheduler local"
@@ -98,7 +110,7 @@ def _local_cluster(cores: int) -> Iterator[Any]:
                 host=LOOPBACK,
                 dashboard_address=f"{LOOPBACK}:0",
                 scheduler_kwargs={"dashboard": False},
-                silence_logs=False,
+                silence_logs=logging.CRITICAL,
             )
         address = stack.enter_context(cluster).scheduler_address
         arguments = [address, folder, str(threads), str(available_memory() // count)]
