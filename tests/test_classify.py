@@ -240,6 +240,19 @@ def test_automatic_choices(class_rows, width, given, expected):
     assert (options.algorithm, options.prototypes, options.rank) == expected
 
 
+def test_gaps_take_away_the_reason_for_a_shared_matrix():
+    shape = choosing.Shape(np.full(26, 770), 16, words=False, gappy=0.8)
+    assert choosing.with_algorithm(ClassifyOptions.of({}), shape).algorithm == "lgmlvq"
+
+
+def test_many_classes_get_a_list_of_mistakes(complearn, written):
+    train = written("x,class\n" + "".join(f"{at + 0.5},k{at}\n" for at in range(70)))
+    test = written(train.read_text() + "69.5,k0\n" * 2, "test.csv")
+    out = complearn("classify", train, "--test", test, "--algorithm", "lvq1").out
+    assert "Confusion matrix" not in out
+    assert ["k0", "k69", "2"] in [line.split() for line in out.splitlines()]
+
+
 def test_a_large_class_is_sampled_but_keeps_its_weight(monkeypatch):
     monkeypatch.setattr(choosing, "_MOST_CLASS_ROWS", 30)
     rows = Labelled(np.zeros((100, 1)), (np.arange(100) < 10).astype(int), np.ones(100))

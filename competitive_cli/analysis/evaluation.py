@@ -52,7 +52,9 @@ def cross_validate(fold: Fold, threads: int, progress: Progress) -> list[Outcome
     job = f"counting {splits:,} confusion matrices of {classes:,} classes"
     require_memory(8 * 6 * splits * classes**2, job, "lower --cv or --repeats")
     found = []
-    for outcome in long_jobs(fold, tested_rows(fold.examples.classes, fold.options), threads):
+    for outcome in long_jobs(
+        fold.__call__, tested_rows(fold.examples.classes, fold.options), threads
+    ):
         found.append(outcome)
         progress(len(found) / splits)
     return found
@@ -62,7 +64,10 @@ def try_on(
     model: Model, training: Examples, test: Examples, classes: int, majority: int
 ) -> Outcome:
     values = model.encoding.encode(test.rows)
-    answers = {OURS: judge(model.codebook, values).classes, MAJORITY: majority}
+    answers: dict[str, Array | int] = {
+        OURS: judge(model.codebook, values).classes,
+        MAJORITY: majority,
+    }
     assert isinstance(model.options, ClassifyOptions)
     if model.options.compare:
         from competitive_cli.analysis.comparison import rival_answers

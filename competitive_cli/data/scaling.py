@@ -74,7 +74,7 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
     )
     # A shift would fill a sparse matrix, and would change every angle.
     if sparse or options.distance == "cosine":
-        features = [feature._replace(offset=0.0) for feature in features]
+        features = [each._replace(offset=0.0) if each.offset else each for each in features]
     return Encoding(features, sparse), stored / width if sparse else 1.0
 
 

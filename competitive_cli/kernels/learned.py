@@ -184,10 +184,23 @@ def map_row(
     column: Index
     for column in range(width):
         target[column] = source[column] * matrix[column] if diagonal else 0.0
-    for at in range(0 if diagonal else count):
-        factor: cython.double = source[at]
+    if diagonal:
+        return
+    # Four rows at a time, in the same order, spare three trips through `target`.
+    for at in range(count // 4):
+        four: Cells = matrix + 4 * at * width
+        first: cython.double = source[4 * at]
+        second: cython.double = source[4 * at + 1]
+        third: cython.double = source[4 * at + 2]
+        fourth: cython.double = source[4 * at + 3]
         for column in range(width):
-            target[column] += factor * matrix[at * width + column]
+            total: cython.double = target[column] + first * four[column]
+            total = total + second * four[width + column] + third * four[2 * width + column]
+            target[column] = total + fourth * four[3 * width + column]
+    for at in range(count - count % 4, count):
+        first = source[at]
+        for column in range(width):
+            target[column] += first * matrix[at * width + column]
 
 
 @cython.cfunc

@@ -14,6 +14,8 @@ RIVALS = {"naive_bayes": "Naive Bayes", "knn": "5 nearest neighbours", "linear_s
 _SCORES = ("precision", "recall", "f1")
 _MOST_RELEVANCES = 20
 _MOST_WORDS = 12
+_MOST_MATRIX_CLASSES = 60
+_MOST_MISTAKES = 20
 
 
 def sections(report: Report) -> list[Section]:
@@ -138,6 +140,14 @@ def _classes(report: Report) -> Iterator[Section]:
         shares = (f"{scores[key]:.3f}" for key in _SCORES)
         rows.append([labels[at], *shares, number(scores["support"])])
     yield Section("Classes", [Grid([["Class", "Precision", "Recall", "F1", "Tested"]], rows)])
+    if len(met) > _MOST_MATRIX_CLASSES:
+        mistakes = [(matrix[row][at], row, at) for row in met for at in met if row != at]
+        commonest = sorted(mistakes, key=lambda mistake: -mistake[0])[:_MOST_MISTAKES]
+        rows = [[labels[row], labels[at], number(count)] for count, row, at in commonest if count]
+        line = "The whole confusion matrix is in --format json and csv."
+        grid = Grid([["True", "Predicted", "Tested"]], rows, [1])
+        yield Section("Commonest mistakes", [line, grid])
+        return
     head = ["True \\ predicted", *(labels[at] for at in met)]
     rows = [[labels[row], *(number(matrix[row][at]) for at in met)] for row in met]
     yield Section("Confusion matrix", [Grid([head], rows, crossed=True)])

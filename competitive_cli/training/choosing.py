@@ -35,6 +35,7 @@ _MOST_PROTOTYPES = 30
 _MOST_CLASS_ROWS = 20_000
 # The multiplications of one epoch, up to which every prototype gets a matrix.
 _MOST_LOCAL_WORK = 10**8
+_MOST_GAPPY = 1 / 3
 _WIDEST_FULL_RANK = 100
 _LIMITED_RANK = 32
 _KOHONEN_STEPS = 500  # for each prototype
@@ -46,6 +47,7 @@ class Shape(NamedTuple):
     class_rows: Array
     width: int  # encoded columns
     words: bool
+    gappy: float = 0.0  # the share of the rows that lack a value
 
     @property
     def rows(self) -> int:
@@ -102,6 +104,9 @@ def _usual_algorithm(options: ClassifyOptions, shape: Shape, rank: int) -> str:
     # A picture of two axes, which is what a rank is asked for, needs one shared matrix.
     if rank < shape.width:
         return "gmlvq"
+    # A row with gaps is mapped anew for each prototype, so a shared matrix would save little.
+    if shape.gappy > _MOST_GAPPY:
+        return "lgmlvq"
     local = prototype_counts(replace(options, algorithm="lgmlvq"), shape).sum()
     return "lgmlvq" if int(local) * shape.rows * rank**2 <= _MOST_LOCAL_WORK else "gmlvq"
 

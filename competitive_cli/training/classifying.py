@@ -91,7 +91,8 @@ def train_classifier(
     encoding = fit_encoding(table, roles, options)[0]
     values = encoding.encode(examples.rows).astype(float, copy=False)
     rows, labels = _numbered(Labelled(values, examples.classes, examples.masses))
-    shape = choosing.Shape(np.bincount(rows.classes), encoding.width, words)
+    gappy = float(np.mean(missing_cells(rows.values) > 0))
+    shape = choosing.Shape(np.bincount(rows.classes), encoding.width, words, gappy)
     options = choosing.with_algorithm(options, shape)
     counts = choosing.prototype_counts(options, shape)
     _require_room(options, int(counts.sum()), encoding.width)
@@ -151,7 +152,7 @@ def _learn(
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
     assert options.distance and options.epochs
     distance = options.distance
-    space = Space.plain(shape.width, distance, bool(missing_cells(rows.values).any()))
+    space = Space.plain(shape.width, distance, shape.gappy > 0)
     if rows.values.shape[0] * shape.width <= _MOST_DENSE_CELLS:
         rows = rows._replace(values=dense(rows.values))
     rows, centre, size = _standardised(rows, space)
