@@ -29,14 +29,15 @@ def _is_in_memory(folder: str) -> bool:
 
 
 @contextmanager
-def blaming_temporary_folder() -> Iterator[None]:
+def blaming(folder: str) -> Iterator[None]:
+    """Tell a failure to write as one of this temporary folder."""
     try:
         yield
     except OSError as error:
         raise InputError(
             f"a temporary file cannot be written here ({error.strerror or error}); "
             "set TMPDIR to a folder on a disk with room",
-            temporary_folder(),
+            folder,
         ) from None
 
 
@@ -44,10 +45,11 @@ class Spool(tempfile.SpooledTemporaryFile):
     """Bytes that wait in memory or, once they are many, in a temporary file."""
 
     def __init__(self) -> None:
-        super().__init__(_KEPT_IN_MEMORY, dir=temporary_folder())
+        self._folder = temporary_folder()
+        super().__init__(_KEPT_IN_MEMORY, dir=self._folder)
 
     def write(self, data: Any) -> int:
-        with blaming_temporary_folder():
+        with blaming(self._folder):
             count = super().write(data)
             self.flush()
         return count

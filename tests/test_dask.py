@@ -168,6 +168,16 @@ def test_every_command_on_a_saved_model(address, complearn, tmp_path):
         assert outcome == complearn(*line)
 
 
+def test_a_table_without_rows(address, complearn, refusal, tmp_path):
+    model, empty = tmp_path / "model.json", tmp_path / "empty.csv"
+    empty.write_text("name,x,y,z,colour,class\n")
+    complearn("lvq", "three.csv", "--save", model)
+    line = ["predict", model, empty, empty]
+    assert complearn(*line, "--scheduler", address) == complearn(*line)
+    assert refusal("lvq", empty, "--scheduler", address) == refusal("lvq", empty)
+    assert "needs DATA" in refusal("plot", model, "-o", tmp_path / "a.png", "--scheduler", address)
+
+
 def test_the_rows_stay_on_the_workers(address, monkeypatch):
     from competitive_cli.backends.cluster import Ticket
 

@@ -253,6 +253,11 @@ def test_a_memory_backed_tmp_is_passed_over(monkeypatch, tmp_path):
     assert temporary.temporary_folder() == str(tmp_path)
 
 
+def test_the_blocks_of_many_threads_come_out_of_the_budget():
+    budget = Budget(500 * 10**6)
+    assert (budget.allow_threads(64, 8 * 10**6), budget.left) == (10, 260 * 10**6)
+
+
 def test_a_store_holds_no_more_than_its_budget_and_gives_it_back():
     budget = Budget(50_000)
     arrays = [np.arange(size, dtype="f4") for size in (0, 7, 9000, 1, 9000, 30_000, 3)]

@@ -16,7 +16,7 @@ from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 
 # A table this small is simply one matrix, which spares it the cost of asking the system for room.
-_SMALL_BYTES = 2**24
+_SMALL_BYTES = 2**25
 
 
 @contextmanager
@@ -57,6 +57,7 @@ def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunk
     del chunk
 
     from competitive_cli.backends.disk import held_table
+    from competitive_cli.backends.form import Form
     from competitive_cli.backends.holding import Holding
     from competitive_cli.backends.store import Budget
 
@@ -68,6 +69,7 @@ def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunk
             yield chunk
 
     budget = Budget(running.memory_bytes)
+    threads = budget.allow_threads(threads, Form.of(first[0]).block_bytes)
     holding = Holding(every_chunk(), budget, chunks.arrays)
     opened.callback(holding.close)
     return held_table(holding, budget, threads)

@@ -20,7 +20,7 @@ from competitive_cli.blocks import all_cores
 from competitive_cli.errors import InputError
 from competitive_cli.limits import available_memory
 from competitive_cli.options.running import LOCAL, RunOptions
-from competitive_cli.temporary import blaming_temporary_folder, temporary_folder
+from competitive_cli.temporary import blaming, temporary_folder
 
 LOOPBACK = "127.0.0.1"
 
@@ -99,8 +99,10 @@ def _local_cluster(cores: int) -> Iterator[Any]:
 
     count, threads = nprocesses_nthreads(cores)
     with ExitStack() as stack:
-        with blaming_temporary_folder():
-            scratch = tempfile.TemporaryDirectory("", "complearn-", temporary_folder(), True)
+        with blaming(parent := temporary_folder()):
+            scratch = tempfile.TemporaryDirectory(
+                "", "complearn-", parent, ignore_cleanup_errors=True
+            )
         folder = stack.enter_context(scratch)
         with dask.config.set(
             {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
@@ -134,7 +136,7 @@ def _worker(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=arguments[1],
-        env=os.environ | {"PYTHONPATH": search_path, "TMPDIR": os.path.dirname(arguments[1])},
+        env=os.environ | {"PYTHONPATH": search_path},
         start_new_session=True,  # so that Ctrl-C reaches only us
     ) as process:
         try:

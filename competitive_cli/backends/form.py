@@ -14,6 +14,7 @@ from competitive_cli.data.dataset import Attribute, Dataset, Source, recoded
 from competitive_cli.data.table import Table, Workers
 
 _MOST_FLOAT32_CODES = 2**24
+_SPARSE_CELLS_PER_ROW = 100
 
 
 class Form(NamedTuple):
@@ -41,6 +42,12 @@ class Form(NamedTuple):
     @property
     def block_rows(self) -> int:
         return block_rows(len(self.attributes), self.sparse)
+
+    @property
+    def block_bytes(self) -> int:
+        """In doubles; that of a sparse block can only be guessed."""
+        width = len(self.attributes)
+        return 8 * self.block_rows * (min(width, _SPARSE_CELLS_PER_ROW) if self.sparse else width)
 
     @property
     def parts(self) -> list[list[int]]:

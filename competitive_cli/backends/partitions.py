@@ -56,9 +56,13 @@ def partitioned_table(X: Any, weights: Any, adjust: Adjust, running: RunOptions)
     pieces = [dask.delayed(_piece)(own, at) for at, own in enumerate(_partitions(X))]
     threads = running.threads or all_cores()
     if client := _client(running):
+        from competitive_cli.backends.cluster import Cluster
         from competitive_cli.backends.persisted import persisted_table
 
         running.refuse(["memory"], "does not apply on a cluster, where Dask holds the partitions")
+        # This checks the workers. The user's own cluster may get some only once there is work.
+        if running.scheduler or client.nthreads():
+            Cluster(client)
         return persisted_table(client, pieces, weights, adjust, threads)
     # The kinds depend on every partition, and computing one again could cost the whole graph.
     budget = Budget(running.memory_bytes)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from dask.sizeof import sizeof
 
-from competitive_cli.backends.cluster import Cluster, minding, succeeded
+from competitive_cli.backends.cluster import minding, succeeded
 from competitive_cli.backends.form import Conformer, Form, joined
 from competitive_cli.backends.partitions import Adjust, Settling, filled, joint_kinds, outline
 from competitive_cli.backends.remote import Job, RemoteBlocks, by_part, out_of_reach
@@ -34,9 +34,6 @@ sizeof.register(Rows, lambda rows: sizeof(rows.values))
 def persisted_table(
     client: Any, pieces: Sequence[Any], weights: Any, adjust: Adjust, threads: int
 ) -> Table:
-    # A cluster that scales to the work has no workers to look at yet.
-    if client.nthreads():
-        Cluster(client)
     pieces = client.compute(list(pieces))
     outlines = client.gather(client.map(outline, pieces))
     settle = _shared(client, Settling(joint_kinds(outlines), adjust))

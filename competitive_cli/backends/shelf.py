@@ -47,8 +47,10 @@ class Found(NamedTuple):
 
 
 def worker_budget(running: RunOptions) -> Budget:
-    limit = get_worker().memory_manager.memory_limit
-    return Budget(running.memory_bytes, limit and min(limit, available_memory()))
+    worker = get_worker()
+    limit = worker.memory_manager.memory_limit
+    room = limit and min(limit, available_memory())
+    return Budget(running.memory_bytes, room, worker.local_directory)
 
 
 def worker_threads(running: RunOptions) -> int:

@@ -16,21 +16,25 @@ import numpy as np
 
 from competitive_cli.arrays import Array
 from competitive_cli.limits import available_memory
-from competitive_cli.temporary import blaming_temporary_folder, temporary_folder
+from competitive_cli.temporary import blaming, temporary_folder
 
 # The rest is for training itself, and for whatever else runs.
 _USUAL_SHARE = 1 / 3
 # Memory is taken in large slabs, which the system provides several times faster.
 _SLAB_BYTES = 2**25
 _ALIGNMENT = 64
+# A thread has a block as it was read, as it is encoded, and results that wait their turn.
+_BLOCKS_PER_THREAD = 3
+_FEWEST_THREADS = 2
 
 
 class Budget:
     """The bytes that the stores of one table may still hold in memory between them."""
 
-    def __init__(self, asked: int | None, room: float | None = None) -> None:
+    def __init__(self, asked: int | None, room: float | None = None, folder: str = "") -> None:
         """Unless a size is `asked` for, it is a share of `room`, or of the free memory."""
         self.asked = asked
+        self.folder = folder or temporary_folder()  # for what is beyond it
         self.size = self.left = asked or int(_USUAL_SHARE * (room or available_memory()))
         # A store gives its bytes back when it is collected, which can be at any moment.
         self._lock = RLock()
@@ -41,6 +45,13 @@ class Budget:
                 return False
             self.left -= size
             return True
+
+    def allow_threads(self, wanted: int, block_bytes: int) -> int:
+        """How many threads there is room for. What their blocks need comes out of the budget."""
+        each = _BLOCKS_PER_THREAD * block_bytes
+        threads = min(wanted, max(_FEWEST_THREADS, self.size // 2 // each))
+        self.take(min(self.size // 2, threads * each))
+        return threads
 
     def give(self, size: int) -> None:
         with self._lock:
@@ -85,7 +96,7 @@ class Store:
                     room[start : start + len(piece)] = piece
                 self._records[key] = _Record(room, sizes)
             elif spill:
-                with blaming_temporary_folder():
+                with blaming(self._budget.folder):
                     for start, piece in zip(starts, pieces, strict=True):
                         self._write(self._end + start, piece)
                 self._records[key] = _Record(self._end, sizes)
@@ -110,7 +121,7 @@ class Store:
 
     def _write(self, position: int, piece: memoryview) -> None:
         if self._file is None:
-            file = tempfile.TemporaryFile(buffering=0, dir=temporary_folder())  # noqa: SIM115
+            file = tempfile.TemporaryFile(buffering=0, dir=self._budget.folder)  # noqa: SIM115
             self._file = self._held.enter_context(file)
         self._file.seek(position)
         while piece:

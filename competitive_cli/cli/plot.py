@@ -53,6 +53,9 @@ def command(**values: Any) -> None:
     options = parameters.options_from(PlotOptions, values)
     form = _picture_format(values["form"], values["output"])
     tests = [] if values["test"] is None else [values["test"]]
+    if not values["data"]:
+        running = parameters.options_from(RunOptions, values)
+        running.refuse(["memory", "scheduler"], "needs DATA to work on")
     model = saved_model({**values, "data": [*values["data"], *tests]}).model
 
     # Matplotlib reads the user's settings as it loads, and remarks on them. None is used.
