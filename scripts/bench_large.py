@@ -59,20 +59,19 @@ def from_disk(folder: Path, gigabytes: float) -> None:
     count = round(gigabytes * 1e9 / (4 * COLUMNS * PIECE_ROWS))
     print_head(
         f"som on {count * PIECE_ROWS:,} x {COLUMNS}, {SIDE} x {SIDE} units, with its report",
-        *("file", "epochs", "in memory, s", "MB", "--memory 500MB, s", "MB", "ratio", "same model"),
+        *("file", "in memory, s", "MB", "--memory 500MB, s", "MB", "ratio", "same model"),
     )
     models = [folder / "memory.json", folder / "disk.json"]
     for name, write in ("table.npy", write_npy), ("table.parquet", write_parquet):
         path = write(folder / name, count)
-        for epochs in [], ["--epochs", 10]:
-            command = [*COMPLEARN, "som", path, *MAP, *epochs]
-            held, spilled = (
-                time_command([*command, "--save", model, "--memory", memory], 1)
-                for model, memory in zip(models, [f"{2 * gigabytes}GB", "500MB"], strict=True)
-            )
-            ratio, same = spilled.seconds / held.seconds, filecmp.cmp(*models, shallow=False)
-            costs = (held.seconds, round(held.megabytes), spilled.seconds, round(spilled.megabytes))
-            print_row(name, epochs[-1] if epochs else "default", *costs, ratio, same)
+        command = [*COMPLEARN, "som", path, *MAP]
+        held, spilled = (
+            time_command([*command, "--save", model, "--memory", memory], 1)
+            for model, memory in zip(models, [f"{2 * gigabytes}GB", "500MB"], strict=True)
+        )
+        ratio, same = spilled.seconds / held.seconds, filecmp.cmp(*models, shallow=False)
+        costs = (held.seconds, round(held.megabytes), spilled.seconds, round(spilled.megabytes))
+        print_row(name, *costs, ratio, same)
         path.unlink()
 
 
