@@ -30,8 +30,8 @@ if ON_X86:
 # No contraction and no fast-math: every build must round alike.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-w"]
 FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
-# GCC keeps a short loop's sums in vector registers only if it does not unroll the loop first.
-FLAGS += ["--param=max-completely-peel-times=6"]
+# GCC keeps a short loop's sums in vector registers only if it does not unroll loops first.
+FLAGS += ["--param=max-completely-peel-times=6", "--param=unroll-jam-max-unroll=1"]
 MSVC_FLAGS = ["/O2", "/fp:precise", "/DCYTHON_INLINE=__forceinline"]
 
 DIRECTIVES = {

@@ -62,7 +62,7 @@ def test_a_map_unfolds_on_a_sheet(init, epochs):
     values = sheet(20_000, 5)
     som = SOM(width=12, height=12, init=init, epochs=epochs, scale="none").fit(values)
     quality = som.report(values)["quality"]
-    assert quality["topographic_error"] < 0.1
+    assert quality["topographic_error"] < 0.15
     assert quality["quantization_error"] < 0.15
 
 

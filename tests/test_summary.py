@@ -6,7 +6,7 @@ from scipy import sparse
 from tables import with_gaps
 
 from competitive_cli.data.dataset import Attribute, Dataset
-from competitive_cli.data.summary import LabelSlots, summarise
+from competitive_cli.data.summary import LabelSlots, Summary, summarise
 
 FORMS = st.sampled_from([np.asarray, sparse.csr_array])
 
@@ -22,10 +22,10 @@ def test_summaries_of_two_blocks_add_up_to_the_plain_figures(seed, rows, width, 
     weights = random.choice([0, 0.5, 1, 3], rows)
     groups = random.integers(-1, 3, rows).astype(np.int32)
     data, cut = numbers(form(values), weights), rows // 2
-    total = summarise(data[:cut], True, groups[:cut], 3) + summarise(
-        data[cut:], True, groups[cut:], 3
-    )
-    checks = [(total.groups(group), groups == group) for group in range(3)]
+    total = summarise(data[:cut], True, groups[:cut], 3)
+    total += summarise(data[cut:], True, groups[cut:], 3)
+    by_group = [Summary(*fields) for fields in zip(*total.by_group(), strict=True)]
+    checks = [(by_group[group], groups == group) for group in range(3)]
     for summary, members in [*checks, (total.pooled(), groups >= 0)]:
         for column, cells in enumerate(values.T):
             assert summary.missing[column] == np.isnan(cells[members]).sum()
@@ -44,7 +44,9 @@ def test_summaries_of_two_blocks_add_up_to_the_plain_figures(seed, rows, width, 
 @pytest.mark.parametrize(("size", "offset"), [(1e-300, 0), (4e307, 0), (1, 1e15)])
 def test_extreme_numbers_neither_overflow_nor_cancel(size, offset):
     data = numbers(offset + size * np.array([[-3.0], [1], [-1], [3]]))
-    summary = (summarise(data[:2], True) + summarise(data[2:], True)).pooled()
+    total = summarise(data[:2], True)
+    total += summarise(data[2:], True)
+    summary = total.pooled()
     assert summary.mean[0] == offset
     assert summary.deviation[0] / size == pytest.approx(5**0.5)
 

@@ -14,7 +14,7 @@ from competitive_cli.core.search import Search
 from competitive_cli.core.tally import Errors, add_fields
 from competitive_cli.data.dataset import Dataset, label_numbers
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
-from competitive_cli.data.summary import LabelSlots, Summary, summarise
+from competitive_cli.data.summary import LabelSlots, Summing, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model, encoded
 
@@ -25,7 +25,7 @@ class Counts(NamedTuple):
     silhouette: float  # summed by weight
     classes: Array  # [unit][class] weight
     labels: Array  # [cluster][label slot] weight
-    summary: Summary  # [cluster][column]
+    summing: Summing  # by cluster
 
     def __add__(self, other: Counts) -> Counts:  # type: ignore[override]
         return add_fields(self, other)

@@ -36,15 +36,16 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
     sizes, masses = by_cluster(counts.errors.rows), by_cluster(counts.errors.weight)
     if not masses.any():
         raise InputError("no row has both a known value and a weight above 0", table.name)
-    whole = counts.summary.pooled()
+    own, whole = counts.summing.by_group(), counts.summing.pooled()
 
     profiles = centre_profiles(model.encoding, model.codebook.centres)
     if not model.options.no_stats:
-        add_statistics(profiles, table, census, counts, sizes)
-    traits = describe_clusters(table, census, counts, whole)
+        add_statistics(profiles, table, census, counts, own, sizes)
+    traits = describe_clusters(table, census, counts, own, whole)
     words = telling_words(model, model.codebook.centres, np.arange(len(masses)), masses)
-    for own, strongest in zip(traits, words, strict=True) if words else ():
-        own[:] = [*([] if model.roles.bag_of_words else own), *list(strongest)[:_DESCRIBING_WORDS]]
+    for listed, strongest in zip(traits, words, strict=True) if words else ():
+        others = [] if model.roles.bag_of_words else listed
+        listed[:] = [*others, *list(strongest)[:_DESCRIBING_WORDS]]
     clusters = [
         _cluster(model, number, size, mass if table.weighted else None, traits[number])
         | ({"words": words[number]} if words else {})
@@ -63,7 +64,7 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
         report["map"] = _map(model.codebook, census, counts)
     report["quality"] = quality_figures(model, counts)
     if not model.encoding.has_text:
-        likelihood, rows = log_likelihood(table, census, counts, sizes, masses, whole)
+        likelihood, rows = log_likelihood(table, census, counts, sizes, masses, own, whole)
         report["quality"] |= {"log_likelihood": figure(likelihood), "log_likelihood_rows": rows}
     report["classes"] = class_report(model, census, counts)
     return report

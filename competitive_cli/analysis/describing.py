@@ -15,11 +15,9 @@ _LEAST_EXTRA_SHARE = 0.15
 
 
 def describe_clusters(
-    table: Table, census: Census, counts: Counts, whole: Summary
+    table: Table, census: Census, counts: Counts, summary: Summary, whole: Summary
 ) -> list[list[str]]:
     """Each cluster's strongest traits. Numbers and labels compete in deviations from the whole."""
-    summary = counts.summary
-    assert summary.mean is not None and whole.mean is not None and whole.deviation is not None
     attributes = table.attributes
     numeric = [column for column in census.columns if attributes[column].kind == "numeric"]
     slots = census.slots

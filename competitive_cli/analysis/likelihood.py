@@ -25,13 +25,17 @@ _CELLS_AT_ONCE = 2**20
 
 
 def log_likelihood(
-    table: Table, census: Census, counts: Counts, sizes: Array, masses: Array, whole: Summary
+    table: Table,
+    census: Census,
+    counts: Counts,
+    sizes: Array,
+    masses: Array,
+    summary: Summary,
+    whole: Summary,
 ) -> tuple[float, int]:
     """The figure, and the number of rows it was measured on."""
     filled = masses > 0
-    own = counts.summary.groups(filled)
-    assert own.mean is not None and own.deviation is not None
-    assert whole.mean is not None and whole.deviation is not None
+    own = Summary(*(field[filled] for field in summary))
     # A constant column has no density.
     numeric = [
         column

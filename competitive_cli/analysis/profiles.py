@@ -34,10 +34,15 @@ def centre_profiles(encoding: Encoding, centres: Array) -> list[Profile]:
 
 
 def add_statistics(
-    profiles: list[Profile], table: Table, census: Census, counts: Counts, sizes: Array
+    profiles: list[Profile],
+    table: Table,
+    census: Census,
+    counts: Counts,
+    summary: Summary,
+    sizes: Array,
 ) -> None:
     label_counts = census.slots.split(counts.labels)
-    numbers = _plain_statistics(counts.summary, sizes)
+    numbers = _plain_statistics(summary, sizes)
     for feature, column in zip(census.encoding.features, census.columns, strict=True):
         if feature.kind == "numeric":
             lines = numbers[column].tolist()
@@ -57,7 +62,6 @@ def add_statistics(
 
 def _plain_statistics(summary: Summary, sizes: Array) -> Array:
     """[column][cluster] min, max, mean and the sample's deviation; None where there is none."""
-    assert summary.mean is not None and summary.deviation is not None
     rows = sizes[:, None] - summary.missing
     with np.errstate(all="ignore"):
         # A weight counts repeats of its row, unless the weights average less than 1.

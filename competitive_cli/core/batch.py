@@ -37,6 +37,9 @@ class Trainer:
         self, start: Array, space: Space, progress: Progress = no_progress, work: float = 1
     ) -> None:
         """`work` is the number of rows that all the passes are expected to see."""
+        # Once glibc has freed a block this large it keeps smaller ones for reuse, where it would
+        # hand each pass's arrays back to the system and fault them in again.
+        np.empty(min(8 * start.nbytes, 30 * 2**20), np.uint8)
         self.weights = start
         self.space = space
         self.history: list[tuple[int, float]] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -17,8 +18,8 @@ _PROBED_ROWS = 64
 
 
 def add_fields(tally: Any, other: Iterable[Any]) -> Any:
-    """`+` for a named tuple of things that add."""
-    return type(tally)(*(mine + theirs for mine, theirs in zip(tally, other, strict=True)))
+    """`+` for a named tuple of things that add, which may use up `tally`."""
+    return type(tally)(*map(operator.iadd, tally, other))
 
 
 class Tally:

@@ -126,7 +126,6 @@ def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[f
         return [0.0] * len(columns), [1.0] * len(columns)
     if scale == "zscore":
         moments = table.moments
-        assert moments.mean is not None and moments.deviation is not None
         offsets, spreads = moments.mean[columns], moments.deviation[columns]
     # A constant column has no spread; its size keeps it near 1 where it cannot be shifted.
     return offsets.tolist(), np.where(spreads > 0, spreads, np.maximum(sizes, 1)).tolist()

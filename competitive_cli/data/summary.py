@@ -10,101 +10,85 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.arrays import NO_INDICES, Array, is_sparse, kernel_weights, sparse_parts
 from competitive_cli.data.dataset import Attribute, Dataset
-from competitive_cli.kernels.constants import HIGH, LANES, LOW, SUMMARY_ROWS
+from competitive_cli.kernels.constants import HIGH, LANES, LOW, SUMMARY_ROWS, WEIGHT
 
 
 class Summary(NamedTuple):
-    """Each field is [group][column]. With no known value, `low` is inf and `high` is -inf."""
+    """By column, or [group][column]. With no known value, `low` is inf and `high` is -inf."""
 
     weight: Array  # of the known values
     low: Array
     high: Array
     missing: Array  # rows
     nonzero: Array  # rows, the missing among them
-    mean: Array | None = None
-    deviation: Array | None = None  # the population's
+    mean: Array
+    deviation: Array  # the population's
 
-    def __add__(self, other: Summary) -> Summary:  # type: ignore[override]
-        weight = self.weight + other.weight
-        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        both = Summary(
-            weight, low, high, self.missing + other.missing, self.nonzero + other.nonzero
-        )
-        if self.mean is None or other.mean is None:
-            return both
-        with np.errstate(all="ignore"):
-            share = np.where(weight > 0, other.weight / weight, 0)
-            # In half ranges, so that squares stay finite.
-            unit = np.where(high > low, high / 2 - low / 2, 1)
-            gap = (other.mean / 2 - self.mean / 2) / unit * 2
-            variance = (1 - share) * (self.deviation / unit) ** 2
-            variance += share * (other.deviation / unit) ** 2
-            variance += np.where((share > 0) & (share < 1), share * (1 - share) * gap**2, 0)
-            mean = np.where(high == low, low, (1 - share) * self.mean + share * other.mean)
-            return both._replace(mean=mean, deviation=np.sqrt(variance) * unit)
+
+class Summing:
+    """Summaries on their way through a pass, in the kernels' layout."""
+
+    def __init__(self, groups: int, width: int) -> None:
+        self.width = width
+        nothing = np.zeros((SUMMARY_ROWS, LANES))
+        nothing[LOW], nothing[HIGH] = np.inf, -np.inf
+        self.cells = np.tile(nothing, (groups, -(-width // LANES), 1, 1))
+
+    def __iadd__(self, other: Summing) -> Summing:
+        kernels.merge_summaries(_strips(self.cells), _strips(other.cells))
+        return self
+
+    def by_group(self) -> Summary:
+        fields = self.cells.transpose(2, 0, 1, 3).reshape(SUMMARY_ROWS, len(self.cells), -1)
+        return Summary(*fields[:, :, : self.width])
 
     def pooled(self) -> Summary:
-        """All the groups as one, with each field by column."""
-        summary = self
-        while (count := len(summary.weight)) > 1:
-            pairs = summary.groups(slice(count // 2)) + summary.groups(slice(-(count // 2), None))
-            odd = summary.groups(slice(count // 2, -(count // 2)))
-            fields = zip(pairs._fields_in_use(), odd._fields_in_use(), strict=True)
-            summary = Summary(*map(np.vstack, fields))
-        return summary.groups(0)
-
-    def groups(self, which: slice | int | Array) -> Summary:
-        return Summary(*(field[which] for field in self._fields_in_use()))
-
-    def _fields_in_use(self) -> list[Array]:
-        return [field for field in self if field is not None]
+        """All the groups as one."""
+        whole = Summing(1, self.width)
+        for group in self.cells:
+            kernels.merge_summaries(whole.cells[0], group)
+        return Summary(*(field[0] for field in whole.by_group()))
 
 
 def summarise(
     block: Dataset, moments: bool, groups: Array | None = None, count: int = 1
-) -> Summary:
-    """Summarise the rows in each of `count` groups; a row of group -1 is in none."""
-    width = len(block.attributes)
-    cells = np.zeros((count, -(-width // LANES), SUMMARY_ROWS, LANES))
-    cells[:, :, LOW], cells[:, :, HIGH] = np.inf, -np.inf
+) -> Summing:
+    """Summarise the rows in each of `count` groups; a row of group -1 is in none.
+
+    Without `moments`, the means and deviations mean nothing.
+    """
+    summing = Summing(count, len(block.attributes))
     sparse = is_sparse(block.values)
     kernel = kernels.summarise_sparse if sparse else kernels.summarise_dense
     rows = sparse_parts(block.values) if sparse else (block.values,)
     numbers = NO_INDICES if groups is None else groups
-    for second_pass in (False, True)[: 1 + moments]:
-        kernel(*rows, kernel_weights(block.weights), numbers, second_pass, cells)
-    fields = cells.transpose(2, 0, 1, 3).reshape(SUMMARY_ROWS, count, -1)[:, :, :width]
-    summary = Summary(*fields) if moments else Summary(*fields[:-2])
+    kernel(*rows, kernel_weights(block.weights), numbers, False, summing.cells)
     if moments:
-        summary = _from_sums(summary)
-    return summary + _unstored_zeros(block, summary, groups) if sparse else summary
+        kernel(*rows, kernel_weights(block.weights), numbers, True, summing.cells)
+        kernels.finish_moments(_strips(summing.cells))
+    if sparse:
+        summing += _unstored_zeros(block, groups, count)
+    return summing
 
 
-def _from_sums(sums: Summary) -> Summary:
-    known = sums.weight > 0
-    low, high = np.where(known, sums.low, 0) / 2, np.where(known, sums.high, 0) / 2
-    with np.errstate(all="ignore"):
-        weight = np.where(known, sums.weight, 1)
-        moved = sums.mean / weight
-        variance = np.maximum(sums.deviation / weight - moved**2, 0)
-        return sums._replace(
-            mean=low + high + moved * (high - low), deviation=np.sqrt(variance) * (high - low)
-        )
+def _strips(cells: Array) -> Array:
+    return cells.reshape(-1, SUMMARY_ROWS, LANES)
 
 
-def _unstored_zeros(block: Dataset, stored: Summary, groups: Array | None) -> Summary:
-    count, width = stored.weight.shape
+def _unstored_zeros(block: Dataset, groups: Array | None, count: int) -> Summing:
+    zeros = Summing(count, len(block.attributes))
+    padded = zeros.cells.shape[1] * LANES
     groups = np.zeros(len(block), np.intp) if groups is None else groups
     weights = np.ones(len(block)) if block.weights is None else block.weights
     starts, columns, _ = sparse_parts(block.values)
     rows = np.repeat(np.arange(len(block)), np.diff(starts))
     # Group -1 is counted in a line of its own, and dropped.
-    cells = (groups[rows].astype(np.intp) + 1) * width + columns
-    taken = np.bincount(cells, weights[rows], (count + 1) * width).reshape(-1, width)
-    weight = (np.bincount(groups + 1, weights, count + 1)[:, None] - taken)[1:]
-    low, nothing = np.where(weight > 0, 0, np.inf), np.zeros_like(weight)
-    moments = () if stored.mean is None else (nothing, nothing)
-    return Summary(weight, low, 0 - low, nothing, nothing, *moments)
+    cells = (groups[rows].astype(np.intp) + 1) * padded + columns
+    stored = np.bincount(cells, weights[rows], (count + 1) * padded).reshape(count + 1, -1, LANES)
+    weight = (np.bincount(groups + 1, weights, count + 1)[:, None, None] - stored)[1:]
+    zeros.cells[:, :, WEIGHT] = weight
+    zeros.cells[:, :, LOW][weight > 0] = zeros.cells[:, :, HIGH][weight > 0] = 0
+    return zeros
 
 
 class LabelSlots:

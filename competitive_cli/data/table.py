@@ -12,7 +12,7 @@ import numpy as np
 from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.blocks import Blocks, block_rows
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
-from competitive_cli.data.summary import LabelSlots, Summary, summarise
+from competitive_cli.data.summary import LabelSlots, Summary, Summing, summarise
 
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
@@ -115,7 +115,7 @@ class Table:
         return sorted(found, key=float) if attribute.kind == "numeric" else list(found)
 
 
-def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summary:
+def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summing:
     return summarise(block, moments)
 
 

@@ -1,10 +1,10 @@
 """Per-group column summaries that neither overflow nor cancel, whatever the numbers' size."""
 
 import cython
-from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.math import INFINITY, sqrt
 
 from .constants import DEVIATION, HIGH, LANES, LOW, MEAN, MISSING, NONZERO, WEIGHT
-from .declarations import Doubles, Index, Ints, Longs, Real
+from .declarations import Doubles, Doubles3, Index, Ints, Longs, Real
 
 # A summary is [group][strip][SUMMARY_ROWS][LANES]; column c is in strip c // LANES.
 
@@ -101,3 +101,60 @@ def summarise_sparse(
                     summary[group, column // LANES, 0, column % LANES]
                 )
                 note(moments, cell, values[entry], weight)
+
+
+def finish_moments(strips: cython.double[:, :, ::1]) -> None:
+    """Turn the sums of `note_moments` into means and deviations."""
+    strip: Index
+    lane: Index
+    with cython.nogil:
+        for strip in range(strips.shape[0]):
+            for lane in range(LANES):
+                cell: cython.p_double = cython.address(strips[strip, 0, lane])
+                known: cython.bint = cell[WEIGHT * LANES] > 0
+                low: cython.double = cell[LOW * LANES] * 0.5 if known else 0.0
+                high: cython.double = cell[HIGH * LANES] * 0.5 if known else 0.0
+                weight: cython.double = cell[WEIGHT * LANES] if known else 1.0
+                moved: cython.double = cell[MEAN * LANES] / weight
+                variance: cython.double = cell[DEVIATION * LANES] / weight - moved * moved
+                cell[MEAN * LANES] = low + high + moved * (high - low)
+                cell[DEVIATION * LANES] = sqrt(variance if variance > 0 else 0.0) * (high - low)
+
+
+def merge_summaries(strips: cython.double[:, :, ::1], others: Doubles3) -> None:
+    """Add the finished `others` into `strips`."""
+    strip: Index
+    lane: Index
+    with cython.nogil:
+        for strip in range(strips.shape[0]):
+            for lane in range(LANES):
+                other = cython.cast(cython.p_double, cython.address(others[strip, 0, lane]))
+                merge_cell(cython.address(strips[strip, 0, lane]), other)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def merge_cell(cell: cython.p_double, other: cython.p_double) -> cython.void:
+    weight: cython.double = cell[WEIGHT * LANES] + other[WEIGHT * LANES]
+    low: cython.double = min(cell[LOW * LANES], other[LOW * LANES])
+    high: cython.double = max(cell[HIGH * LANES], other[HIGH * LANES])
+    share: cython.double = other[WEIGHT * LANES] / (weight if weight > 0 else 1.0)
+    both: cython.double = share * (1 - share)
+    # In half ranges, so that squares stay finite.
+    unit: cython.double = high * 0.5 - low * 0.5
+    unit = unit if unit > 0 else 1.0
+    gap: cython.double = (other[MEAN * LANES] * 0.5 - cell[MEAN * LANES] * 0.5) / unit * 2
+    own: cython.double = cell[DEVIATION * LANES] / unit
+    theirs: cython.double = other[DEVIATION * LANES] / unit
+    variance: cython.double = (1 - share) * own * own + share * theirs * theirs
+    variance += both * gap * gap if both > 0 else 0.0
+    mean: cython.double = (1 - share) * cell[MEAN * LANES] + share * other[MEAN * LANES]
+    cell[WEIGHT * LANES] = weight
+    cell[LOW * LANES] = low
+    cell[HIGH * LANES] = high
+    cell[MISSING * LANES] += other[MISSING * LANES]
+    cell[NONZERO * LANES] += other[NONZERO * LANES]
+    cell[MEAN * LANES] = low if high == low else mean
+    cell[DEVIATION * LANES] = sqrt(variance) * unit

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from competitive_cli.options.declare import SWITCH, Options, Values, option
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class CheckOptions(Options):
     tolerance: float = option(
         1e-6, Values(float, low=0), "How far a number may move, as a share of its size."

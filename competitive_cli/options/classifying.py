@@ -36,7 +36,7 @@ WINDOW = 0.3
 MOST_SPLITS = 100_000
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class ClassifyOptions(TrainingOptions):
     command = "classify"
 

@@ -23,7 +23,7 @@ CONVERGENCE_EPOCHS = 1000
 LVQ_RATE = 0.01
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class ClusterOptions(TrainingOptions):
     online_keys: ClassVar[tuple[str, ...]]
 
@@ -49,7 +49,7 @@ class ClusterOptions(TrainingOptions):
             raise InputError(f"{given} is for online training; it does not go with --method batch")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class SomOptions(ClusterOptions):
     command = "som"
     online_keys = ("learning_rate", "final_rate", "ordering_epochs", "convergence_epochs")
@@ -126,7 +126,7 @@ class SomOptions(ClusterOptions):
             raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class LvqOptions(ClusterOptions):
     command = "lvq"
     online_keys = ("learning_rate",)

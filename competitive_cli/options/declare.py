@@ -6,7 +6,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import FrozenInstanceError, dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -121,10 +121,18 @@ def option(
 _Self = TypeVar("_Self", bound="Options")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class Options:
+    """Frozen, and made by keyword. `dataclass` would write both, at a cost to every start."""
+
     # What the user set, by key: `check` replays it, and training tells it from defaults.
     given: Mapping[str, Any] = field(default_factory=dict)
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update({"given": {}} | values)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise FrozenInstanceError(name)
 
     @classmethod
     def of(cls: type[_Self], given: Mapping[str, Any]) -> _Self:

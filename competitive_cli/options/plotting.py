@@ -21,7 +21,7 @@ _KINDS_WITH = {
 }
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class PlotOptions(Options):
     kind: str | None = option(
         None,

@@ -10,7 +10,7 @@ from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, optio
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class FileOptions(Options):
     delimiter: str | None = option(
         None, TEXT, "The separator between cells, or tab or space.", metavar="CHAR", usual="found"
@@ -54,7 +54,7 @@ def _can_separate(character: str) -> bool:
     return not character.isalnum() and character not in "\"'.+-?\r\n"
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class ColumnOptions(FileOptions):
     class_column: str = option(
         "auto",
@@ -71,6 +71,6 @@ class ColumnOptions(FileOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class InspectOptions(ColumnOptions):
     head: int = option(5, whole(0), "How many rows to show as they were understood.")

@@ -12,7 +12,7 @@ LEAST_MEMORY = 10**7
 LOCAL = "local"
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class RunOptions(Options):
     threads: int | None = option(
         None, whole(1, 1024), "How many cores to use.", keyword="n_jobs", usual="all"

@@ -13,7 +13,7 @@ SCALES = one_of("range", "zscore", "none")
 WORD_OPTIONS = ("stemmer", "stop_words", "weighting")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False)
 class TrainingOptions(ColumnOptions):
     command: ClassVar[str]
 
