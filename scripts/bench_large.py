@@ -84,8 +84,8 @@ def workers(count: int) -> Iterator[str]:
 
 def on_workers(folder: Path) -> None:
     path = write_npy(folder / "million.npy", 4)
-    command = [*COMPLEARN, "som", path, "--width", 50, "--height", 50, "--epochs", 40]
-    title = f"som on one file of 1,000,000 x {COLUMNS}, 50 x 50 units, 40 epochs: the whole command"
+    command = [*COMPLEARN, "som", path, "--width", 30, "--height", 30, "--epochs", 30]
+    title = f"som on one file of 1,000,000 x {COLUMNS}, 30 x 30 units, 30 epochs: the whole command"
     print_head(title, "where", "s", "times one worker")
     seconds = {}
     for count in 1, 2:
