@@ -4,6 +4,7 @@ import os
 import re
 import runpy
 import shutil
+import subprocess
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
@@ -29,9 +30,12 @@ if ON_X86:
 
 # No contraction and no fast-math: every build must round alike.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-w"]
-FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
-# GCC keeps a short loop's sums in vector registers only if it does not unroll loops first.
-FLAGS += ["--param=max-completely-peel-times=6", "--param=unroll-jam-max-unroll=1"]
+# The kernels read the bits of floats as integers.
+FLAGS += ["-fno-strict-aliasing", "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
+# GCC keeps a short loop's sums in vector registers only if it does not unroll loops first, and,
+# with AVX2's sixteen registers, only if it orders the instructions to spare them.
+GCC_FLAGS = ["--param=max-completely-peel-times=6", "--param=unroll-jam-max-unroll=1"]
+GCC_AVX2_FLAGS = ["-fschedule-insns", "-fsched-pressure"]
 MSVC_FLAGS = ["/O2", "/fp:precise", "/DCYTHON_INLINE=__forceinline"]
 
 DIRECTIVES = {
@@ -67,9 +71,9 @@ class BuildKernels(build_ext):
     def build_extensions(self) -> None:
         from Cython.Build import cythonize
 
-        on_msvc = self.compiler.compiler_type == "msvc"
         if not has_compiler():
-            zig = [sys.executable, "-m", "ziglang", "cc"]
+            # Left alone, Zig would compile for this very processor.
+            zig = [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"]
             link = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else []
             self.compiler.set_executables(
                 compiler_so=[*zig, "-fPIC", "-DNDEBUG"], linker_so=[*zig, "-shared", *link]
@@ -77,14 +81,22 @@ class BuildKernels(build_ext):
         Path(self.build_temp).mkdir(parents=True, exist_ok=True)
         for extension in self.extensions:
             build = extension.name.rpartition("._")[2]
-            flags, msvc_flags, constants = BUILDS[build]
             source = Path(self.build_temp, f"_{build}.pyx")
-            source.write_text(joined_source(constants), encoding="utf-8")
+            source.write_text(joined_source(BUILDS[build][2]), encoding="utf-8")
             joined = Extension(extension.name, [str(source)])
             extension.sources = cythonize(joined, compiler_directives=DIRECTIVES)[0].sources
-            extension.extra_compile_args = MSVC_FLAGS + msvc_flags if on_msvc else FLAGS + flags
-        with ThreadPoolExecutor(1 if on_msvc else os.cpu_count()) as pool:
+            extension.extra_compile_args = self.flags_for(build)
+        with ThreadPoolExecutor(1 if sys.platform == "win32" else os.cpu_count()) as pool:
             list(pool.map(self.build_extension, self.extensions))
+
+    def flags_for(self, build: str) -> list[str]:
+        flags, msvc_flags, _ = BUILDS[build]
+        if self.compiler.compiler_type == "msvc":
+            return MSVC_FLAGS + msvc_flags
+        version = subprocess.run([*self.compiler.compiler_so, "--version"], capture_output=True)
+        if b"Free Software Foundation" in version.stdout:
+            flags = flags + GCC_FLAGS + (GCC_AVX2_FLAGS if build == "avx2" else [])
+        return FLAGS + flags
 
 
 setup(

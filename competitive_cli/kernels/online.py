@@ -229,10 +229,12 @@ def first_least(scores: cython.p_double, units: Index) -> Index:
             least = bits[unit] if bits[unit] < least else least
         return winner
     padded: Index = (units + LANES - 1) // LANES * LANES
+    first: cython.longlong = least
     for unit in range(padded):
-        real: cython.longlong = bits[unit] if unit < units else least
+        own: cython.longlong = bits[unit]
+        real: cython.longlong = own if unit < units else first
         least = real if real < least else least
-    winner = units
+    winner = units - 1
     for unit in range(padded):
         found: Index = unit if bits[unit] == least else units
         winner = found if found < winner else winner
