@@ -107,7 +107,7 @@ def _sheet(book: CalamineWorkbook, wanted: str | None, file: InputFile) -> tuple
     # A sheet of notes may come before the data.
     best: tuple[int, str, list[_Row]] = (0, "", [])
     for name in names:
-        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False))
+        rows = _rows(book.get_sheet_by_name(name))
         if (merit := _merit(rows)) > best[0]:
             best = (merit, name, rows)
         if merit == 3:
