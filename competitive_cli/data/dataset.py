@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from itertools import accumulate, chain, compress, count
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ import numpy as np
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse, stack
 
 Kind = Literal["numeric", "nominal", "date", "text", "relational"]
+# By column, the label that each of some others is read as.
+Respellings = Mapping[str, Mapping[str, str]]
 
 # From here up, doubles skip some whole numbers.
 LONGEST_WHOLE = 2**53
@@ -34,6 +36,7 @@ class Source(NamedTuple):
     rows: int
     # What the reader found: format, encoding, separator, decimal mark, skipped lines.
     found: Mapping[str, Any]
+    respelt: Respellings = {}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,8 +94,9 @@ class Dataset:
         known = ~np.isnan(cells)
         codes = np.full(len(cells), -1, np.intp)
         distinct, codes[known] = np.unique(cells[known], return_inverse=True)
-        spell = date_text if attribute.kind == "date" else number_text
-        return codes, [spell(number) for number in distinct.tolist()]
+        if attribute.kind == "date":
+            return codes, _date_texts(distinct)
+        return codes, list(map(number_text, distinct.tolist()))
 
     def cells(self, index: int) -> list[Any]:
         """A column as plain values: numbers, strings, ISO 8601 date-times and None."""
@@ -106,8 +110,12 @@ class Dataset:
     def rows(self) -> list[list[Any]]:
         """Every row as plain values."""
         whole = Dataset(self.attributes, dense(self.values))
-        columns = map(whole.cells, range(len(self.attributes)))
-        return [list(row) for row in zip(*columns, strict=True)]
+        rows: list[list[Any]] = [list(map(plain_number, row)) for row in whole.values.tolist()]
+        for index, attribute in enumerate(self.attributes):
+            if attribute.kind != "numeric":
+                for row, cell in zip(rows, whole.cells(index), strict=True):
+                    row[index] = cell
+        return rows
 
 
 def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
@@ -137,6 +145,21 @@ def date_text(seconds: float) -> str:
     return (datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))).isoformat()
 
 
+def _date_texts(seconds: Array) -> list[str]:
+    if ((seconds == seconds.round()) & (np.abs(seconds) < 1e11)).all():
+        return np.datetime_as_string(seconds.astype(np.int64).astype("datetime64[s]")).tolist()
+    return list(map(date_text, seconds.tolist()))
+
+
+def numbered(texts: list[str]) -> tuple[list[str], Array]:
+    """The distinct texts in order of appearance, and each text's place among them."""
+    if len(set(texts)) == len(texts):
+        return texts, np.arange(len(texts))
+    firsts: dict[str, int] = {}
+    places = np.fromiter(map(firsts.setdefault, texts, count()), np.intp, len(texts))
+    return list(firsts), (np.cumsum(places == np.arange(len(texts))) - 1)[places]
+
+
 def concatenate(chunks: Iterable[Dataset]) -> Dataset:
     """The rows of chunks that agree on names and kinds, with their labels merged by name.
 
@@ -146,19 +169,19 @@ def concatenate(chunks: Iterable[Dataset]) -> Dataset:
     if len(chunks) == 1:
         return chunks[0]
     attributes = list(chunks[0].attributes)
-    moves: list[dict[int, list[int]]] = [{} for _ in chunks]
+    moves: list[dict[int, Array]] = [{} for _ in chunks]
     for index, attribute in enumerate(attributes):
         if attribute.kind not in ("nominal", "text"):
             continue
         owned = [chunk.attributes[index].labels for chunk in chunks]
         if all(labels is attribute.labels or labels == attribute.labels for labels in owned):
             continue
-        merged: dict[str, int] = {}
-        for own_moves, labels in zip(moves, owned, strict=True):
-            moved = [merged.setdefault(label, len(merged)) for label in labels]
-            if moved != list(range(len(moved))):
+        merged, codes = numbered(list(chain.from_iterable(owned)))
+        ends = list(accumulate(map(len, owned)))
+        for own_moves, moved in zip(moves, np.split(codes, ends[:-1]), strict=True):
+            if (moved != np.arange(len(moved))).any():
                 own_moves[index] = moved
-        attributes[index] = attribute._replace(labels=list(merged))
+        attributes[index] = attribute._replace(labels=merged)
     weights = None
     if any(chunk.weights is not None for chunk in chunks):
         weights = np.concatenate(
@@ -172,7 +195,7 @@ def concatenate(chunks: Iterable[Dataset]) -> Dataset:
     return Dataset(tuple(attributes), _joined(parts, moves), weights, sources)
 
 
-def _joined(parts: list[Matrix], moves: list[dict[int, list[int]]]) -> Matrix:
+def _joined(parts: list[Matrix], moves: list[dict[int, Array]]) -> Matrix:
     if any(map(is_sparse, parts)):
         return stack([recoded(part, own) for part, own in zip(parts, moves, strict=True)])
     end = sum(map(len, parts))
@@ -195,21 +218,23 @@ def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
         codes, labels = dataset.coded(index)
         used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
         if not used.all():
-            moves[index] = (np.cumsum(used) - 1).tolist()
-            attributes[index] = attributes[index]._replace(labels=list(compress(labels, used)))
+            moves[index] = np.cumsum(used) - 1
+            attributes[index] = attributes[index]._replace(
+                labels=list(compress(labels, used.tolist()))
+            )
     if not moves:
         return dataset
     return Dataset(tuple(attributes), recoded(dataset.values, moves), dataset.weights)
 
 
-def recoded(values: Matrix, moves: Mapping[int, Sequence[float]]) -> Matrix:
+def recoded(values: Matrix, moves: Mapping[int, Sequence[float] | Array]) -> Matrix:
     """A matrix in which, for each column in `moves`, every code is replaced by its entry."""
     changes = {index: partial(_moved, moved) for index, moved in moves.items()}
     return with_columns(values, changes)
 
 
-def _moved(moved: Sequence[float], cells: Array) -> Array:
-    return np.array([*moved, np.nan])[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
+def _moved(moved: Sequence[float] | Array, cells: Array) -> Array:
+    return np.append(moved, np.nan)[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
 
 
 def with_columns(values: Matrix, changes: Mapping[int, Callable[[Array], Array]]) -> Matrix:

@@ -12,7 +12,14 @@ import numpy as np
 
 from competitive_cli.arrays import Array, Matrix, is_sparse
 from competitive_cli.data.columns import require_width, unique_names
-from competitive_cli.data.dataset import LONGEST_WHOLE, Attribute, Dataset, Kind, number_text
+from competitive_cli.data.dataset import (
+    LONGEST_WHOLE,
+    Attribute,
+    Dataset,
+    Kind,
+    number_text,
+    numbered,
+)
 from competitive_cli.errors import InputError
 
 # Whether the column of this name must keep its spelling.
@@ -35,12 +42,9 @@ def labelled(codes: Array, labels: Iterable[str | None], kind: Kind = "text") ->
     """Codes into labels, which are tidied as a CSV file's are. -1 and None are missing."""
     from competitive_cli.data.formats.sorts import clean
 
-    merged: dict[str, int] = {}
-    moved = [
-        math.nan if text in ("", "?") else merged.setdefault(text, len(merged))
-        for text in clean([label or "" for label in labels], "\r")
-    ]
-    return Column(kind, np.array([*moved, math.nan])[codes], list(merged))
+    texts, places = numbered(["", "?", *clean([label or "" for label in labels], "\r")])
+    moved = np.where(places < 2, np.nan, places - 2)
+    return Column(kind, np.append(moved[2:], np.nan)[codes], texts[2:])
 
 
 def label_text(value: Any) -> str | None:
@@ -61,9 +65,8 @@ def _is_missing(value: Any) -> bool:
 
 
 def words(values: Iterable[Any]) -> Column:
-    numbered: dict[str | None, int] = {}
-    codes = [numbered.setdefault(label_text(value), len(numbered)) for value in values]
-    return labelled(np.array(codes, np.intp), numbered)
+    texts, codes = numbered([label_text(value) or "" for value in values])
+    return labelled(codes, texts)
 
 
 def is_long(whole: Array) -> bool:

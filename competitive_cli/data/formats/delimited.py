@@ -176,11 +176,16 @@ class Cutter(NamedTuple):
             return rows, rows * width
 
         cells = scan(piece, spelt, (min(piece.lines, len(piece.data) // width) + 1) * width, run)
-        return None if cells and self._may_repeat_header(cells.tokens) else cells
+        # Looking through the bytes first is far quicker, where there are many tokens.
+        named = all(name.encode() in piece.data for name in self._last_names())
+        return None if cells and named and self._may_repeat_header(cells.tokens) else cells
+
+    def _last_names(self) -> list[str]:
+        """The header's last few, but for any that could be numbers."""
+        return [name for name in self.header[-3:] if name[:1].isalpha()]
 
     def _may_repeat_header(self, tokens: list[str]) -> bool:
-        """Whether its last few names, but for any that could be numbers, are among the tokens."""
-        quote, names = self.dialect.quote, [name for name in self.header[-3:] if name[:1].isalpha()]
+        quote, names = self.dialect.quote, self._last_names()
         return bool(names) and all(n in tokens or quote + n + quote in tokens for n in names)
 
     def _is_header(self, row: list[str]) -> bool:

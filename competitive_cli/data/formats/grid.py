@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.dataset import Attribute, Dataset, numbered
 from competitive_cli.data.formats import sorts
+from competitive_cli.data.formats.alike import sort_cells
 from competitive_cli.data.formats.cells import Cells
-from competitive_cli.data.formats.dates import read_date
 from competitive_cli.data.formats.lines import shown
 from competitive_cli.data.formats.plans import (
     BARE,
@@ -78,6 +78,10 @@ def grid_chunks(grid: Grid, file: InputFile, reading: Reading) -> Iterator[Datas
     reading.survey.add(grid.names, tally)
 
 
+def _picked(texts: list[str], places: Array) -> list[str]:
+    return list(map(texts.__getitem__, places.tolist()))
+
+
 class _Reader:
     def __init__(self, grid: Grid, file: InputFile, reading: Reading) -> None:
         self.grid = grid
@@ -118,14 +122,13 @@ class _Reader:
     def sort(self, cells: Cells) -> _Sorted:
         width, quote = len(self.names), self.grid.quote
         texts = sorts.clean(cells.tokens, quote)
-        token_sorts, numbers = sorts.sort_cells(texts, self.mark, self.missing)
+        token_sorts, numbers = sort_cells(texts, self.mark, self.missing)
         tally = np.zeros((width, TALLY_WIDTH), np.int32)
         if texts:
             # Words are counted a second time by their quotes; other tokens go in a spare place.
-            styles = [
-                QUOTED if token[0] == quote else TALLY_WIDTH if token == "NA" else BARE
-                for token in cells.tokens
-            ]
+            styles = np.where(np.array(cells.tokens, "U1") == quote, QUOTED, BARE)
+            gaps = np.flatnonzero(token_sorts == sorts.GAP).tolist()
+            styles[[at for at in gaps if cells.tokens[at] == "NA"]] = TALLY_WIDTH
             wordy = token_sorts >= sorts.GAP
             places = cells.spots % width * (TALLY_WIDTH + 1)
             for by_token in token_sorts, np.where(wordy, styles, TALLY_WIDTH):
@@ -173,16 +176,15 @@ class _Reader:
         bounds = (np.searchsorted(columns, list(worded), side).tolist() for side in _SIDES)
         for (at, plan), start, end in zip(worded.items(), *bounds, strict=True):
             tokens = by_column[start:end]
-            codes: dict[str, int] = {}
+            labels: list[str] = []
             if plan.kind == "text":
                 meanings[tokens] = np.nan
                 tokens = self._labels_among(tokens, plan, found)
-                texts = map(found.texts.__getitem__, tokens.tolist())
-                meanings[tokens] = [codes.setdefault(text, len(codes)) for text in texts]
+                labels, meanings[tokens] = numbered(_picked(found.texts, tokens))
             elif plan.month_first:
-                dates = (read_date(found.texts[token]) for token in tokens.tolist())
-                meanings[tokens] = np.array([date and date.month_first for date in dates], float)
-            attributes[at] = Attribute(self.names[at], plan.kind, list(codes))
+                texts = _picked(found.texts, tokens)
+                meanings[tokens] = sort_cells(texts, self.mark, self.missing, month_first=True)[1]
+            attributes[at] = Attribute(self.names[at], plan.kind, labels)
         cells.values[cells.spots] = meanings[cells.spot_tokens]
         return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
 

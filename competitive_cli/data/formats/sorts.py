@@ -8,9 +8,6 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
-import numpy as np
-
-from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import LONGEST_WHOLE
 from competitive_cli.data.formats.dates import read_date
 from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_SORTS, TWO_WAY, WHOLE
@@ -46,17 +43,19 @@ _PADDING = " \t\n\0\x0b\x0c\xa0\u2009\u202f\u3000\u200b\ufeff"
 _SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
 _LOOKALIKES = {0xFF01 + at: 0x21 + at for at in range(94)} | str.maketrans("−–’", "--'")
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$¢-¥฿₠-₿]|(?:EUR|USD|GBP|CHF|JPY|zł|Kč|kr\.?)(?!\d))"
+# All the letters that a number or a gap can hold.
+LETTERS = [*_GAPS, *_INFINITIES, _CURRENCY, "e"]
 
 
 def clean(tokens: list[str], quote: str) -> list[str]:
     """Cells without their quotes and padding, and with one spelling for each accent and space."""
-    joined = "".join(tokens)
-    if joined.isascii() and not any(odd in joined for odd in quote + _PADDING):
-        return tokens
-    texts = [
-        (_unquote(token, quote) if token[:1] == quote else token).strip(_PADDING)
-        for token in tokens
-    ]
+    joined, texts = "".join(tokens), tokens
+    if quote in joined:
+        texts = [_unquote(token, quote) if token[:1] == quote else token for token in tokens]
+    if any(odd in joined for odd in _PADDING):
+        texts = [text.strip(_PADDING) for text in texts]
+    if joined.isascii():
+        return texts
     return [
         text if text.isascii() else unicodedata.normalize("NFC", text).translate(_SPACES)
         for text in texts
@@ -76,40 +75,23 @@ def _unquote(token: str, quote: str) -> str:
     return token
 
 
-def sort_cells(texts: list[str], mark: str, missing: Collection[str]) -> tuple[Array, Array]:
-    """`sort_cell` of each, with short cuts for the names and dates that come by the million."""
-    found, values = np.full(len(texts), WORD), np.full(len(texts), np.nan)
-    dated, dates, others = [], [], []
-    for at, match in enumerate(map(_unlike_words().match, texts)):
-        if match and match[1] and texts[at] not in missing:
-            dated.append(at)
-            dates.append(match[1])
-        elif match or texts[at] in missing:
-            others.append(at)
-    try:
-        values[dated] = np.array(dates, "datetime64[us]").astype(np.int64) / 1e6
-        found[dated] = DATE
-    except ValueError:
-        others += dated
-    if others:
-        found[others], values[others] = zip(
-            *[sort_cell(texts[at], mark, missing) for at in others], strict=True
-        )
-    return found, values
+def may_mean_more(text: str) -> bool:
+    """Whether a text starts like anything but a word."""
+    return bool(_unlike_words().match(text))
 
 
 @cache
 def _unlike_words() -> re.Pattern[str]:
-    """An ISO date, as the first group, or the start of anything else that may be no word."""
-    iso = r"([12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?)(?:(?<=:\d\d)Z)?\Z"
     lettered = r"[A-Z]{1,2}\$|[a-zA-Zčł]{2,9}\.?[- /]+[-\d]|[nNiI][/a-zA-Z]{1,7}\Z"
-    return re.compile(rf"{iso}|[^a-zA-Z]|\Z|{lettered}", re.ASCII)
+    return re.compile(rf"[^a-zA-Z]|\Z|{lettered}", re.ASCII)
 
 
-def sort_cell(text: str, mark: str, missing: Collection[str] = ()) -> tuple[int, float]:
-    """A cleaned cell's sort, and its value if it is a number or a date (the day first)."""
+def sort_cell(
+    text: str, mark: str, missing: Collection[str] = (), month_first: bool = False
+) -> tuple[int, float]:
+    """A cleaned cell's sort, and its value if it is a number or a date."""
     listed = text in missing
-    if not _unlike_words().match(text):
+    if not may_mean_more(text):
         return BLANK if listed else WORD, math.nan
     if not text.isascii():
         text = text.translate(_LOOKALIKES)
@@ -124,16 +106,18 @@ def sort_cell(text: str, mark: str, missing: Collection[str] = ()) -> tuple[int,
             return INFINITE, math.inf
         if not any(map(str.isalnum, text)):
             return PLACEHOLDER, math.nan
-    return _date(text)
+    return _date(text, month_first)
 
 
-def _date(text: str) -> tuple[int, float]:
+def _date(text: str, month_first: bool) -> tuple[int, float]:
     if text.isalpha() or (date := read_date(text)) is None:
         return WORD, math.nan
     if date.day_first is None:
-        return VAGUE_DATE if date.month_first is None else MONTH_FIRST, math.nan
-    sort = DATE if date.certain else DAY_FIRST if date.month_first is None else VAGUE_DATE
-    return sort, date.day_first
+        sort = VAGUE_DATE if date.month_first is None else MONTH_FIRST
+    else:
+        sort = DATE if date.certain else DAY_FIRST if date.month_first is None else VAGUE_DATE
+    value = date.month_first if month_first else date.day_first
+    return sort, math.nan if value is None else value
 
 
 @cache
