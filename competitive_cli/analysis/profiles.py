@@ -51,7 +51,7 @@ def add_statistics(
                 # A centre that has all but reached the only value of its rows is that value.
                 if low == high != None and abs(cell["value"] - low) < 1e-12 * feature.spread:  # noqa: E711
                     cell["value"] = low
-                cell.update(min=low, max=high, mean=mean, std=std)
+                cell["min"], cell["max"], cell["mean"], cell["std"] = low, high, mean, std
         elif feature.kind == "nominal" and column in label_counts:
             labels = table.attributes[column].labels
             for profile, line in zip(profiles, label_counts[column].tolist(), strict=True):

@@ -80,10 +80,15 @@ class Measured:
     def rivals(self, classes: Array) -> tuple[Array, Array]:
         """Each row's nearest prototype of its class and of another, and how far: each [2][row]."""
         distances = self.distances()
-        own = classes[:, None] == self.classes
-        right, wrong = np.where(own, distances, np.inf), np.where(own, np.inf, distances)
-        chosen = np.array([right.argmin(axis=1), wrong.argmin(axis=1)])
-        return chosen, np.maximum(distances[np.arange(len(classes)), chosen], 0)
+        rows = np.arange(len(classes))
+        # The prototypes of a class lie together; its last one pads the list.
+        first, end = (np.searchsorted(self.classes, classes + step) for step in (0, 1))
+        own = np.minimum(first + np.arange((end - first).max())[:, None], end - 1)
+        right = own[distances[rows, own].argmin(axis=0), rows]
+        nearest = distances[rows, right]
+        distances[rows, own] = np.inf
+        wrong = distances.argmin(axis=1)
+        return np.array([right, wrong]), np.maximum([nearest, distances[rows, wrong]], 0)
 
     def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         """The slopes, by the prototypes and by the metric, of the sum of each of `factors` times

@@ -6,7 +6,8 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
+from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,25 +85,26 @@ def _model_in(content: bytes, name: str) -> Model:
 def _checksum(document: dict[str, Any]) -> str:
     """A digest of the values, not of their spelling, so that reformatting a file does no harm."""
     digest = hashlib.sha256()
-    for piece in _spelt(document):
-        digest.update(piece)
+    _spell(document, digest.update)
     return digest.hexdigest()
 
 
-def _spelt(value: Any) -> Iterator[bytes]:
-    if isinstance(value, dict):
-        yield b"{%d" % len(value)
+def _spell(value: Any, write: Callable[[bytes], None]) -> None:
+    if isinstance(value, str):
+        write(encode_basestring_ascii(value).encode())
+    elif isinstance(value, dict):
+        write(b"{%d" % len(value))
         for key in sorted(value):
-            yield from _spelt(key)
-            yield from _spelt(value[key])
+            _spell(key, write)
+            _spell(value[key], write)
     elif isinstance(value, list | tuple):
-        yield b"[%d" % len(value)
+        write(b"[%d" % len(value))
         if {int, float}.issuperset(map(type, value)):
-            yield (np.array(value, "<f8") + 0).tobytes()
+            write((np.array(value, "<f8") + 0).tobytes())
         else:
             for member in value:
-                yield from _spelt(member)
+                _spell(member, write)
     elif isinstance(value, int | float) and not isinstance(value, bool):
-        yield (value + 0.0).hex().encode()
+        write((value + 0.0).hex().encode())
     else:
-        yield json.dumps(value).encode()
+        write(json.dumps(value).encode())

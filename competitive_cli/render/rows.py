@@ -60,10 +60,10 @@ def _write_csv(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -
 
 
 def _csv_text(text: str) -> str:
-    if text.isalnum():
-        return text
-    text = as_inert(text)
-    if text and not (text[0] in " '" or text[-1] == " " or re.search('[,"\r\n]', text)):
+    if not text[:1].isalnum():
+        text = as_inert(text)
+    special = "," in text or '"' in text or "\n" in text or "\r" in text
+    if text and not (special or text[0] in " '" or text[-1] == " "):
         return text
     return '"' + text.replace('"', '""') + '"'
 

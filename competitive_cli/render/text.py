@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
 
 from competitive_cli.render.sections import Grid, Section, Verbatim
 
@@ -65,28 +68,43 @@ def _wrapped(part: str, indent: int = 2) -> list[str]:
 
 
 def _grid(grid: Grid) -> list[str]:
-    rows = [[visible(cell) for cell in row] for row in (*grid.head, *grid.rows)]
-    full = [row for row in rows if len(row) > 1] or rows
-    widths = [max(map(_width, column)) for column in zip(*full, strict=True)]
-    left = {0, *grid.words}
+    rows = [*grid.head, *grid.rows]
+    # Rows of plain letters, of which a report can have a million, are padded all at once.
+    odd = {at for at, text in enumerate(map("".join, rows)) if not _is_plain(text)}
+    for at in odd:
+        rows[at] = list(map(visible, rows[at]))
+    widths = _column_widths(rows, odd)
+    left, gap = {0, *grid.words}, " " * _GAP
     lines: list[str] = []
     for block in _blocks(widths, wraps=not grid.words):
         columns = [0, *block]
+        layout = gap.join(f"%{'-' * (column in left)}{widths[column]}s" for column in columns)
+        indent = sum(widths[:-1]) + _GAP * len(block) if len(widths) - 1 in grid.words else WIDTH
         if lines:
             lines.append("")
         for at, row in enumerate(rows):
             if at == len(grid.head) > 0:
                 rule = sum(widths[column] + _GAP for column in columns) - _GAP
                 lines.append("-" * min(WIDTH, rule))
-            cells = [
-                _padded(row[column], widths[column], column in left)
-                for column in (columns if len(row) > 1 else [0])
-            ]
-            line = (" " * _GAP).join(cells).rstrip()
-            indent = sum(widths[:-1]) + _GAP * len(block)
-            wraps = len(widths) - 1 in grid.words and indent < WIDTH * 0.7
-            lines += _wrapped(line, indent) if wraps else [line]
+            if len(row) == 1:
+                line = row[0]
+            elif at in odd:
+                line = gap.join(_padded(row[c], widths[c], c in left) for c in columns)
+            else:
+                line = layout % (row[0], *row[block.start : block.stop])
+            lines += _wrapped(line.rstrip(), indent) if indent < WIDTH * 0.7 else [line.rstrip()]
     return lines
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
+def _column_widths(rows: list[Sequence[str]], odd: set[int]) -> list[int]:
+    """Headings within the grid may run over its columns."""
+    full = [at for at, row in enumerate(rows) if len(row) > 1] or range(len(rows))
+    lengths = chain.from_iterable(map(_width if at in odd else len, rows[at]) for at in full)
+    return np.fromiter(lengths, np.int32).reshape(len(full), -1).max(axis=0).tolist()
 
 
 def _padded(cell: str, width: int, left: bool) -> str:
