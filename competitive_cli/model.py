@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from competitive_cli.arrays import Array
+import numpy as np
+
+from competitive_cli.arrays import Array, Matrix
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -31,9 +33,35 @@ class Model(NamedTuple):
     def space(self) -> Space:
         return Space(self.codebook.distance, self.encoding.shares)
 
+    @property
+    def labels(self) -> dict[str, Sequence[str]]:
+        """For every column of training; empty but for the class and the nominal features."""
+        labels: dict[str, Sequence[str]] = dict.fromkeys(self.roles.by_name, ())
+        labels.update((feature.name, feature.labels) for feature in self.encoding.features)
+        return labels | dict.fromkeys(self.roles.named("class"), self.roles.class_labels)
+
     def search(self) -> Search:
         return Search(self.codebook.weights, self.space)
 
 
 def encoded(encoding: Encoding, block: Dataset) -> Rows:
-    return Rows(encoding.encode(block), block.weights)
+    rows = Rows(encoding.encode(block), block.weights)
+    if encoding.has_text and len(blank := _blank_rows(encoding, block, rows.values)):
+        rows = Rows(rows.values, rows.masses().copy(), blank)
+        rows.masses()[blank] = 0
+    return rows
+
+
+def _blank_rows(encoding: Encoding, block: Dataset, values: Matrix) -> Array:
+    """The rows with no text and no other value. A gap for every word would fill the matrix."""
+    from competitive_cli.core.metric import missing_cells
+
+    blank, others = np.ones(len(block), bool), encoding.width
+    for feature, at in zip(encoding.features, encoding.columns_in(block.attributes), strict=True):
+        if feature.kind == "text":
+            codes, texts = block.coded(at)
+            blank &= np.array(
+                [code < 0 or not texts[code].strip() for code in codes.tolist()], bool
+            )
+            others -= feature.width
+    return np.flatnonzero(blank & (missing_cells(values) == others))

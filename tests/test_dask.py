@@ -69,6 +69,7 @@ def data(tmp_path_factory):
     frame[:300].assign(x="short").to_csv(folder / "worded.csv", index=False)
     frame[:300].to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
     frame[:300].iloc[:, ::-1].to_csv(folder / "turned.csv", index=False)
+    frame[:300].assign(colour=frame["colour"].str.upper()).to_csv(folder / "loud.csv", index=False)
     frame.to_parquet(folder / "all.parquet")
     write_sparse_arff(folder / "bag.arff", 17_000)
     write_sparse_arff(folder / "more.arff", 100, seed=1)
@@ -150,7 +151,7 @@ def test_one_file_spreads_as_many_do(address, names):
         "som all.parquet --width 6 --height 6 --format html",
         "sweep lvq three.csv --clusters 2..5 --format json",
         "sweep som long.npy --width 2,3 --epochs 2",
-        "classify three.csv --cv 3 --repeats 2 --format json",
+        "classify three.csv loud.csv --cv 3 --repeats 2 --format json",
         "sweep classify three.csv --test turned.csv --algorithm glvq,lvq1,grlvq",
     ],
 )

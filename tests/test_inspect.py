@@ -41,9 +41,9 @@ def test_text_shows_what_was_found(complearn, tmp_path):
     ):
         assert fact in lines
     words = [" ".join(line.split()) for line in lines]
-    assert "1 Stadt nominal feature 0 Köln (2), Bonn (1), köln (1)" in words
+    assert "1 Stadt nominal feature 0 Köln (3), Bonn (1)" in words
     assert "2 Preis numeric feature 1 2 to 1250.5" in words
-    assert "Kept apart in Stadt, though alike: 'Köln' and 'köln'" in words
+    assert "Spellings merged in Stadt: Köln (also köln)" in words
     assert words[-1] == "1 Köln 1250.5"
 
 

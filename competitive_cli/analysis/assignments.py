@@ -14,7 +14,7 @@ from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model import Model, encoded
 
 # The answers for a block's encoded rows, as columns; NaN where a row has none.
 Answers = list[tuple[Attribute, Array]]
@@ -44,7 +44,10 @@ class Assigner:
         return table.blocks.each(self) if len(table) else iter([self(table.head, 0)])
 
     def __call__(self, block: Dataset, first_row: int) -> Assigned:
-        answers = self.answer(self.encoding.encode(block))
+        matrix = encoded(self.encoding, block)
+        answers = [
+            (own, matrix.blanked(cells, np.nan)) for own, cells in self.answer(matrix.values)
+        ]
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
         names = block.names
         ids = [at for at, name in enumerate(names) if name in self.ids]

@@ -50,7 +50,7 @@ class Census:
     def __call__(self, block: Dataset, first_row: int) -> Counts:
         rows = encoded(self.encoding, block)
         units, distances = self.search.nearest(rows.values, 2)
-        winners = units[0]
+        winners = rows.blanked(units[0])
         clusters = self.codebook.clusters_of(winners)
         count = len(self.codebook.centres)
         masses = rows.masses() * (winners >= 0)

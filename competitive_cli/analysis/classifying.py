@@ -183,7 +183,12 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
         for name, kind, _ in training.attributes
         if roles.by_name[name] == "feature" or (name == roles.class_name and kind == "nominal")
     }
-    reading = ColumnOptions(missing=options.missing, header=options.header, trained=options)
+    labels = {
+        name: own if kinds.get(name) == "nominal" else () for name, _, own in training.attributes
+    }
+    reading = ColumnOptions(
+        missing=options.missing, header=options.header, trained=options, known_labels=labels
+    )
     return Table.of(read([path], reading, kinds, training.blocks.threads, training.folder))
 
 

@@ -18,7 +18,7 @@ from competitive_cli.core.tally import column_means
 from competitive_cli.data.dataset import label_numbers
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model import Model, encoded
 
 _MOST_SAMPLE_CELLS = 2**24
 _PERPLEXITY = 30
@@ -42,8 +42,9 @@ def sample_of(model: Model, table: Table, most: int, chance: Chance) -> Sample:
     if not model.encoding.sparse:
         most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
     rows = table.take(chance.spread(len(table), most))
-    values = model.encoding.encode(rows).astype(float)
-    winners = census.search.winners(values)
+    matrix = encoded(model.encoding, rows)
+    values = matrix.values.astype(float)
+    winners = matrix.blanked(census.search.winners(values))
     classes = np.full(len(rows), -1)
     if census.class_labels:
         classes = label_numbers(rows, census.class_column, census.class_labels)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ import numpy as np
 from competitive_cli.analysis.report import Report, report_head, with_lists
 from competitive_cli.data.dataset import date_text, plain_number
 from competitive_cli.data.roles import assign_roles, describe_columns
+from competitive_cli.data.spellings import alike
 from competitive_cli.data.table import Table
 from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import InspectOptions
@@ -45,11 +44,11 @@ def _values(table: Table, at: int) -> dict[str, Any]:
         counts = table.label_counts[at]
         order = np.argsort(-counts, kind="stable")[:_COMMONEST].tolist()
         commonest = {labels[code]: int(counts[code]) for code in order if counts[code]}
-        alike = _alike(labels)
+        groups = alike(labels)
         return {
             "labels": len(labels),
             "commonest": commonest,
-            **({"alike": alike} if alike else {}),
+            **({"alike": groups} if groups else {}),
         }
     if kind == "text":
         codes, labels = table.head.coded(at)
@@ -60,12 +59,3 @@ def _values(table: Table, at: int) -> dict[str, Any]:
         return {}
     spell = date_text if kind == "date" else plain_number
     return {"min": spell(low), "max": spell(high)}
-
-
-def _alike(labels: Sequence[str]) -> list[list[str]]:
-    """Groups of labels that may be one label typed in different ways."""
-    groups: dict[str, list[str]] = {}
-    for label in labels:
-        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(". ")
-        groups.setdefault(plain, []).append(label)
-    return [group for group in groups.values() if len(group) > 1]

@@ -16,7 +16,7 @@ from competitive_cli.core.tally import add_fields
 from competitive_cli.core.verdicts import prototype_distances
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model import Model, encoded
 
 NEAREST_ROWS = 3
 
@@ -62,11 +62,12 @@ def count_units(model: Model, table: Table) -> tuple[UnitCounts, Sequence[str]]:
 
 
 def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
-    values = census.encoding.encode(block)
+    rows = encoded(census.encoding, block)
     if census.codebook.metric is None:
-        (winners,), (distances,) = census.search.nearest(values)
+        (winners,), (distances,) = census.search.nearest(rows.values)
     else:
-        winners, distances = _nearest_by_metric(census.codebook, values)
+        winners, distances = _nearest_by_metric(census.codebook, rows.values)
+    winners = rows.blanked(winners)
     return UnitCounts(
         np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
         census.class_counts(block, winners),

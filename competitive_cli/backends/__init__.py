@@ -11,6 +11,7 @@ from competitive_cli.blocks import all_cores
 from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.dataset import Dataset, Kind, concatenate
 from competitive_cli.data.files import Chunks, read_chunks
+from competitive_cli.data.spellings import with_merged_spellings
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
@@ -40,7 +41,8 @@ def open_table(
             else:
                 consume = partial(_own_table, running, opened, progress)
                 table = read_chunks(paths, options, consume, kinds, threads=running.threads)
-        yield table
+        # The labels of a model's data were matched to its own as they were read.
+        yield table if options.trained else with_merged_spellings(table, options)
 
 
 def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunks: Chunks) -> Table:

@@ -4,7 +4,7 @@ from competitive_cli.analysis.inspection import inspection
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import write_report
+from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.outputs import check_outputs
@@ -29,6 +29,8 @@ def command(**values: Any) -> None:
     """
     options = parameters.options_from(InspectOptions, values)
     running = parameters.options_from(RunOptions, values)
+    if chosen_format(values) == "csv":
+        options.refuse(["head"], "does not go with CSV, which lists the columns alone")
     check_outputs([values["output"]], values["data"])
     with open_table(values["data"], options, running, bar=progress_bar) as table:
         write_report(inspection(table, options), values)

@@ -56,6 +56,8 @@ def command(**values: Any) -> None:
     if not values["data"]:
         running = parameters.options_from(RunOptions, values)
         running.refuse(["memory", "scheduler"], "needs DATA to work on")
+        reading = parameters.options_from(FileOptions, values)
+        reading.refuse(reading.given, "needs DATA to read")
     model = saved_model({**values, "data": [*values["data"], *tests]}).model
 
     # Matplotlib reads the user's settings as it loads, and remarks on them. None is used.

@@ -13,6 +13,9 @@ from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
 
 _PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+# None of these is written, so a file under such a name would not be what it says.
+UNWRITTEN_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv")
+PACKED = (".gz", ".bz2", ".xz", ".zip")
 
 
 def chosen_format(values: Mapping[str, Any]) -> str:
@@ -20,6 +23,10 @@ def chosen_format(values: Mapping[str, Any]) -> str:
     if not values["form"] and path.lower().endswith(_PICTURES):
         remedy = "write .html for a page, or use --save and then complearn plot"
         raise InputError(f"a report is not a picture; {remedy}", path)
+    if not values["form"] and path.lower().endswith((*UNWRITTEN_TABLES, *PACKED, ".arff")):
+        remedy = "use one of those, or --assignments FILE.csv for each row's answer"
+        remedy = remedy if "assignments" in values else "use one of those"
+        raise InputError(f"a report is written as .txt, .json, .csv, .md or .html; {remedy}", path)
     return values["form"] or format_of(path) or "text"
 
 

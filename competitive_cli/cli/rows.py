@@ -9,19 +9,17 @@ import click
 
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
 from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.results import PACKED, UNWRITTEN_TABLES
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.outputs import writing
 from competitive_cli.render.formats import format_of
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
 
-# A file of rows under one of these names would not be what its name says.
-_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv", ".gz", ".bz2", ".xz", ".zip")
-
 
 def row_format(path: str | None) -> str:
     extension = os.path.splitext(path or "")[1].lower()
-    if extension in _OTHER_TABLES or format_of(path or "") in ("markdown", "html"):
+    if extension in UNWRITTEN_TABLES + PACKED or format_of(path or "") in ("markdown", "html"):
         raise InputError("rows are written as .csv, .json or .arff; use one of those", path)
     return extension[1:] if extension[1:] in ROW_FORMATS else "csv"
 

@@ -53,6 +53,7 @@ def reading_options(model: Model, values: Mapping[str, Any]) -> ColumnOptions:
         missing=(*model.options.missing, *typed.missing),
         id=(*_named(model, model.options.id), *typed.id),
         trained=model.options,
+        known_labels=model.labels,
     )
 
 

@@ -56,6 +56,8 @@ def _run(kind: type[TrainingOptions], **values: Any) -> None:
     rank_by = chosen_criterion(kind.command, values["rank_by"], plan.axes)
     running = parameters.options_from(RunOptions, values)
     check_training_outputs(values)
+    if chosen_format(values) != "json":
+        plan.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
     with open_table(values["data"], plan.runs[0], running, bar=progress_bar) as table:
         trial = trial_for(table, plan, rank_by)
         with progress_bar("Sweeping") as progress:

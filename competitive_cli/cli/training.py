@@ -17,7 +17,7 @@ from competitive_cli.cli.parameters import (
     with_columns_option,
 )
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import chosen_format, write_report
+from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, write_report
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.jobs import train_and_report
@@ -56,6 +56,9 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
     check_outputs([values["output"], *kept], [*values["data"], *filter(None, [values.get("test")])])
     if [values["output"] or "-", *kept].count("-") > 1:
         raise InputError("only one result can go to standard output; send the report to -o FILE")
+    if (values["save"] or "").lower().endswith((*UNWRITTEN_TABLES, ".csv", ".arff")):
+        message = "--save writes the model, as JSON; --assignments writes each row's answer"
+        raise InputError(message, values["save"])
     if values["assignments"]:
         from competitive_cli.cli.rows import row_format
 

@@ -43,14 +43,15 @@ def silhouettes(distances: Array) -> Array:
 
 
 def score_counts(
-    points: Rows, rows: Rows, space: Space, chance: Chance, progress: Progress
+    points: Rows, rows: Rows, space: Space, chance: Chance, progress: Progress, labels: bool
 ) -> dict[int, float]:
     """The mean silhouette of `rows` when `points` are put in 2, 3, ... clusters.
 
     More clusters are tried while the score still rises, up to one for every few rows: beyond
-    that, rows are their own centres and the score means nothing.
+    that, rows are their own centres and the score means nothing. If the rows have `labels`, it
+    rises until each combination of them is a cluster, so that is not waited for.
     """
-    most = min(_MOST_TRIED, len(points), max(2, len(rows) // 5))
+    most = min(_FEWEST_TRIED if labels else _MOST_TRIED, len(points), max(2, len(rows) // 5))
     scores: dict[int, float] = {}
     for count in range(2, most + 1):
         starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
@@ -63,5 +64,7 @@ def score_counts(
     return scores
 
 
-def best_count(scores: dict[int, float]) -> int:
-    return max(scores, key=scores.__getitem__, default=1)
+def best_count(scores: dict[int, float], labels: bool = False) -> int:
+    """With `labels`, a score that is still rising at the last count tried is no sign of groups."""
+    peaks = [count for count in scores if scores[count] >= scores.get(count + 1, np.inf)]
+    return max(peaks if labels and peaks else scores, key=scores.__getitem__, default=1)

@@ -45,11 +45,17 @@ class Space(NamedTuple):
 
 
 class Rows:
-    """A matrix with a weight for each row; None if they all weigh 1."""
+    """A matrix with a weight for each row; None if they all weigh 1.
 
-    __slots__ = ("values", "weights")
+    `blank` numbers the rows of a whole block that have nothing known, yet are stored as zeros.
+    """
 
-    def __init__(self, values: Matrix, weights: Array | None = None) -> None:
+    __slots__ = ("blank", "values", "weights")
+
+    def __init__(
+        self, values: Matrix, weights: Array | None = None, blank: Array | None = None
+    ) -> None:
+        self.blank = blank
         self.values = values
         self.weights = weights
 
@@ -70,6 +76,12 @@ class Rows:
 
     def masses(self) -> Array:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    def blanked(self, answers: Array, nothing: float = -1) -> Array:
+        """`answers`, whose last axis runs over the rows, with `nothing` for the blank rows."""
+        if self.blank is not None:
+            answers[..., self.blank] = nothing
+        return answers
 
     def informative(self, space: Space) -> Rows:
         """Without the rows that weigh nothing or have no known value."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from competitive_cli.data.dataset import Kind
 from competitive_cli.errors import InputError, suggestion
@@ -20,9 +21,19 @@ _ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
 _NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
 _NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")
 _DATE_WORDS = ("date", "datum", "fecha", "day", "when", "dob", "datetime", "timestamp")
+_DATED_EVENTS = ("joined", "signup", "signed", "since", "created", "updated", "born", "birthday")
 # Words that end in "id" and yet may head a measurement.
 _NOT_IDS = ("aid", "acid", "bid", "lid", "quid", "fluid", "mid", "pid", "rid", "oid", "vid")
 _OWNERS = ("user", "order", "customer", "member", "passenger", "item", "cell", "player", "emp")
+_NUMBERED = ("customer", "cust", "client", "account", "member", "invoice", "order", "kunden")
+# How the name of a column of contact details ends, without its spaces and a closing "number".
+_CONTACT_ENDINGS = {
+    "postcodes": ("postcode", "postalcode", "zip", "zipcode", "plz", "postleitzahl", "codepostal"),
+    "phone numbers": ("phone", "telephone", "tel", "telefon", "téléphone", "mobile", "fax"),
+    "names": ("name", "surname", "firstname", "lastname", "fullname", "vorname", "nachname"),
+    "addresses": ("address", "street", "email", "adresse", "strasse"),
+}
+_PROSE_WORDS = ("subject", "headline", "body", "text", "message", "comment", "betreff")
 
 
 def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
@@ -118,7 +129,8 @@ def _words(name: str) -> list[str]:
 
 def says_date(name: str) -> bool:
     words = _words(name)
-    return not set(words).isdisjoint(_DATE_WORDS) or (len(words) > 1 and words[-1] == "at")
+    dated = not set(words).isdisjoint(_DATE_WORDS + _DATED_EVENTS)
+    return dated or (len(words) > 1 and words[-1] == "at")
 
 
 def says_id(name: str) -> bool:
@@ -128,11 +140,31 @@ def says_id(name: str) -> bool:
         return False
     last = words[-1]
     joined = last.endswith("id") and (last[:-2] in _OWNERS or not last.endswith(_NOT_IDS))
-    return last in _ID_WORDS or words[0] == "id" or (joined and len(last) > 4)
+    numbered = last in _NUMBERING_WORDS and "".join(words[:-1]) in _NUMBERED
+    return last in _ID_WORDS or words[0] == "id" or (joined and len(last) > 4) or numbered
+
+
+def contact_details(name: str) -> str | None:
+    """Which contact details a name says that its column holds, if any: `Billing ZIP code`."""
+    words = [word.removesuffix("nummer") for word in _words(name)]
+    endings = {"".join(words[-1:]), "".join(words[-2:])}
+    if len(words) > 1 and words[-1] in _NUMBERING_WORDS:
+        endings.add(words[-2])
+    return next((what for what, own in _CONTACT_ENDINGS.items() if endings & {*own}), None)
+
+
+def says_prose(name: str) -> bool:
+    return any(word.removesuffix("s") in _PROSE_WORDS for word in _words(name)[-1:])
 
 
 def suggests_id(name: str) -> bool:
     """Whether a name, or the lack of one, would suit a column that numbers the rows."""
+    # The names of a wide table often differ only in their last digits, which do not matter here.
+    return _suggests_id(name.rstrip("0123456789"))
+
+
+@lru_cache(256)
+def _suggests_id(name: str) -> bool:
     words = _words(name)
     return bool(words) and (
         says_id(name)

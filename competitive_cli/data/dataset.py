@@ -36,7 +36,7 @@ class Source(NamedTuple):
     rows: int
     # What the reader found: format, encoding, separator, decimal mark, skipped lines.
     found: Mapping[str, Any]
-    respelt: Respellings = {}
+    respelt: Respellings | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

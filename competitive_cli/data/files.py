@@ -15,6 +15,7 @@ from competitive_cli.data.formats.detect import ARFF, Format, open_format
 from competitive_cli.data.formats.reading import Reading, Reread
 from competitive_cli.data.formats.stream import InputFile
 from competitive_cli.data.recast import WORD_KINDS, recast, without_missing
+from competitive_cli.data.spellings import is_hand_typed, known_spellings, respelt
 from competitive_cli.errors import InputError
 from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import ColumnOptions
@@ -94,6 +95,7 @@ class Chunks:
         self._last_kinds: list[Kind] = []  # of the last chunk, as its reader gave it
         self._casts: dict[str, Kind] = {}  # what such a chunk needs
         self._rows = 0
+        self._respelt: dict[str, dict[str, str]] = {}  # in the present file, to a model's labels
         self._chunks = self._all()
         # Roughly, the share of the files that the chunks so far stand for.
         self.share_read = 0.0
@@ -115,14 +117,14 @@ class Chunks:
     def _all(self) -> Generator[Dataset, None, None]:
         formats = set()
         for number, file in enumerate(self._files):
-            rows_before = self._rows
+            rows_before, self._respelt = self._rows, {}
             if number == 1 and self._reading.survey is None:
                 # The first file declares its kinds, and any table that follows is held to them.
                 self._reading.kinds = _usable(self._kinds)
             with file.opened() as stream:
                 format, chunks = open_format(stream, file, self._reading)
                 formats.add(format)
-                if file is self._files[-1] and self._reading.expected is None:
+                if file is self._files[-1] and self._refuses_idle_options():
                     _refuse_idle_options(formats, self._reading.options)
                 # One chunk is held back, so that a small file is read through before any is used.
                 held = self._conformed(next(chunks), format, file)
@@ -136,7 +138,10 @@ class Chunks:
             if file is self._files[-1]:
                 self._conclude()
             self.share_read = (number + 1) / len(self._files)
-            yield replace(held, sources=(source,))
+            yield replace(held, sources=(source._replace(respelt=self._respelt or None),))
+
+    def _refuses_idle_options(self) -> bool:
+        return self._reading.expected is None or self._reading.options.trained is not None
 
     def _leaves_numbers_alone(self) -> bool:
         reading = self._reading
@@ -169,6 +174,11 @@ class Chunks:
             untold = self._casts.keys() - self._told
             reading.respell(name for name in untold if self._casts[name] not in WORD_KINDS)
         chunk = recast(chunk, self._casts, file.path)
+        if reading.options.known_labels and is_hand_typed(file.found):
+            respellings = known_spellings(chunk.attributes, reading.options.known_labels)
+            chunk = respelt(chunk, respellings)
+            for name, meant in respellings.items():
+                self._respelt.setdefault(name, {}).update(meant)
         for at, labels in self._labels.items():
             if len(labels) <= MOST_LABELS:
                 labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))

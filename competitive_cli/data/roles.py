@@ -10,11 +10,13 @@ import numpy as np
 from competitive_cli.data.columns import (
     FEWEST_ROWS_FOR_DISTINCT,
     are_dates,
+    contact_details,
     find_column,
     is_free_text,
     nearly_all,
     says_date,
     says_id,
+    says_prose,
     suggests_id,
 )
 from competitive_cli.data.table import Table
@@ -33,6 +35,10 @@ MOST_FEATURE_LABELS = 200
 FEWEST_ROWS_FOR_COUNTING = 5
 FEWEST_BAG_WORDS = 50
 MOST_BAG_DENSITY = 0.25
+# Up to this many, the names or postcodes in a column are categories, such as branches.
+MOST_CONTACT_LABELS = 20
+# A column named like these whose numbers are smaller counts something, such as phones.
+_LEAST_CONTACT_NUMBERS = {"postcodes": 500, "phone numbers": 100_000}
 
 # Dates as numbers: a spreadsheet's days, 20210304, and Unix time in seconds and milliseconds.
 _DATE_NUMBERS = ((20_000, 60_000), (19_000_101, 21_000_000), (5e8, 3e9), (5e11, 3e12))
@@ -94,6 +100,10 @@ def assign_roles(
 
 def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
     """The `data` object of a report."""
+    respelt: dict[str, dict[str, str]] = {}
+    for source in table.sources:
+        for name, own in (source.respelt or {}).items():
+            respelt.setdefault(name, {}).update(own)
     attributes = []
     for attribute, missing in zip(table.attributes, table.ranges.missing.tolist(), strict=True):
         name = attribute.name
@@ -101,6 +111,8 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
         if name in roles.reasons:
             column["reason"] = roles.reasons[name]
+        if name in respelt:
+            column["respelt"] = dict(sorted(respelt[name].items()))
         attributes.append(column)
     files = [{"path": source.path, "sha256": source.sha256} for source in table.sources]
     return {"files": files, "rows": len(table), "attributes": attributes}
@@ -139,6 +151,7 @@ def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _V
     low, high = table.ranges.low, table.ranges.high
     spans = [(first <= low) & (high < last) for first, last in _DATE_NUMBERS]
     dated = np.sum(spans, axis=0).tolist()
+    large = (low >= min(_LEAST_CONTACT_NUMBERS.values())).tolist()
     for at, attribute in enumerate(table.attributes):
         verdict: _Verdict | None = None
         if attribute.kind == "relational":
@@ -155,6 +168,8 @@ def _suggested(table: Table, supervised: bool, wanted: set[int]) -> dict[int, _V
             verdict = _DATES
         elif (at == 0 or spacious[at]) and len(table.attributes) > 1:
             verdict = _judge_numbers(table, at)
+        if verdict is None and attribute.kind == "numeric" and large[at]:
+            verdict = _judge_contact_numbers(table, at)
         if verdict:
             verdicts[at] = verdict
     return verdicts
@@ -176,6 +191,19 @@ def _judge_numbers(table: Table, at: int) -> _Verdict | None:
     if says_id(name) and distinct > MOST_NUMERIC_CLASSES:
         return ("unused", "it holds identifiers")
     return None
+
+
+def _judge_contact_numbers(table: Table, at: int) -> _Verdict | None:
+    what = contact_details(table.attributes[at].name)
+    if what not in _LEAST_CONTACT_NUMBERS or table.ranges.low[at] < _LEAST_CONTACT_NUMBERS[what]:
+        return None
+    if (table.head.column(at) % 1 > 0).any():
+        return None
+    return _contact_verdict(what)
+
+
+def _contact_verdict(what: str) -> _Verdict:
+    return ("unused", f"it holds {what}; --nominal uses them as labels")
 
 
 def _counts_rows(table: Table) -> bool:
@@ -205,6 +233,11 @@ def _judge_labels(table: Table, at: int) -> _Verdict | None:
         return ("id", "it names the rows")
     if used > MOST_FEATURE_LABELS or used > max(MOST_NUMERIC_CLASSES, rows / 2):
         return ("unused", f"it has {used:,} different labels; --nominal uses it all the same")
+    if what := contact_details(attribute.name):
+        # As codes they are left out just as they would be as numbers.
+        coded = all(sum(map(str.isdigit, label)) >= 4 for label in attribute.labels)
+        if used > MOST_CONTACT_LABELS or (coded and what in _LEAST_CONTACT_NUMBERS):
+            return _contact_verdict(what)
     return None
 
 
@@ -212,11 +245,16 @@ def _known_cells(table: Table, at: int) -> list[str]:
     return [cell for cell in table.head.cells(at) if cell is not None]
 
 
+def _are_phrases(cells: Sequence[str]) -> bool:
+    return 2 * sum(" " in cell for cell in cells) > len(cells)
+
+
 def _judge_text(table: Table, at: int, supervised: bool) -> _Verdict | None:
     cells = _known_cells(table, at)
     if are_dates(cells):
         return _DATES
-    name, free = table.attributes[at].name, is_free_text(cells)
+    name = table.attributes[at].name
+    free = is_free_text(cells) or (supervised and says_prose(name) and _are_phrases(cells))
     if (not free or suggests_id(name)) and _names_rows(name, len(set(cells)), len(cells)):
         return ("id", "it names the rows")
     declared = any(source.found.get("format") == "ARFF" for source in table.sources)
@@ -232,10 +270,9 @@ def _phrases_as_features(
     phrases: dict[int, _Verdict] = {}
     if all(role != "feature" for role, _ in verdicts.values()):
         for at, (role, _) in verdicts.items():
-            if at not in told and role != "class" and table.attributes[at].kind == "text":
-                cells = _known_cells(table, at)
-                if 2 * sum(" " in cell for cell in cells) > len(cells):
-                    phrases[at] = ("feature", "")
+            text = at not in told and role != "class" and table.attributes[at].kind == "text"
+            if text and _are_phrases(_known_cells(table, at)):
+                phrases[at] = ("feature", "")
     return phrases
 
 

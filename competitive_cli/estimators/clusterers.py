@@ -87,7 +87,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
 
 
 def _winners(search: Search, rows: Rows, first_row: int) -> Array:
-    return search.winners(rows.values)
+    return rows.blanked(search.winners(rows.values))
 
 
 def _distances(search: Search, rows: Rows, first_row: int) -> Array:

@@ -15,6 +15,7 @@ from competitive_cli.data.dataset import Dataset, Kind
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.frames import as_dataset, unnamed_attributes
 from competitive_cli.data.recast import recast
+from competitive_cli.data.spellings import dataset_spelt_as
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.reading import ColumnOptions
@@ -112,8 +113,9 @@ def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
 
 
 def fit_for(model: Model, estimator: str, dataset: Dataset) -> Dataset:
-    """`dataset` with the names and kinds that the model expects."""
-    return recast(named_for(model, dataset, estimator), model.encoding.kinds)
+    """`dataset` with the names, kinds and spellings that the model expects."""
+    dataset = recast(named_for(model, dataset, estimator), model.encoding.kinds)
+    return dataset_spelt_as(dataset, model.labels)
 
 
 def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:

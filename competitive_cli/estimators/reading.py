@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from competitive_cli.data import files
 from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.spellings import dataset_with_merged_spellings
 from competitive_cli.errors import suggestion
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
 from competitive_cli.options.declare import declared
@@ -47,7 +48,8 @@ def read(path: Path | Iterable[Path], **keywords: Any) -> Dataset:
         raise ValueError("read() needs at least one file")
     with speaking_python(_OPTIONS):
         options = ColumnOptions.of(given_by(keywords, _OPTIONS))
-        return files.read([os.fspath(path) for path in paths], options)
+        dataset = files.read([os.fspath(path) for path in paths], options)
+        return dataset_with_merged_spellings(dataset, options)
 
 
 read.__doc__ = documented(read.__doc__, _OPTIONS)

@@ -45,7 +45,8 @@ class ClusterOptions(TrainingOptions):
 
     def check(self) -> None:
         super().check()
-        if self.method == "batch" and (given := self.online_only()):
+        given = self.online_only() or (self.order and f"--order {self.order}")
+        if self.method == "batch" and given:
             raise InputError(f"{given} is for online training; it does not go with --method batch")
 
 
@@ -144,3 +145,8 @@ class LvqOptions(ClusterOptions):
     restarts: int | None = option(
         None, whole(1, 10**6), "Starts to try; the best is kept.", usual="by the size of the job"
     )
+
+    def check(self) -> None:
+        super().check()
+        if (self.restarts or 1) > 1 and self.order == "file" and self.init in ("center", "pca"):
+            raise InputError(f"--restarts repeats one run under --init {self.init} --order file")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from competitive_cli.errors import InputError
@@ -65,10 +66,19 @@ class ColumnOptions(FileOptions):
     )
     id: tuple[str, ...] = option((), TEXT, "A column that names the rows.", metavar="COLUMN")
     ignore: tuple[str, ...] = option((), TEXT, "A column to leave out.", metavar="COLUMN")
-    nominal: tuple[str, ...] = option((), TEXT, "A column of labels.", metavar="COLUMN")
+    nominal: tuple[str, ...] = option(
+        (), TEXT, "A column of labels, exactly as spelt.", metavar="COLUMN"
+    )
     text: tuple[str, ...] = option(
         (), TEXT, "A column of text, to use as a bag of words.", metavar="COLUMN"
     )
+    # A saved model's columns and their labels, to which a hand-typed file's spellings are matched.
+    known_labels: Mapping[str, Sequence[str]] | None = None
+
+    def check(self) -> None:
+        super().check()
+        if both := [column for column in self.nominal if column in self.text]:
+            raise InputError(f"--nominal and --text both name the column {both[0]!r}; drop one")
 
 
 @dataclass(init=False, eq=False, repr=False)

@@ -45,10 +45,10 @@ def attribute_rows(profiles: Sequence[dict[str, dict[str, Any]]]) -> list[list[s
     for name, first in profiles[0].items():
         cells = [profile[name] for profile in profiles]
         spell: Callable[[Any], str] = str if isinstance(first["value"], str) else number
-        rows += [[name], ["  value", *(spell(cell["value"]) for cell in cells)]]
+        rows += [[name], ["  value", *[spell(cell["value"]) for cell in cells]]]
         for key, title in _STATISTICS.items():
             if key in first:
-                rows.append([f"  {title}", *(number(cell[key]) for cell in cells)])
+                rows.append([f"  {title}", *[number(cell[key]) for cell in cells]])
         for label in first.get("counts", ()):
             rows.append([f"  {label}", *(number(cell["counts"][label]) for cell in cells)])
     return rows
@@ -113,7 +113,10 @@ def _choice(report: Report) -> Iterator[Section]:
     if scores := report.get("cluster_scores"):
         head = ["Clusters", *(str(score["clusters"]) for score in scores)]
         row = ["Silhouette", *(f"{score['silhouette']:.3f}" for score in scores)]
-        line = f"{len(report['clusters'])} clusters scored highest."
+        chosen = len(report["clusters"])
+        line = f"{chosen} clusters scored highest."
+        if max(scores, key=lambda score: score["silhouette"])["clusters"] != chosen:
+            line = f"The score peaks at {chosen} clusters. It rises again as they split by label."
         yield Section("Number of clusters", [line, Grid([head], [row])])
 
 

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import Grid, Section, counted, data_lines, listed
+from competitive_cli.render.sections import (
+    Grid,
+    Section,
+    counted,
+    data_lines,
+    listed,
+    respelling_lines,
+)
 from competitive_cli.render.text import shortened
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", None: "none"}
@@ -27,6 +34,7 @@ def sections(report: Report) -> list[Section]:
     if more := len(columns) - len(shown):
         parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
     parts += [line for line in data_lines(data) if line.startswith("Left out")]
+    parts += respelling_lines(columns)
     for at in shown:
         if alike := columns[at].get("alike"):
             groups = listed([" and ".join(map(repr, group)) for group in alike])
@@ -75,7 +83,7 @@ def _column_grid(columns: list[dict[str, Any]], shown: list[int]) -> Grid:
 
 def _values(column: dict[str, Any]) -> str:
     if "min" in column:
-        return f"{_cell(column['min'])} to {_cell(column['max'])}"
+        return " to ".join(_cell(column[end], column["kind"]) for end in ("min", "max"))
     examples = [_cell(example) for example in column.get("examples", ())]
     counts = column.get("commonest", {})
     examples += [f"{_cell(label)} ({count:,})" for label, count in counts.items()]
@@ -85,9 +93,9 @@ def _values(column: dict[str, Any]) -> str:
     return ", ".join(examples) + (f" and {more:,} more" if more > 0 and examples else "")
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, kind: str = "") -> str:
     if isinstance(value, str):
-        return shortened(value, _CELL_WIDTH)
+        return shortened(value.removesuffix("T00:00:00") if kind == "date" else value, _CELL_WIDTH)
     return "?" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
@@ -95,7 +103,7 @@ def _head_section(report: Report, shown: list[int]) -> Section:
     columns = report["data"]["attributes"]
     head = ["Row", *(_cell(columns[at]["name"]) for at in shown)]
     rows = [
-        [str(number), *(_cell(row[at]) for at in shown)]
+        [str(number), *(_cell(row[at], columns[at]["kind"]) for at in shown)]
         for number, row in enumerate(report["head"], 1)
     ]
     if "weights" in report:

@@ -33,12 +33,11 @@ class Section(NamedTuple):
 
 def number(value: float | None) -> str:
     """Four decimals, or four digits where that would hide a small number; "-" for none."""
-    if value is None:
-        return "-"
-    size = abs(value)
-    if size >= 1e15 or 0 < size < 0.01:
-        return f"{value:.4g}"
-    return f"{value + 0:.4f}".rstrip("0").rstrip(".") if size else "0"
+    if not value:
+        return "-" if value is None else "0"
+    if 0.01 <= abs(value) < 1e15:
+        return f"{value:.4f}".rstrip("0").rstrip(".")
+    return f"{value:.4g}"
 
 
 def percent(share: float | None) -> str:
@@ -69,6 +68,19 @@ def data_lines(data: dict[str, Any]) -> list[str]:
         if attribute["role"] != "feature":
             by_reason.setdefault(attribute["reason"], []).append(attribute["name"])
     lines += [f"Left out: {listed(names)} ({reason})" for reason, names in by_reason.items()]
+    lines += respelling_lines(attributes)
     if missing := sum(attribute["missing"] for attribute in features):
         lines.append(f"Missing: {counted(missing, 'value')}, left out of distances and statistics")
+    return lines
+
+
+def respelling_lines(attributes: Sequence[dict[str, Any]]) -> list[str]:
+    lines = []
+    for attribute in attributes:
+        by_label: dict[str, list[str]] = {}
+        for typed, label in attribute.get("respelt", {}).items():
+            by_label.setdefault(label, []).append(typed)
+        if by_label:
+            labels = [f"{label} (also {', '.join(typed)})" for label, typed in by_label.items()]
+            lines.append(f"Spellings merged in {attribute['name']}: {listed(labels)}")
     return lines

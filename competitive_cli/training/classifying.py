@@ -8,23 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, dense, is_sparse
+from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.core import glvq, kohonen
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.labelled import Labelled, Prototypes, class_prototypes, telling_axes
-from competitive_cli.core.metric import missing_cells, squared_lengths, unit_rows
+from competitive_cli.core.metric import missing_cells, project, squared_lengths, unit_rows
 from competitive_cli.core.rows import Progress, Rows, Space, no_progress
 from competitive_cli.core.tally import column_means
 from competitive_cli.core.verdicts import fit_sharpness
-from competitive_cli.data.dataset import Dataset, label_numbers
+from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.scaling import fit_encoding
+from competitive_cli.data.summary import summarise
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.limits import require_memory
 from competitive_cli.model import Model
-from competitive_cli.options.classifying import KOHONEN_RATES, ClassifyOptions
+from competitive_cli.options.classifying import ALGORITHMS_TAKING, KOHONEN_RATES, ClassifyOptions
 from competitive_cli.training import choosing
 
 _CALIBRATION_ROWS = 2000
@@ -97,7 +98,16 @@ def train_classifier(
     counts = choosing.prototype_counts(options, shape)
     _require_room(options, int(counts.sum()), encoding.width)
     chance = Chance(options.seed)
-    prototypes, history = _learn(rows, counts, options, shape, chance, threads, progress)
+    levels = _constant_levels(rows.values)
+    varies = np.isnan(levels)
+    # Under cosine even a constant would turn the rows, and so be given a relevance.
+    learns_metric = options.algorithm in ALGORITHMS_TAKING["regularization"]
+    idle = learns_metric and varies.any() and not varies.all()
+    learned = rows._replace(values=project(rows.values, 1.0 * varies)) if idle else rows
+    prototypes, history = _learn(learned, counts, options, shape, chance, threads, progress)
+    if idle:
+        weights = np.where(varies, prototypes.weights, levels)
+        prototypes = prototypes._replace(weights=weights, metric=prototypes.metric * varies)
 
     assert options.distance
     order = np.argsort(labels[prototypes.classes], kind="stable")
@@ -114,6 +124,13 @@ def train_classifier(
     sample = Labelled(rows.values[some], labels[rows.classes[some]], rows.masses[some])
     codebook = codebook._replace(sharpness=fit_sharpness(codebook, sample))
     return Model(options, roles, encoding, codebook, history)
+
+
+def _constant_levels(values: Matrix) -> Array:
+    """The one value of each column that never varies, and NaN for the others."""
+    plain = Dataset((Attribute("", "numeric"),) * values.shape[1], values)
+    ranges = summarise(plain, moments=False).pooled()
+    return np.where(ranges.low < ranges.high, np.nan, np.where(ranges.weight > 0, ranges.low, 0))
 
 
 def _numbered(rows: Labelled) -> tuple[Labelled, Array]:

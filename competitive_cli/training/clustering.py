@@ -51,6 +51,8 @@ def train_clusters(
     prepared = prepare(table, roles, options)
     chance = Chance(options.seed)
     scores = None
+    labels = any(len(each.labels) > 1 for each in prepared.encoding.features)
+    labels = labels and not roles.bag_of_words
     if isinstance(options, SomOptions):
         lattice = _lattice(options, prepared, chance)
         options = _resolve_map(options, lattice, prepared)
@@ -61,8 +63,8 @@ def train_clusters(
         if options.clusters == "auto":
             rows = _survey(prepared, chance)
             trying, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
-            scores = merging.score_counts(rows, rows, prepared.space, chance, trying)
-            options = replace(options, clusters=merging.best_count(scores))
+            scores = merging.score_counts(rows, rows, prepared.space, chance, trying, labels)
+            options = replace(options, clusters=merging.best_count(scores, labels))
         options = _resolve_network(options, prepared)
         fit = _train_network(options, prepared, chance, progress)
     codebook = Codebook(fit.weights, prepared.space.distance, lattice)
@@ -71,8 +73,8 @@ def train_clusters(
         if options.clusters == "auto":
             units = Rows(fit.weights, errors.weight).informative(prepared.space)
             rows = _survey(prepared, chance)
-            scores = merging.score_counts(units, rows, prepared.space, chance, no_progress)
-            options = replace(options, clusters=merging.best_count(scores))
+            scores = merging.score_counts(units, rows, prepared.space, chance, no_progress, labels)
+            options = replace(options, clusters=merging.best_count(scores, labels))
         assert isinstance(options.clusters, int)
         clusters, centres = merging.merge_units(
             fit.weights, errors.weight, options.clusters, prepared.space, chance
@@ -227,6 +229,7 @@ class _Measured(NamedTuple):
 
 def _measure_block(search: Search, rows: Rows, first_row: int) -> _Measured:
     (winners,), (distances,) = search.nearest(rows.values)
+    winners = rows.blanked(winners)
     return _Measured(Errors.of(winners, distances, rows.weights, len(search.weights)), [winners])
 
 

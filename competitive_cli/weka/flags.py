@@ -13,7 +13,7 @@ from competitive_cli.limits import MAX_UNITS
 SOM = "SelfOrganizingMap"
 LVQ = "LVQ"
 _PACKAGE = "weka.clusterers."
-_LAUNCHER_FLAGS = ("-no-scan", "-no-load")
+_LAUNCHER_FLAGS = ("weka.Run", "-no-scan", "-no-load")
 _MOST_WHOLE = 2**31 - 1
 _JAVA_NUMBER = r"[-+]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?[fFdD]?)"
 

@@ -28,6 +28,7 @@ from competitive_cli.data.formats.plans import (
 )
 from competitive_cli.data.formats.reading import Reading, Reread
 from competitive_cli.data.formats.stream import InputFile
+from competitive_cli.data.spellings import names_spelt_as
 from competitive_cli.errors import InputError
 from competitive_cli.kernels.constants import PLAIN_SORTS
 
@@ -57,6 +58,7 @@ class _Sorted(NamedTuple):
 
 
 def grid_chunks(grid: Grid, file: InputFile, reading: Reading) -> Iterator[Dataset]:
+    grid = grid._replace(names=names_spelt_as(grid.names, reading.options.known_labels or ()))
     reading.meet(grid.names, file.path)
     reader = _Reader(grid, file, reading)
     first = next(grid.pieces)
