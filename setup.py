@@ -53,7 +53,8 @@ def joined_source(changed_constants: dict[str, int]) -> str:
     """All the kernels as one module, so that they inline each other and load as one file."""
     constants = runpy.run_path(str(KERNELS / "constants.py")) | changed_constants
     source = "cdef enum:\n"
-    source += "".join(f"    {name} = {constants[name]}\n" for name in constants if name.isupper())
+    for name, value in constants.items():
+        source += f"    {name} = {value}\n" if isinstance(value, int) else ""
     texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(KERNELS.glob("*.py"))}
     needs = {name: SIBLING_IMPORT.findall(text) for name, text in texts.items()}
     for name in TopologicalSorter(needs).static_order():

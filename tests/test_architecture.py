@@ -20,7 +20,8 @@ LAYERS = [
     "model",
     "backends",
     "core data",
-    "options blocks kernels outputs temporary jsontext",
+    "options blocks outputs temporary jsontext",
+    "kernels",
     "arrays limits",
     "errors",
 ]

@@ -1,4 +1,4 @@
-"""Kohonen's supervised rules (1990, 1992): a row pulls a prototype of its class, or repels one."""
+"""Kohonen's supervised rules: a row pulls a prototype of its class, or repels one."""
 
 from __future__ import annotations
 
@@ -11,16 +11,10 @@ from competitive_cli.arrays import dense, is_sparse
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.labelled import Labelled, Prototypes
 from competitive_cli.core.online import visiting_order
-from competitive_cli.core.rows import DISTANCES, Progress, Rows, no_progress
+from competitive_cli.core.rows import Progress, Rows, no_progress
 from competitive_cli.core.search import grouped, ungrouped
-from competitive_cli.kernels import constants
+from competitive_cli.kernels.constants import DISTANCES, RULES
 
-RULES = {
-    "lvq1": constants.LVQ1,
-    "olvq1": constants.OLVQ1,
-    "lvq2.1": constants.LVQ2_1,
-    "lvq3": constants.LVQ3,
-}
 # A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
 _WORK_PER_CALL = 2**27
 # Sparse rows are made dense this many cells at a time.
@@ -55,7 +49,7 @@ def train_kohonen(
     groups = grouped(start.weights)
     units = (groups, start.classes.astype(np.int32), np.full(len(start.classes), schedule.rate))
     window = (1 - schedule.window) / (1 + schedule.window)
-    rule = (DISTANCES[distance], RULES[schedule.rule], window, schedule.epsilon)
+    rule = (DISTANCES[distance], RULES[schedule.rule][0], window, schedule.epsilon)
     classes = rows.classes.astype(np.int32)
     weighted = Rows(values, rows.masses if np.ptp(rows.masses) else None)
     fall = 0 if schedule.rule == "olvq1" else 1 / (schedule.epochs * count)

@@ -15,8 +15,9 @@ from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.core.labelled import Prototypes
 from competitive_cli.core.metric import missing_cells, project, squared_lengths, with_data
 from competitive_cli.core.products import times
-from competitive_cli.core.rows import DISTANCES, Rows, Space
+from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import sum_by_unit
+from competitive_cli.kernels.constants import DISTANCES
 
 _CELLS_PER_PIECE = 2**19
 _MOST_PIECE_ROWS = 4096

@@ -13,9 +13,9 @@ from competitive_cli.arrays import Array, dense, is_sparse
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.neighbourhood import exp, pull
-from competitive_cli.core.rows import DISTANCES, Progress, Rows, no_progress
+from competitive_cli.core.rows import Progress, Rows, no_progress
 from competitive_cli.core.search import grouped, ungrouped
-from competitive_cli.kernels.constants import WEKA, WEKA_CEILING, WEKA_PLAIN
+from competitive_cli.kernels.constants import DISTANCES, WEKA, WEKA_CEILING, WEKA_PLAIN
 
 # A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
 _WORK_PER_CALL = 2**27

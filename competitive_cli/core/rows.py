@@ -8,13 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
-from competitive_cli.kernels import constants
-
-DISTANCES = {
-    "euclidean": constants.EUCLIDEAN,
-    "manhattan": constants.MANHATTAN,
-    "cosine": constants.COSINE,
-}
 
 # Told the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]

@@ -10,10 +10,13 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse, sparse_parts
-from competitive_cli.core.rows import DISTANCES, Space
-from competitive_cli.kernels.constants import LANES, TILE_UNITS
+from competitive_cli.core.rows import Space
+from competitive_cli.kernels.constants import DISTANCES, LANES, TILE_UNITS
 
 _NO_DISTANCES = np.empty((0, 0))
+# Ctrl-C is answered only between calls of a kernel, so a long search is cut into several.
+_MOST_WORK_AT_ONCE = 2**31
+_FEWEST_ROWS = 64
 
 
 def grouped(weights: Array, padding: float = 0.0) -> Array:
@@ -66,6 +69,17 @@ class Search:
         return found[:, : len(self.weights)]
 
     def _find(self, rows: Matrix, count: int, distances: Array) -> Array:
+        stored = rows.nnz if is_sparse(rows) else rows.size
+        if stored * len(self.weights) <= _MOST_WORK_AT_ONCE or rows.shape[0] < 2 * _FEWEST_ROWS:
+            return self._find_at_once(rows, count, distances)
+        half, found = rows.shape[0] // (2 * _FEWEST_ROWS) * _FEWEST_ROWS, []
+        for part in slice(half), slice(half, None):
+            own = distances[:, part].copy()
+            found.append(self._find(rows[part], count, own))
+            distances[:, part] = own
+        return np.hstack(found)
+
+    def _find_at_once(self, rows: Matrix, count: int, distances: Array) -> Array:
         found = np.empty((count, rows.shape[0]), np.int32)
         units = (self._groups, len(self.weights), self._kind, self.space.shares)
         if is_sparse(rows):

@@ -1,8 +1,9 @@
-"""Whole numbers that the kernels see as compile-time constants."""
+"""Whole numbers that the kernels see as compile-time constants, and the names users give some."""
 
 EUCLIDEAN = 0
 MANHATTAN = 1
 COSINE = 2
+DISTANCES = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "cosine": COSINE}
 # WEKA's: squared gaps, but a nominal attribute adds 1 where the truncated values differ.
 WEKA = 3
 # Where no unit scores below this, WEKA's winner is the first unit.
@@ -50,3 +51,10 @@ LVQ1 = 0
 OLVQ1 = 1
 LVQ2_1 = 2
 LVQ3 = 3
+# Each rule's number and its usual learning rate.
+RULES = {
+    "lvq1": (LVQ1, 0.03),
+    "olvq1": (OLVQ1, 0.3),
+    "lvq2.1": (LVQ2_1, 0.03),
+    "lvq3": (LVQ3, 0.03),
+}

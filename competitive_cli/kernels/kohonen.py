@@ -1,4 +1,4 @@
-"""Kohonen's supervised rules. A rule is a branch of `pulls_of`, and a name in core/kohonen.py."""
+"""Kohonen's supervised rules. A rule is a branch of `pulls_of`, and a name in constants.py."""
 
 import cython
 import numpy as np

@@ -66,8 +66,9 @@ def screen_tile(
         count_candidates(screen, True, verdict)
     else:
         count_candidates(screen, False, verdict)
+    screened: cython.bint = screen.kind in (EUCLIDEAN, MANHATTAN, COSINE)
     for lane in range(TILE_ROWS):
-        if not (sizes[lane] < 1e30 and verdict.limit[lane] < 1e30):
+        if not (screened and sizes[lane] < 1e30 and verdict.limit[lane] < 1e30):
             verdict.count[lane] = 0
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.lattice import Lattice
-from competitive_cli.core.rows import DISTANCES
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Role, Roles
 from competitive_cli.errors import InputError
+from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.model import Model
 from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions

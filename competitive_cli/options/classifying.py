@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from competitive_cli.errors import InputError
+from competitive_cli.kernels.constants import RULES
 from competitive_cli.limits import MAX_ATTRIBUTES, MAX_UNITS
 from competitive_cli.options.declare import (
     POSITIVE,
@@ -19,12 +20,11 @@ from competitive_cli.options.declare import (
 )
 from competitive_cli.options.training import SCALES, TrainingOptions
 
-# Each of Kohonen's rules, with its usual learning rate.
-KOHONEN_RATES = {"lvq1": 0.03, "olvq1": 0.3, "lvq2.1": 0.03, "lvq3": 0.03}
+KOHONEN_RATES = {name: rate for name, (_, rate) in RULES.items()}
 GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")
 # The options that only some algorithms take. Given one, `auto` prefers the earlier of them.
 ALGORITHMS_TAKING = {
-    "learning_rate": ("lvq3", "lvq1", "olvq1", "lvq2.1"),
+    "learning_rate": tuple(dict.fromkeys(["lvq3", *RULES])),
     "window": ("lvq3", "lvq2.1"),
     "rank": ("gmlvq", "lgmlvq"),
     "regularization": ("gmlvq", "grlvq", "lgmlvq"),

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
+from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.options.declare import TEXT, one_of, option, whole
 from competitive_cli.options.reading import ColumnOptions
 
-DISTANCES = one_of("euclidean", "manhattan", "cosine")
 SCALES = one_of("range", "zscore", "none")
 WORD_OPTIONS = ("stemmer", "stop_words", "weighting")
 
@@ -21,7 +21,10 @@ class TrainingOptions(ColumnOptions):
         None, SCALES, "Scale numbers to -1..1, to z-scores, or not at all.", usual="range"
     )
     distance: str | None = option(
-        None, DISTANCES, "How far a row is from a centre.", usual="euclidean; cosine for text"
+        None,
+        one_of(*DISTANCES),
+        "How far a row is from a centre.",
+        usual="euclidean; cosine for text",
     )
     seed: int = option(
         0, whole(0, 2**64 - 1), "The seed of every random choice.", keyword="random_state"

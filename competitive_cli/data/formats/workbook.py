@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -107,7 +108,10 @@ def _sheet(book: CalamineWorkbook, wanted: str | None, file: InputFile) -> tuple
     # A sheet of notes may come before the data.
     best: tuple[int, str, list[_Row]] = (0, "", [])
     for name in names:
-        rows = _rows(book.get_sheet_by_name(name))
+        with warnings.catch_warnings():
+            # It asks for an argument that its releases for Python 3.10 do not take.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            rows = _rows(book.get_sheet_by_name(name))
         if (merit := _merit(rows)) > best[0]:
             best = (merit, name, rows)
         if merit == 3:
