@@ -30,6 +30,9 @@ def main() -> NoReturn:
     except OSError:
         # Or the interpreter would try again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if code == INTERRUPTED:
+        # All is tidied by now, and an ordinary exit would wait for the other threads' work.
+        os._exit(code)
     gc.freeze()
     sys.exit(code)
 

@@ -81,3 +81,13 @@ def test_the_first_of_equal_units_wins():
     units = np.tile([[5.0, 5.0], [1.0, 1.0]], (10, 1))
     found, _ = searching(units).nearest(np.zeros((70, 2)), 2)
     assert found.T.tolist() == [[1, 3]] * 70
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_search_in_several_calls_gives_the_same_bits(form, monkeypatch):
+    random = np.random.default_rng(0)
+    rows = form(with_gaps(random.normal(size=(700, 5)), 0.2, 0))
+    search = searching(random.normal(size=(30, 5)))
+    whole = [search.winners(rows), *search.nearest(rows, 2)]
+    monkeypatch.setattr("competitive_cli.core.search._MOST_WORK_AT_ONCE", 1)
+    np.testing.assert_equal([search.winners(rows), *search.nearest(rows, 2)], whole)

@@ -59,13 +59,13 @@ def log_likelihood(
         grouped(np.log(priors)[:, None], -np.inf).ravel(),
     )
     step = -(-len(table) * len(priors) * (len(census.columns) + 8) // _MOST_WORK)
-    work = partial(_sum_block, numeric, census.slots, tables, step)
+    work = partial(_sum_block, np.array(numeric, np.intp), census.slots, tables, step)
     total, weight, rows = table.blocks.total(work).tolist()
     return total / weight if weight else math.nan, int(rows)
 
 
 def _sum_block(
-    numeric: list[int],
+    numeric: Array,
     slots: LabelSlots,
     tables: tuple[Array, ...],
     step: int,

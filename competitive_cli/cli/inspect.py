@@ -3,7 +3,7 @@ from typing import Any
 from competitive_cli.analysis.inspection import inspection
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
-from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.progress import progress_bar, reading_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.options.running import RunOptions
@@ -32,5 +32,7 @@ def command(**values: Any) -> None:
     if chosen_format(values) == "csv":
         options.refuse(["head"], "does not go with CSV, which lists the columns alone")
     check_outputs([values["output"]], values["data"])
-    with open_table(values["data"], options, running, bar=progress_bar) as table:
-        write_report(inspection(table, options), values)
+    with open_table(values["data"], options, running, bar=reading_bar) as table:
+        with progress_bar("Inspecting"):
+            report = inspection(table, options)
+        write_report(report, values)

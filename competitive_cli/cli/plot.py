@@ -8,6 +8,7 @@ import click
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.cli import parameters
+from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.rows import tell
 from competitive_cli.cli.scoring import saved_model, table_for
 from competitive_cli.errors import InputError
@@ -71,7 +72,8 @@ def command(**values: Any) -> None:
             opened.enter_context(table_for(model, paths, values)) if paths else None
             for paths in (values["data"], tests)
         )
-        content = draw(model, options, table, test).as_bytes(form)
+        with progress_bar("Drawing"):
+            content = draw(model, options, table, test).as_bytes(form)
         for rows in filter(None, (table, test)):
             tell(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:

@@ -3,36 +3,54 @@
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
 
 from competitive_cli.core.rows import Progress, no_progress
 
 _QUIET_SECONDS = 1.0
+_SECONDS_PER_FRAME = 0.2
+_UNMEASURED = "{desc} {elapsed}"
+_MEASURED = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 
 
 @contextmanager
-def progress_bar(task: str) -> Iterator[Progress]:
+def progress_bar(task: str, may_wait: bool = False) -> Iterator[Progress]:
+    """A thread draws it, so its clock runs even through a step that reports nothing.
+
+    A task that `may_wait` for input shows none until it reports, as someone may be typing.
+    """
     if not sys.stderr.isatty():
         yield no_progress
         return
-    started = time.monotonic()
-    bar: Any = None
+    from threading import Event, Thread
 
-    def show(done: float) -> None:
-        nonlocal bar
-        if bar is not None:
-            bar.update(max(0.0, min(1.0, done) - bar.n))
-        elif time.monotonic() - started > _QUIET_SECONDS:
-            from tqdm import tqdm
+    share, ended = 0.0, Event()
 
-            layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
-            bar = tqdm(total=1.0, initial=done, desc=task, leave=False, bar_format=layout)
+    def note(done: float) -> None:
+        nonlocal share, may_wait
+        share, may_wait = min(1.0, done), False
 
+    def draw() -> None:
+        while not ended.wait(_QUIET_SECONDS) and may_wait:
+            pass
+        if ended.is_set():
+            return
+        from tqdm import tqdm
+
+        with tqdm(total=1.0, initial=share, desc=task, leave=False, bar_format=_UNMEASURED) as bar:
+            while not ended.wait(_SECONDS_PER_FRAME):
+                bar.n, bar.bar_format = share, _MEASURED if share > bar.initial else _UNMEASURED
+                bar.refresh()
+
+    drawing = Thread(target=draw, daemon=True)
+    drawing.start()
     try:
-        yield show
+        yield note
     finally:
-        if bar is not None:
-            bar.close()
+        ended.set()
+        drawing.join()
+
+
+def reading_bar(task: str) -> AbstractContextManager[Progress]:
+    return progress_bar(task, may_wait=True)

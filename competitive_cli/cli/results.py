@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.cli.progress import progress_bar
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
@@ -37,4 +38,6 @@ def write_report(
     table: Table | None = None,
 ) -> None:
     """Given the model and its table, which must still be open, a page has a map to explore."""
-    write_text(values["output"], render(report, chosen_format(values), model, table))
+    with progress_bar("Writing the report"):
+        text = render(report, chosen_format(values), model, table)
+    write_text(values["output"], text)

@@ -11,7 +11,7 @@ import click
 
 from competitive_cli.backends import open_table
 from competitive_cli.cli.parameters import data_argument, flags, given_in, options_from
-from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.progress import reading_bar
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Kind
 from competitive_cli.data.table import Table
@@ -40,7 +40,7 @@ def saved_model(values: Mapping[str, Any]) -> SavedModel:
 def table_for(model: Model, paths: Sequence[str], values: Mapping[str, Any]) -> Iterator[Table]:
     """Files read so that their columns mean what they meant in training."""
     options, running = reading_options(model, values), options_from(RunOptions, values)
-    with open_table(paths, options, running, expected_kinds(model), progress_bar) as table:
+    with open_table(paths, options, running, expected_kinds(model), reading_bar) as table:
         model.encoding.columns_in(table.attributes, table.sources[0].path)
         yield table
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
 from competitive_cli.blocks import all_cores, in_order
-from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.progress import reading_bar
 from competitive_cli.core.rows import Progress
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
 from competitive_cli.data.files import Chunks, read_chunks
@@ -47,7 +47,7 @@ def stream_answers(
     usual = _PIPE_CHUNK_BYTES if live else _FILE_CHUNK_BYTES
     size = min(max(usual, _CHUNK_BYTES_PER_COLUMN * len(kinds)), _MOST_CHUNK_BYTES)
 
-    with _attempts(output, live) as attempt, progress_bar("Assigning rows") as progress:
+    with _attempts(output, live) as attempt, reading_bar("Assigning rows") as progress:
 
         def answer(chunks: Chunks) -> list[str]:
             first = next(chunks)

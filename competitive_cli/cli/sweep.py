@@ -8,7 +8,7 @@ import click
 from competitive_cli.analysis.ranking import CRITERIA, chosen_criterion
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
-from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.progress import progress_bar, reading_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.cli.training import check_training_outputs, keep, training_parameters
 from competitive_cli.options.classifying import ClassifyOptions
@@ -58,7 +58,7 @@ def _run(kind: type[TrainingOptions], **values: Any) -> None:
     check_training_outputs(values)
     if chosen_format(values) != "json":
         plan.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
-    with open_table(values["data"], plan.runs[0], running, bar=progress_bar) as table:
+    with open_table(values["data"], plan.runs[0], running, bar=reading_bar) as table:
         trial = trial_for(table, plan, rank_by)
         with progress_bar("Sweeping") as progress:
             report, best = sweep(table, plan, trial, progress)

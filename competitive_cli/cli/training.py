@@ -16,7 +16,7 @@ from competitive_cli.cli.parameters import (
     output_parameters,
     with_columns_option,
 )
-from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.progress import progress_bar, reading_bar
 from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, write_report
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
@@ -43,7 +43,7 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
 def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None:
     options, running = options_from(kind, values), options_from(RunOptions, values)
     check_training_outputs(values)
-    with open_table(values["data"], options, running, bar=progress_bar) as table:
+    with open_table(values["data"], options, running, bar=reading_bar) as table:
         with progress_bar("Training") as progress:
             model, report = train_and_report(table, options, progress)
         keep(model, table, values)

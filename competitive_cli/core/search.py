@@ -69,8 +69,7 @@ class Search:
         return found[:, : len(self.weights)]
 
     def _find(self, rows: Matrix, count: int, distances: Array) -> Array:
-        stored = rows.nnz if is_sparse(rows) else rows.size
-        if stored * len(self.weights) <= _MOST_WORK_AT_ONCE or rows.shape[0] < 2 * _FEWEST_ROWS:
+        if rows.size * len(self.weights) <= _MOST_WORK_AT_ONCE or rows.shape[0] < 2 * _FEWEST_ROWS:
             return self._find_at_once(rows, count, distances)
         half, found = rows.shape[0] // (2 * _FEWEST_ROWS) * _FEWEST_ROWS, []
         for part in slice(half), slice(half, None):
