@@ -116,3 +116,26 @@ def test_sparse_rows_stay_sparse_and_give_the_dense_result(monkeypatch):
 
     monkeypatch.setattr(sparse.csr_array, "toarray", only_a_few_rows)
     np.testing.assert_allclose(SOM(width=6, height=5).fit(values).cluster_centers_, expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("estimator", "common", "reach"),
+    [(SOM(), 3, 25), (SOM(width=5, height=5), 10, 25), (LVQ(n_clusters=11), 10, 5)],
+)
+def test_a_rare_cluster_gets_a_unit_that_common_ones_can_spare(estimator, common, reach, seed):
+    random = np.random.default_rng(seed)
+    centres = 6 * random.normal(size=(common, 8))
+    rare = centres[centres.sum(axis=1).argmax()] + reach
+    values = np.vstack([np.repeat(centres, 99_900 // common, axis=0), np.tile(rare, (100, 1))])
+    labels = estimator.set_params(scale="none").fit_predict(
+        values + random.normal(size=values.shape)
+    )
+    assert (labels == labels[-1]).sum() == 100
+
+
+@pytest.mark.parametrize("sides", [(2, 1), (2, 2), (6, 6), (10, 10), (30, 2), (40, 1)])
+def test_a_bubble_on_a_torus_does_not_collapse(sides):
+    values, _ = blobs(3)
+    som = SOM(width=sides[0], height=sides[1], toroidal=True, neighborhood="bubble", method="batch")
+    assert len(np.unique(som.fit_predict(values))) >= min(3, sides[0] * sides[1])

@@ -320,3 +320,14 @@ def test_refused_files(refusal, written):
     assert "needs a column 'x'" in refusal(
         "classify", train, "--test", written("z,class\n1,a\n", "z.csv")
     )
+
+
+def test_the_rivals_do_not_mind_the_size_of_the_weights(report, tmp_path):
+    def compared(weight):
+        path = tmp_path / "weighted.arff"
+        rows = "".join(f"{row * 1.5},{'ab'[row > 9]},{{{weight}}}\n" for row in range(20))
+        path.write_text("@relation r\n@attribute x real\n@attribute class {a,b}\n@data\n" + rows)
+        scores = report("classify", path, "--cv", 2, "--compare")["evaluation"]["comparison"]
+        return [score["accuracy"] for score in scores.values()]
+
+    assert compared(1e-300) == pytest.approx(compared(2))

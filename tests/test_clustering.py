@@ -143,7 +143,7 @@ def test_a_weight_counts_as_repeats(report, tmp_path, method):
         [[np.nan, 1.5], [np.nan, 2.5], [np.nan, 9.5]],
         [[np.nan, np.nan], [1.5, 2], [3, np.nan], [np.nan, 5]],
         [[1e-300, 1], [2e-300, 1], [9e-300, 1]],
-        [[1e300, -1.7e308], [2e300, 1.7e308], [9e300, 0]],
+        [[1e300, -7e307], [2e300, 7e307], [9e300, 0]],
         [[5e-324, 1e300], [1e-323, 1e300], [0, 1e300]],
     ],
     ids=str,
@@ -227,6 +227,7 @@ def test_every_number_of_the_schedule_is_honoured(report, datasets):
         ("som --method batch --learning-rate 0.5", "online"),
         ("som --method batch --init center", "--init center"),
         ("som --method online --epochs 5", "--ordering-epochs"),
+        ("som --method batch --neighborhood bubble --sigma 2", "whole map"),
         ("som --seed -1", "--seed must be"),
         ("som --stemmer none", "--text"),
         ("lvq --method batch --order file", "--order file"),
@@ -235,6 +236,11 @@ def test_every_number_of_the_schedule_is_honoured(report, datasets):
 )
 def test_options_out_of_range_or_at_odds_are_refused(refusal, datasets, arguments, words):
     assert words in refusal(*arguments.split(), datasets / "iris.arff")
+
+
+def test_z_scores_that_would_overflow_are_refused(refusal, tmp_path):
+    path = write_numbers(tmp_path / "t.arff", np.array([[-1.7e308], [1.7e308], [1.7e308]]))
+    assert "--scale range" in refusal("lvq", "--scale", "zscore", path)
 
 
 def test_a_job_too_large_for_memory_is_refused_with_its_size(refusal, tmp_path):

@@ -91,3 +91,10 @@ def test_a_search_in_several_calls_gives_the_same_bits(form, monkeypatch):
     whole = [search.winners(rows), *search.nearest(rows, 2)]
     monkeypatch.setattr("competitive_cli.core.search._MOST_WORK_AT_ONCE", 1)
     np.testing.assert_equal([search.winners(rows), *search.nearest(rows, 2)], whole)
+
+
+def test_a_sparse_row_that_lacks_a_dominant_column_keeps_its_angles():
+    units = np.array([[1.7e9, 1, 2], [1.7e9, 0, 3], [1.7e9, 4, 0]])
+    rows = np.array([[np.nan, 1, 0], [np.nan, 0, 2]])
+    found = searching(units, "cosine").distances(sparse.csr_array(rows))
+    np.testing.assert_allclose(found, references.distances(rows, units, "cosine"), atol=1e-12)

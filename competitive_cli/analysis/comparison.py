@@ -25,6 +25,8 @@ def rival_answers(model: Model, training: Examples, tested: Matrix) -> dict[str,
     classes, weights = training.classes, training.rows.weights
     if not np.ptp(classes):
         return dict.fromkeys(RIVALS, classes[0])
+    # The SVM's penalty is set against the weights, and its solver stalls on tiny ones.
+    weights = None if weights is None else weights / weights.mean()
     learned = model.encoding.encode(training.rows)
     means = column_means(Rows(learned, weights), Space.plain(model.encoding.width))
     learned, tested = _filled(learned, means), _filled(tested, means)

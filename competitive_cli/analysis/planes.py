@@ -60,7 +60,9 @@ def by_variation(model: Model, planes: Sequence[Plane]) -> list[int]:
     """The planes' places, those first in which the units differ most."""
     variances = model.codebook.weights.var(axis=0)
     spreads = np.array([variances[plane.columns].sum() for plane in planes])
-    return np.argsort(-spreads.astype(np.float32), kind="stable").tolist()
+    return np.argsort(
+        -(spreads / (spreads.max(initial=0) or 1)).astype(np.float32), kind="stable"
+    ).tolist()
 
 
 def most_varied(model: Model, planes: Sequence[Plane], count: int) -> list[Plane]:

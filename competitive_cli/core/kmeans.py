@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, dense
+from competitive_cli.arrays import Array
 from competitive_cli.blocks import Blocks, in_order
 from competitive_cli.core.batch import SAMPLE_ROWS, Trainer, draw_sample, in_blocks, sample_size
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Fit
+from competitive_cli.core.jumping import jumped
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.online import Phase, train_online
 from competitive_cli.core.rows import Progress, Rows, Space, no_progress, part_of
@@ -20,7 +21,6 @@ from competitive_cli.core.tally import errors_in
 
 _HISTORY_POINTS = 5
 _WINS_PER_UNIT = 1500
-_JUMP_TRIALS = 4
 _MOST_JUMPS = 5
 # Units rest when a pass takes away less than this share of the squared error.
 _AT_REST = 1e-4
@@ -152,10 +152,10 @@ def finish(
 ) -> None:
     """End with the winner alone: for `epochs` full passes, or until the units rest."""
     for _ in range(_MOST_JUMPS):
-        jumped = _jump(trainer.weights, sample, trainer.space, chance, on_map)
-        if jumped is None:
+        weights = jumped(trainer.weights, sample, trainer.space, chance, on_map)
+        if weights is None:
             break
-        trainer.weights = jumped
+        trainer.weights = weights
     if epochs is not None:
         for _ in range(epochs):
             trainer.run_epoch(blocks)
@@ -165,34 +165,6 @@ def finish(
         if 2 * len(sample) < blocks.rows:
             trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
         trainer.settle(blocks, 30, _AT_REST)
-
-
-def _jump(weights: Array, rows: Rows, space: Space, chance: Chance, on_map: bool) -> Array | None:
-    """The units with one moved to a badly served row, if that lowers the squared error.
-
-    Passes alone never cross the gap to a small, distant cluster. On a map only that row's
-    winner may move, so that the order of the units is kept.
-    """
-    if len(weights) < 2:
-        return None
-    (winners, _), distances = Search(weights, space).nearest(rows.values, 2)
-    masses = rows.masses()
-    errors, next_errors = distances**2 * masses
-    drawn = chance.choices(errors * (distances[0] / (distances[0].max() or 1)) ** 2, _JUMP_TRIALS)
-    candidates = dense(rows.values[drawn])
-    candidates = np.where(np.isnan(candidates), weights[winners[drawn]], candidates)
-    to_candidates = Search(candidates, space).distances(rows.values).T ** 2 * masses
-    trial = np.minimum(to_candidates, errors).sum(axis=1).argmin()
-    kept = np.minimum(to_candidates[trial], errors)
-    losses = np.bincount(
-        winners, np.minimum(to_candidates[trial], next_errors) - kept, len(weights)
-    )
-    unit = winners[drawn[trial]] if on_map else losses.argmin()
-    if kept.sum() + losses[unit] >= errors.sum() * (1 - 1e-9):
-        return None
-    weights = weights.copy()
-    weights[unit] = candidates[trial]
-    return weights
 
 
 def _error(weights: Array, rows: Rows, space: Space) -> float:

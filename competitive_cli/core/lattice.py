@@ -32,6 +32,11 @@ class Lattice(NamedTuple):
         return math.sqrt(self.width**2 + self.height**2) / 2
 
     @property
+    def span(self) -> float:
+        """The distance from a corner to the unit farthest from it."""
+        return math.sqrt(self.squared_distances(np.zeros(1, int), np.arange(self.units)).max())
+
+    @property
     def _squared_row_gap(self) -> float:
         return 0.75 if self.hexagonal else 1.0
 

@@ -56,7 +56,9 @@ def usual_sigmas(lattice: Lattice, shape: str, batch: bool, init: str) -> tuple[
         first = lattice.radius / (3.3 if init == "pca" and not lattice.toroidal else 1.5)
         last = math.sqrt(lattice.units) / 34
     if shape == "bubble":
-        first, last = 2 * first, max(1.0, 2 * last)
+        # A bubble around the whole map would put every unit on the mean, for good.
+        widest = 0.6 * lattice.span or 1
+        first, last = min(widest, 2 * first), min(widest, max(1.0, 2 * last))
     return max(first, last), last
 
 

@@ -21,6 +21,8 @@ _FEWEST_SPARSE_COLUMNS = 64
 # Outside these sizes, squared distances leave the range of a float64.
 _LARGEST_UNSCALED = 1e140
 _SMALLEST_UNSCALED = 1e-100
+# Beyond this half range, the distance from a mean to a value can overflow.
+_WIDEST_FOR_ZSCORES = 8e307
 
 
 def feature_columns(table: Table, roles: Roles) -> list[int]:
@@ -125,6 +127,9 @@ def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[f
             )
         return [0.0] * len(columns), [1.0] * len(columns)
     if scale == "zscore":
+        if spreads.max() > _WIDEST_FOR_ZSCORES:
+            message = f"the numbers in {name_of(spreads.argmax())!r} are too far apart for z-scores"
+            raise InputError(f"{message}; use --scale range", table.name)
         moments = table.moments
         offsets, spreads = moments.mean[columns], moments.deviation[columns]
     # A constant column has no spread; its size keeps it near 1 where it cannot be shifted.

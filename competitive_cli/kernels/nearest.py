@@ -105,6 +105,7 @@ def nearest_sparse(
                     absent += 1
                     share -= shares[columns[entry]]
             ranking = unranked()
+            cancels: cython.bint = False
             for group in range(weights.shape[0]):
                 for lane in range(LANES):
                     totals[lane] = 0.0
@@ -123,11 +124,12 @@ def nearest_sparse(
                             totals[lane] += term(kind, value, own[lane]) - term(kind, 0, own[lane])
                 for lane in range(min(LANES, unit_count - group * LANES)):
                     rest: cython.double = at_zero[group * LANES + lane] - unseen[lane]
+                    cancels |= kind == COSINE and rest < 1e-6 * unseen[lane]
                     total: cython.double = totals[lane] if kind == COSINE else totals[lane] + rest
                     scored: cython.double = score(kind, total, row.square, rest)
                     rank(cython.address(ranking), group * LANES + lane, scored)
             # Where the correction cancels nearly all of the start, its digits are lost.
-            if kind != COSINE and ranking.least < 1e-6 * at_zero[ranking.winner]:
+            if cancels or (kind != COSINE and ranking.least < 1e-6 * at_zero[ranking.winner]):
                 for entry in range(width):
                     row.values[entry] = 0.0
                 for entry in range(starts[at], starts[at + 1]):

@@ -131,6 +131,11 @@ def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> S
     init = options.init if options.init != "auto" else "center" if online else "pca"
     sigma, final_sigma = maps.usual_sigmas(lattice, options.neighborhood, not online, init)
     sigma = options.sigma or max(sigma, options.final_sigma or 0)
+    if not online and options.neighborhood == "bubble" and 0 < lattice.span <= sigma:
+        raise InputError(
+            f"a bubble of radius {sigma:g} takes in the whole map, so batch training would put "
+            f"every unit on the mean; give a --sigma below {lattice.span:.3g}"
+        )
     options = replace(
         options,
         width=lattice.width,
