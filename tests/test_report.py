@@ -17,7 +17,7 @@ from tables import centres, with_gaps, write_arff, write_numbers
 
 from competitive_cli.analysis import likelihood
 from competitive_cli.analysis.classes import class_figures
-from competitive_cli.render.sections import number
+from competitive_cli.render.sections import number, numbers
 
 QUICK = ["--ordering-epochs", 40, "--convergence-epochs", 20]
 AWKWARD_LABELS = ["=1+1", "a|b", "<b>", "line\nbreak", "\x1b[31m"]
@@ -149,3 +149,11 @@ def test_the_report_records_what_was_given_and_what_ran(report, datasets):
     assert found["options"].items() >= {"height": 2, "init": "center", "epochs": None}.items()
     assert "threads" not in found["options"]
     assert list(found["clusters"][0]["attributes"]["sepallength"]) == ["value"]
+
+
+def test_numbers_in_bulk_are_spelt_as_one_by_one():
+    random = np.random.default_rng(0)
+    spread = random.normal(size=5000) * 10.0 ** random.integers(-5, 18, 5000)
+    ties = random.integers(-(10**6), 10**6, 5000) / 20_000
+    values = [*spread.tolist(), *ties.tolist(), None, 0, -0.0, 7, 0.01, 0.00999999]
+    assert numbers(values) == list(map(number, values))

@@ -1,7 +1,7 @@
 """Rows of numbers and labels as text."""
 
 import cython
-from cython.cimports.libc.math import isfinite
+from cython.cimports.libc.math import NAN, fabs, isfinite, rint
 from cython.cimports.libc.string import memcpy
 
 from .declarations import Doubles2, Index, Longs
@@ -57,3 +57,20 @@ def spell_rows(
                     end += length
             end += write_phrase(pool, bounds, width, start + end)
     return end
+
+
+def spell_figures(values: list, spell: object) -> list:
+    """`spell` of each value, for a `spell` that gives ordinary floats up to four decimals."""
+    out = cython.declare(cython.uchar[32])
+    texts: list = []
+    for value in values:
+        number: cython.double = value if type(value) is float else NAN
+        scaled: cython.double = 1e4 * number
+        whole: cython.double = rint(scaled)
+        length: Index = -1
+        # Near a half, the product's own rounding could tip it.
+        if (scaled == 0 or 101 < fabs(scaled) < 1e12) and fabs(scaled - whole) < 0.499:
+            length = write_number(whole / 1e4 + 0.0, out)
+        text: cython.p_char = cython.cast(cython.p_char, out)
+        texts.append(spell(value) if length < 0 else text[:length].decode("ascii"))
+    return texts

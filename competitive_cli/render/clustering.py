@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import Grid, Section, counted, data_lines, number, percent
+from competitive_cli.render.sections import (
+    Grid,
+    Section,
+    counted,
+    data_lines,
+    number,
+    numbers,
+    percent,
+)
 
 _STATISTICS = {"min": "min", "max": "max", "mean": "mean", "std": "std. dev."}
 _QUALITY = {
@@ -44,13 +52,13 @@ def attribute_rows(profiles: Sequence[dict[str, dict[str, Any]]]) -> list[list[s
     rows = []
     for name, first in profiles[0].items():
         cells = [profile[name] for profile in profiles]
-        spell: Callable[[Any], str] = str if isinstance(first["value"], str) else number
-        rows += [[name], ["  value", *[spell(cell["value"]) for cell in cells]]]
+        values = [cell["value"] for cell in cells]
+        rows += [[name], ["  value", *(values if isinstance(values[0], str) else numbers(values))]]
         for key, title in _STATISTICS.items():
             if key in first:
-                rows.append([f"  {title}", *[number(cell[key]) for cell in cells]])
+                rows.append([f"  {title}", *numbers([cell[key] for cell in cells])])
         for label in first.get("counts", ()):
-            rows.append([f"  {label}", *(number(cell["counts"][label]) for cell in cells)])
+            rows.append([f"  {label}", *numbers([cell["counts"][label] for cell in cells])])
     return rows
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from competitive_cli import kernels
+
 _MOST_NAMES_LISTED = 40
 
 
@@ -38,6 +40,11 @@ def number(value: float | None) -> str:
     if 0.01 <= abs(value) < 1e15:
         return f"{value:.4f}".rstrip("0").rstrip(".")
     return f"{value:.4g}"
+
+
+def numbers(values: list[Any]) -> list[str]:
+    """`number` of each, for the tables that can hold millions."""
+    return kernels.spell_figures(values, number)
 
 
 def percent(share: float | None) -> str:
