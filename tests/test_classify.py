@@ -89,7 +89,7 @@ def test_the_figures_match_scikit_learns(report, datasets):
         metrics.balanced_accuracy_score(true, predicted)
     )
     ours = [list(found["per_class"][label].values()) for label in labels]
-    theirs = metrics.precision_recall_fscore_support(true, predicted, labels=labels)
+    theirs = metrics.precision_recall_fscore_support(true, predicted, labels=labels, average=None)
     assert np.transpose(ours) == pytest.approx(np.array(theirs))
     assert found["baseline"] == true.count("path") / len(true)
 

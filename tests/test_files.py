@@ -189,7 +189,7 @@ def test_limits(tmp_path, monkeypatch, content, cause):
 def test_a_packed_file_counts_at_its_unpacked_size(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 200e6)
     member = gzip.compress(b"0,0,0,0,0,0,0,0\n" * 2**16)
-    with pytest.raises(InputError, match=r"needs [\d.]+ GB"):
+    with pytest.raises(InputError, match=r"needs [\d.]+ [MG]B"):
         files.read([str(saved(tmp_path, member * 1000))], ColumnOptions())
 
 

@@ -119,8 +119,10 @@ def read_dates(spelt: Array) -> tuple[Array, Array, bool] | None:
         if len(match[groups[0]]) == 2:
             year += np.where(year < 50, 2000, 1900)
         month += MONTHS.get(match[groups[1]], 0)
-        months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
-        start, end = ((months + step).astype("datetime64[D]").astype(int) for step in (0, 1))
+        months = 12 * (year - 1970) + month - 1
+        start, end = (
+            (months + step).astype("M8[M]").astype("M8[D]").astype(int) for step in (0, 1)
+        )
         total = 86400 * (start + day - 1) + 3600 * hour + 60 * minute + second + fraction - zone
         real = timely & (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= end - start)
         return np.where(real & (total >= _FIRST_SECOND) & (total <= _LAST_SECOND), total, np.nan)
