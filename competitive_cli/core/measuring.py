@@ -42,11 +42,12 @@ def pieces(values: Matrix, prototypes: Prototypes, distance: str) -> Iterator[Pi
     """The rows in pieces of bounded size. Only the shapes of `prototypes` matter here."""
     count, width = values.shape
     axes = 0 if prototypes.metric is None else prototypes.metric.ndim
-    paired = np.full(count, distance == "manhattan" or axes == 3)
-    if axes == 2:
+    paired = np.full(count, distance == "manhattan" or (axes == 3 and not is_sparse(values)))
+    quick = _ByOwnProducts if axes == 3 else _ByProducts
+    if axes >= 2:
         paired |= missing_cells(values) > 0
     stored = values.nnz // max(1, count) if is_sparse(values) else width
-    for way, chosen, cells in ((_ByProducts, ~paired, stored), (_ByPairs, paired, width)):
+    for way, chosen, cells in ((quick, ~paired, stored), (_ByPairs, paired, width)):
         size = _CELLS_PER_PIECE // max(len(prototypes.weights), cells)
         size = min(max(32, size), _MOST_PIECE_ROWS)
         every = np.flatnonzero(chosen)
@@ -198,3 +199,25 @@ class _ByProducts(Measured):
             for units, own in zip(chosen, factors, strict=True)
         )
         return (right + wrong)[:, :-1]
+
+
+class _ByOwnProducts(Measured):
+    """For local matrices and sparse rows: the fast way, for one prototype at a time."""
+
+    def _alone(self, unit: int, rows: Array | slice) -> _ByProducts:
+        assert self.metric is not None
+        own = Prototypes(self.weights[[unit]], self.classes[[unit]], self.metric[unit])
+        return _ByProducts(self.piece._replace(values=self.piece.values[rows]), own)
+
+    def distances(self) -> Array:
+        units = range(len(self.weights))
+        return np.hstack([self._alone(unit, slice(None)).distances() for unit in units])
+
+    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+        by_weights, by_metric = np.zeros_like(self.weights), np.zeros_like(self.metric)
+        for unit in np.unique(chosen).tolist():
+            sides, rows = np.nonzero(chosen == unit)
+            own = np.array([factors[sides, rows], np.zeros(len(rows))])
+            slopes = self._alone(unit, rows).slopes(np.zeros(own.shape, np.intp), own)
+            by_weights[unit], by_metric[unit] = slopes
+        return by_weights, by_metric
