@@ -32,9 +32,11 @@ if ON_X86:
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-w"]
 # The kernels read the bits of floats as integers.
 FLAGS += ["-fno-strict-aliasing", "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
-# GCC keeps a short loop's sums in vector registers only if it does not unroll loops first, and,
-# with AVX2's sixteen registers, only if it orders the instructions to spare them.
+# GCC keeps a short loop's sums in vector registers only if it does not unroll loops first.
 GCC_FLAGS = ["--param=max-completely-peel-times=6", "--param=unroll-jam-max-unroll=1"]
+# Its scalar-to-vector pass can make the search for the winner several times slower.
+GCC_FLAGS += ["-mno-stv"] if ON_X86 else []
+# AVX2's sixteen registers suffice only if the instructions are ordered to spare them.
 GCC_AVX2_FLAGS = ["-fschedule-insns", "-fsched-pressure"]
 MSVC_FLAGS = ["/O2", "/fp:precise", "/DCYTHON_INLINE=__forceinline"]
 

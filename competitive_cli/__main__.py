@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from competitive_cli.errors import InputError
@@ -25,16 +27,14 @@ def main() -> NoReturn:
     # Leaving by an exception removes partial and temporary files.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     code = run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Or the interpreter would try again on its way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if code == INTERRUPTED:
-        # All is tidied by now, and an ordinary exit would wait for the other threads' work.
-        os._exit(code)
-    gc.freeze()
-    sys.exit(code)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    # All is tidied by now. An ordinary exit would take every module apart, which is a tenth of
+    # a small job, and after Ctrl-C it would wait for the other threads' work.
+    if code != INTERRUPTED:
+        atexit._run_exitfuncs()
+    os._exit(code)
 
 
 def run(arguments: list[str]) -> int:

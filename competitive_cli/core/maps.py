@@ -29,7 +29,7 @@ from competitive_cli.core.tally import errors_in
 # A map this small is a clustering: it ends with the winner alone, whichever method runs.
 MOST_CLUSTERING_UNITS = 25
 
-_HISTORY_POINTS = 30
+_HISTORY_POINTS = 15
 _START_ROWS = 1000
 _ORDERING_EPOCHS = 18
 _ORDERING_ROWS = 12_000

@@ -155,8 +155,8 @@ def run_epoch(
         if gaps and kind == WEKA:
             for attribute in range(width):
                 row.values[attribute] += (1 - row.known[attribute]) * network.stand_ins[attribute]
-        # One group is moved as cheaply as one of its units.
-        if winner >= 0 and (not alone or network.groups == 1):
+        # A group or two are moved as cheaply as one unit.
+        if winner >= 0 and (not alone or network.groups <= 2):
             pulls: cython.p_double = pulls_around(network, winner, alone)
             for group in range(network.groups):
                 sweep_group(
