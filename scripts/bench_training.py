@@ -171,12 +171,14 @@ def scaling() -> None:
         ("10% missing", gapped, 2, "at most 3"),
         ("ten times the rows", tenfold, 2, "at most 11"),
     ]
-    first = None
-    for name, values, threads, target in cases:
-        som = SOM(width=20, height=20, scale="none", epochs=10, n_jobs=threads)
-        seconds, _ = settled(partial(som.fit, values))
-        first = first or seconds
-        print_row(name, seconds, seconds / first, target)
+    fits = [
+        partial(SOM(width=20, height=20, scale="none", epochs=10, n_jobs=threads).fit, values)
+        for _, values, threads, _ in cases
+    ]
+    # In turns, so that a busy spell of the machine does not fall on one case alone.
+    times = np.min([[time_call(fit, 1)[0] for fit in fits] for _ in range(9)], axis=0).tolist()
+    for (name, _, _, target), seconds in zip(cases, times, strict=True):
+        print_row(name, seconds, seconds / times[0], target)
 
 
 def command() -> None:

@@ -24,6 +24,8 @@ _WINS_PER_UNIT = 1500
 _MOST_JUMPS = 5
 # Units rest when a pass takes away less than this share of the squared error.
 _AT_REST = 1e-4
+# A map stops sooner: further passes gain little, and each tears it more.
+_MAP_AT_REST = 2e-3
 _CORE_ROWS = 3000
 _CORE_ROWS_PER_UNIT = 150
 
@@ -164,7 +166,7 @@ def finish(
     else:
         if 2 * len(sample) < blocks.rows:
             trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
-        trainer.settle(blocks, 30, _AT_REST)
+        trainer.settle(blocks, 30, _MAP_AT_REST if on_map else _AT_REST)
 
 
 def _error(weights: Array, rows: Rows, space: Space) -> float:
