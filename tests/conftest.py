@@ -41,6 +41,7 @@ def complearn(capfdbinary, monkeypatch):
 @pytest.fixture
 def report(complearn):
     """The JSON report of a command that must succeed."""
+
     def call(*arguments):
         outcome = complearn(*arguments, "--format", "json")
         assert outcome.code == 0, outcome.err
