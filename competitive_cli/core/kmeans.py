@@ -13,7 +13,7 @@ from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Fit
 from competitive_cli.core.jumping import jumped
 from competitive_cli.core.lattice import Lattice
-from competitive_cli.core.online import Phase, train_online
+from competitive_cli.core.online import Phase, fit_along, train_online
 from competitive_cli.core.rows import Progress, Rows, Space, no_progress, part_of
 from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import starting_units
@@ -80,8 +80,7 @@ def online_clusters(
     stops = min(
         map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space)
     )
-    errors = [(epoch, errors_in(Search(weights, space), rows)) for epoch, weights in stops]
-    return Fit(stops[-1][1], [(epoch, error.mean_distance) for epoch, error in errors])
+    return fit_along(stops, rows, space)
 
 
 def best_means(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,9 @@ from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Fit
 from competitive_cli.core.kmeans import finish
 from competitive_cli.core.lattice import Lattice
-from competitive_cli.core.online import Phase, train_online
+from competitive_cli.core.online import Phase, fit_along, train_online
 from competitive_cli.core.rows import Progress, Rows, Space
-from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import starting_units
-from competitive_cli.core.tally import errors_in
 
 # A map this small is a clustering: it ends with the winner alone, whichever method runs.
 MOST_CLUSTERING_UNITS = 25
@@ -72,13 +71,11 @@ def online_map(
     progress: Progress,
 ) -> Fit:
     assert phases[0].lattice
-    weights = starting_units(init, rows, phases[0].lattice, space, chance)
-    history = [(0, errors_in(Search(weights, space), rows).mean_distance)]
-    for epoch, weights in train_online(  # noqa: B020
-        weights, rows, phases, space.distance, chance, shuffle, progress, _HISTORY_POINTS
-    ):
-        history.append((epoch, errors_in(Search(weights, space), rows).mean_distance))
-    return Fit(weights, history)
+    start = starting_units(init, rows, phases[0].lattice, space, chance)
+    stops = train_online(
+        start, rows, phases, space.distance, chance, shuffle, progress, _HISTORY_POINTS
+    )
+    return fit_along(chain([(0, start)], stops), rows, space)
 
 
 def batch_map(

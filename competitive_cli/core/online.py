@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.arrays import Array, dense, is_sparse
 from competitive_cli.core.chance import Chance
+from competitive_cli.core.codebook import Fit
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.neighbourhood import exp, pull
-from competitive_cli.core.rows import Progress, Rows, no_progress
-from competitive_cli.core.search import grouped, ungrouped
+from competitive_cli.core.rows import Progress, Rows, Space, no_progress
+from competitive_cli.core.search import Search, grouped, ungrouped
+from competitive_cli.core.tally import errors_in
 from competitive_cli.kernels.constants import DISTANCES, WEKA, WEKA_CEILING, WEKA_PLAIN
 
 # A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
@@ -74,6 +76,14 @@ def train_online(
             done += count
             if done % between_stops == 0 or done == total:
                 yield done, ungrouped(network.groups, len(start))
+
+
+def fit_along(stops: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> Fit:
+    """The last of the stops, with the error at each."""
+    history = []
+    for epoch, weights in stops:
+        history.append((epoch, errors_in(Search(weights, space), rows).mean_distance))
+    return Fit(weights, history)
 
 
 def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tuple[Array, ...]]:

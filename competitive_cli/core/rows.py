@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.core.metric import missing_cells
 
 # Told the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
@@ -79,9 +80,6 @@ class Rows:
     def informative(self, space: Space) -> Rows:
         """Without the rows that weigh nothing or have no known value."""
         keep = self.masses() > 0
-        if space.gaps and is_sparse(self.values):
-            absent = np.cumsum(np.append(0, np.isnan(self.values.data)))[self.values.indptr]
-            keep &= np.diff(absent) < self.values.shape[1]
-        elif space.gaps:
-            keep &= ~np.isnan(self.values).all(axis=1)
+        if space.gaps:
+            keep &= missing_cells(self.values) < self.values.shape[1]
         return self if keep.all() else self[np.flatnonzero(keep)]

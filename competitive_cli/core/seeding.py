@@ -9,6 +9,7 @@ import numpy as np
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.metric import filled
 from competitive_cli.core.products import times
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -25,7 +26,7 @@ def starting_units(init: str, rows: Rows, lattice: Lattice, space: Space, chance
         return spread_out(rows, lattice.units, space, chance)
     if init == "sample":
         picks = np.resize(chance.permutation(len(rows)), lattice.units)
-        return _filled(dense(rows.values[picks]), column_means(rows, space))
+        return filled(dense(rows.values[picks]), column_means(rows, space))
     middle, half_range = _extent(rows.values)
     if init == "center":
         return np.tile(middle, (lattice.units, 1))
@@ -43,7 +44,7 @@ def spread_out(rows: Rows, count: int, space: Space, chance: Chance) -> Array:
     errors = np.full(len(rows), np.inf)
     for unit in range(count):
         drawn = chance.choices(errors, trials) if unit else chance.choices(masses, 1)
-        candidates = _filled(dense(rows.values[drawn]), means)
+        candidates = filled(dense(rows.values[drawn]), means)
         after = np.ascontiguousarray(Search(candidates, space).distances(rows.values).T)
         after = np.minimum(after * after * masses, errors)
         best = after.sum(axis=1).argmin()
@@ -59,12 +60,11 @@ def principal_plane(rows: Rows, space: Space) -> tuple[Array, Array, Array]:
     """
     means = column_means(rows, space)
     shares = rows.masses() / rows.masses().sum()
-    if is_sparse(rows.values):
-        values, centre = rows.values.copy(), means
-        values.data = _filled(values.data, means[values.indices])
-        turned = values.T
+    values = filled(rows.values, means)
+    if is_sparse(values):
+        centre, turned = means, values.T
     else:
-        values, centre = _filled(rows.values, means) - means, np.zeros_like(means)
+        values, centre = values - means, np.zeros_like(means)
         turned = np.ascontiguousarray(values.T)
 
     def scores_on(axes: Array) -> Array:
@@ -102,10 +102,6 @@ def _orthonormal(pair: Array) -> Array:
     second = second - (first * second).sum() * first
     length = math.sqrt((second * second).sum())
     return np.array([first, second / length if length > 1e-13 else 0 * second])
-
-
-def _filled(values: Array, stand_ins: Array) -> Array:
-    return np.where(np.isnan(values), stand_ins, values).astype(float, copy=False)
 
 
 def _extent(values: Matrix) -> tuple[Array, Array]:
