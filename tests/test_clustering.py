@@ -238,6 +238,13 @@ def test_options_out_of_range_or_at_odds_are_refused(refusal, datasets, argument
     assert words in refusal(*arguments.split(), datasets / "iris.arff")
 
 
+@pytest.mark.parametrize("method", ["online", "batch"])
+def test_the_widest_range_that_a_float_holds_is_scaled(report, tmp_path, method):
+    path = write_numbers(tmp_path / "t.arff", np.array([[-1.7e308], [1.7e308], [0]]))
+    found = report("lvq", "--clusters", 3, "--method", method, path)
+    assert sorted(centres(found)[:, 0]) == [-1.7e308, 0, 1.7e308]
+
+
 def test_z_scores_that_would_overflow_are_refused(refusal, tmp_path):
     path = write_numbers(tmp_path / "t.arff", np.array([[-1.7e308], [1.7e308], [1.7e308]]))
     assert "--scale range" in refusal("lvq", "--scale", "zscore", path)

@@ -107,3 +107,17 @@ def test_what_would_be_ignored_is_refused(
 def test_wekas_launcher_may_stay_in_a_script(complearn, datasets):
     flags = [".LVQ", "-t", datasets / "weather.numeric.arff"]
     assert complearn("weka", "weka.Run", *flags) == complearn("weka", *flags)
+
+
+def test_rows_with_no_text_leave_the_outlier_limits_alone(complearn, tmp_path):
+    texts = ["red apple pie", "green apple tart", "red apple", "fast blue car", "slow blue bus"]
+    texts += ["blue car door", "", "", ""]
+    path = table(tmp_path, {"key": [f"x{row}" for row in range(9)], "note": texts})
+    saved_by_command, saved_by_python = tmp_path / "command.json", tmp_path / "python.json"
+    assert (
+        complearn("lvq", path, "--text", "note", "--id", "key", "--save", saved_by_command).code
+        == 0
+    )
+    roles = {"text": "note", "id": "key"}
+    LVQ(**roles).fit(read(path, **roles)).save(saved_by_python)
+    assert saved_by_command.read_bytes() == saved_by_python.read_bytes()

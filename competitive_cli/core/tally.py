@@ -107,6 +107,12 @@ class Errors(NamedTuple):
         return float(self.distance.sum() / self.weight.sum())
 
 
+def measure(search: Search, rows: Rows) -> tuple[Errors, Array]:
+    """The errors, and each row's winner; -1 for a row with nothing known."""
+    (winners,), (distances,) = search.nearest(rows.values)
+    winners = rows.blanked(winners)
+    return Errors.of(winners, distances, rows.weights, len(search.weights)), winners
+
+
 def errors_in(search: Search, rows: Rows, first_row: int = 0) -> Errors:
-    winners, distances = search.nearest(rows.values)
-    return Errors.of(winners[0], distances[0], rows.weights, len(search.weights))
+    return measure(search, rows)[0]

@@ -19,7 +19,7 @@ from competitive_cli.core.online import Phase
 from competitive_cli.core.rows import Progress, Rows, no_progress, part_of
 from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import principal_plane
-from competitive_cli.core.tally import Errors, add_fields, errors_in
+from competitive_cli.core.tally import Errors, add_fields, errors_in, measure
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
@@ -233,9 +233,8 @@ class _Measured(NamedTuple):
 
 
 def _measure_block(search: Search, rows: Rows, first_row: int) -> _Measured:
-    (winners,), (distances,) = search.nearest(rows.values)
-    winners = rows.blanked(winners)
-    return _Measured(Errors.of(winners, distances, rows.weights, len(search.weights)), [winners])
+    errors, winners = measure(search, rows)
+    return _Measured(errors, [winners])
 
 
 def _outlier_limits(errors: Errors) -> Array:
