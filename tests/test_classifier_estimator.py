@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from competitive_cli import InputError, LVQClassifier, load, read
 
-UNLIKE_REPEATS = "the number of prototypes and their start go by rows, as in scikit-learn's KMeans"
+UNLIKE_REPEATS = "the check sets cv to a list of splits; prototypes and starts also go by rows"
 EXCEPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": UNLIKE_REPEATS,
     "check_sample_weight_equivalence_on_sparse_data": UNLIKE_REPEATS,
