@@ -27,9 +27,7 @@ class Plane(NamedTuple):
 
     def values(self, model: Model) -> Array:
         """[unit][column], in the data's units."""
-        encoding, columns = model.encoding, self.columns
-        weights = model.codebook.weights[:, columns]
-        return weights * encoding.spreads[columns] + encoding.offsets[columns]
+        return model.encoding.decode(model.codebook.weights[:, self.columns], self.columns)
 
     def by_label(self) -> list[Plane]:
         """Planes of one column each."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.taming import Taming, tamed, untamed
 from competitive_cli.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -23,7 +25,8 @@ class Feature(NamedTuple):
 
     A number becomes `(x - offset) / spread`, and so does the index of a label where there are
     at most two. With more labels each has a column, and the row's own holds `1 / spread`.
-    A column that counts a word has a `weighting`, by which its count is damped first.
+    A column that counts a word has a `weighting`, by which its count is damped first, and a
+    number may have a `taming` that comes first.
     """
 
     name: str
@@ -33,6 +36,11 @@ class Feature(NamedTuple):
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary | None = None
     weighting: str | None = None
+    taming: Taming | None = None
+    # The least and the greatest number that is not far from the rest.
+    limits: tuple[float, float] | None = None
+    # Why it counts for little or nothing: "unrelated" to the other columns, or "constant".
+    muted: str | None = None
 
     @property
     def width(self) -> int:
@@ -77,6 +85,10 @@ class Encoding:
         self.weighting = next(
             (feature.weighting for feature in features if feature.weighting), None
         )
+        self.tamings = np.tile(Taming(), (self.width, 1))
+        own = {at: feature.taming for at, feature in enumerate(features) if feature.taming}
+        self.tamed_columns = self.starts[list(own)]
+        self.tamings[self.tamed_columns] = np.reshape(list(own.values()), (-1, 4))
         self._bound: _Binding | None = None
 
     def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
@@ -103,10 +115,18 @@ class Encoding:
 
     def encode(self, block: Dataset) -> Matrix:
         """The block's matrix. A label that training never saw is missing."""
+        bound = self._binding(block)
+        return bound.sparse_rows(block) if self.sparse else bound.dense_rows(block)
+
+    def far_cells(self, block: Dataset) -> tuple[Array, Array, Array]:
+        """The row, the feature's number and the value of each cell beyond its feature's limits."""
+        return self._binding(block).far_cells(block)
+
+    def _binding(self, block: Dataset) -> _Binding:
         bound = self._bound
         if bound is None or bound.attributes is not block.attributes:
             self._bound = bound = _Binding(self, block.attributes)
-        return bound.sparse_rows(block) if self.sparse else bound.dense_rows(block)
+        return bound
 
     def unseen_labels(self, block: Dataset) -> dict[str, int]:
         """For each nominal feature that has any, the cells whose label training never saw."""
@@ -121,9 +141,13 @@ class Encoding:
                 found[feature.name] = count
         return found
 
-    def decode(self, weights: Array) -> Array:
-        """Encoded rows in the data's units; a label's column holds that label's share."""
-        return weights * self.spreads + self.offsets
+    def decode(self, weights: Array, columns: slice | Array = slice(None)) -> Array:
+        """Encoded rows, or these `columns` of them, in the data's units.
+
+        A label's column holds that label's share.
+        """
+        scaled = weights * self.spreads[columns] + self.offsets[columns]
+        return untamed(scaled, self.tamings[columns]) if len(self.tamed_columns) else scaled
 
     def label_shares(self, decoded: Array, feature: int) -> Array:
         """[row][label], for a nominal feature of decoded rows."""
@@ -168,6 +192,9 @@ class _Binding:
                 self.looked_up.append((at, column))
         pairs = np.array(scaled, np.int64).reshape(-1, 2)
         self.sources, self.targets = pairs.T
+        is_tamed = np.zeros(encoding.width, bool)
+        is_tamed[encoding.tamed_columns] = True
+        self.tamed = np.flatnonzero(is_tamed[self.targets])
         firsts = np.flatnonzero((np.diff(pairs, axis=0, prepend=-2) != 1).any(axis=1))
         self.runs = np.column_stack([pairs[firsts], np.diff(firsts, append=len(pairs))])
         self.unchanged = (
@@ -176,18 +203,24 @@ class _Binding:
             and not encoding.offsets.any()
             and (encoding.spreads == 1).all()
             and not encoding.weighting
+            and not len(self.tamed)
         )
 
     def dense_rows(self, block: Dataset) -> Array:
         if self.unchanged:
             return dense(block.values)
         encoding = self.encoding
-        values, runs = block.values, self.runs
+        values, runs, sources = block.values, self.runs, self.sources[self.tamed]
         if is_sparse(values):
-            values = dense(values[:, self.sources])
+            values, sources = dense(values[:, self.sources]), self.tamed
             runs = np.column_stack([np.cumsum(runs[:, 2]) - runs[:, 2], runs[:, 1:]])
         out = (np.zeros if self.looked_up else np.empty)((len(block), encoding.width))
-        kernels.scale_columns(values, runs, encoding.offsets, encoding.spreads, out)
+        scales = (encoding.offsets, encoding.spreads)
+        if len(sources) < len(self.sources):
+            kernels.scale_columns(values, runs, *scales, out)
+        if len(sources):
+            targets = self.targets[self.tamed]
+            kernels.tame_columns(values, sources, targets, encoding.tamings, *scales, out)
         if self.looked_up:
             nothing = (np.empty(0, np.int64), NO_INDICES, np.empty(0))
             kernels.spread_labels(*self._label_tables(block), out, *nothing)
@@ -208,7 +241,10 @@ class _Binding:
             weighted = np.array([bool(feature.weighting) for feature in encoding.features])
             counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
             numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)
-        rows = csr_array((numbers.data / encoding.spreads[columns], columns, numbers.indptr), shape)
+        stored = numbers.data
+        if len(self.tamed):
+            stored = tamed(stored, encoding.tamings, columns) - encoding.offsets[columns]
+        rows = csr_array((stored / encoding.spreads[columns], columns, numbers.indptr), shape)
         rows.sort_indices()
         if self.looked_up:
             tables = (*self._label_tables(block), np.empty((0, 0)))
@@ -224,6 +260,32 @@ class _Binding:
             columns = words.indices + int(encoding.starts[at])
             rows = rows + csr_array((words.data, columns, words.indptr), shape)
         return rows
+
+    def far_cells(self, block: Dataset) -> tuple[Array, Array, Array]:
+        features, low, high = self._limits
+        if not is_sparse(block.values):
+            far = np.flatnonzero((block.values < low) | (block.values > high))
+            rows, columns = np.divmod(far, len(features))
+            return rows, features[columns], block.values[rows, columns]
+        stored = block.values.tocoo()
+        far = (stored.data < low[stored.col]) | (stored.data > high[stored.col])
+        far &= stored.data != 0
+        cells = [(stored.row[far], stored.col[far], stored.data[far])]
+        for column in np.flatnonzero((low > 0) | (high < 0)).tolist():
+            zeros = np.flatnonzero(block.column(column) == 0)
+            cells.append((zeros, np.full(len(zeros), column), np.zeros(len(zeros))))
+        rows, columns, values = map(np.concatenate, zip(*cells, strict=True))
+        return rows, features[columns], values
+
+    @cached_property
+    def _limits(self) -> tuple[Array, Array, Array]:
+        """For each attribute, its feature's number and limits."""
+        columns = self.encoding.columns_in(self.attributes)
+        features = np.zeros(len(self.attributes), np.intp)
+        features[columns] = np.arange(len(columns))
+        limits = np.tile([-np.inf, np.inf], (len(features), 1))
+        limits[columns] = [each.limits or (-np.inf, np.inf) for each in self.encoding.features]
+        return features, *limits.T.copy()
 
     def _label_tables(self, block: Dataset) -> tuple[Array, ...]:
         """The arguments of `kernels.spread_labels` that describe the block's nominal cells."""

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from competitive_cli.arrays import Array
+from competitive_cli.data.auto_scale import auto_scaled
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
+from competitive_cli.data.taming import tamed
 from competitive_cli.errors import InputError
 from competitive_cli.options.training import TrainingOptions
 
@@ -23,6 +25,8 @@ _LARGEST_UNSCALED = 1e140
 _SMALLEST_UNSCALED = 1e-100
 # Beyond this half range, the distance from a mean to a value can overflow.
 _WIDEST_FOR_ZSCORES = 8e307
+_FEWEST_UNNAMED_WORDS = 100
+_MOST_UNNAMED_FILL = 0.1
 
 
 def feature_columns(table: Table, roles: Roles) -> list[int]:
@@ -44,7 +48,9 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
     `options` has its scale and distance resolved.
     """
     columns = feature_columns(table, roles)
-    offsets, spreads = _scales(table, columns, options.scale)
+    auto, supervised = options.scale == "auto", options.command == "classify"
+    plain_scale = ("zscore" if supervised else "range") if auto else options.scale
+    offsets, spreads = _scales(table, columns, plain_scale)
     nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
     words = _word_spreads(table, columns, options)
     features = []
@@ -74,10 +80,29 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
     sparse = any(feature.kind == "text" or feature.weighting for feature in features) or (
         width >= _FEWEST_SPARSE_COLUMNS and stored <= _MOST_SPARSE_FILL * width
     )
+    cosine = options.distance == "cosine"
+    if auto and not is_bag(table, roles):
+        features = auto_scaled(features, table, columns, supervised, cosine)
     # A shift would fill a sparse matrix, and would change every angle.
-    if sparse or options.distance == "cosine":
-        features = [each._replace(offset=0.0) if each.offset else each for each in features]
+    if sparse or cosine:
+        features = [_unshifted(each, sparse) for each in features]
     return Encoding(features, sparse), stored / width if sparse else 1.0
+
+
+def _unshifted(feature: Feature, sparse: bool) -> Feature:
+    """In a sparse matrix, 0 must stay 0 after taming too."""
+    if sparse and feature.taming:
+        return feature._replace(offset=float(tamed(np.zeros(1), np.array([feature.taming]))[0]))
+    return feature._replace(offset=0.0) if feature.offset else feature
+
+
+def is_bag(table: Table, roles: Roles) -> bool:
+    """Whether the features are a ready bag of words, or are unnamed and look like one."""
+    columns = feature_columns(table, roles)
+    if roles.bag_of_words or len(columns) < _FEWEST_UNNAMED_WORDS:
+        return roles.bag_of_words
+    sparse = table.ranges.nonzero[columns].mean() <= _MOST_UNNAMED_FILL * len(table)
+    return bool(sparse) and count_columns(table, columns) == columns
 
 
 def count_columns(table: Table, columns: Sequence[int]) -> list[int]:

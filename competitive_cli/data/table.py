@@ -16,6 +16,9 @@ from competitive_cli.data.summary import LabelSlots, Summary, Summing, summarise
 
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
+_SAMPLE_ROWS = (256, 8192)
+_SAMPLE_CELLS = 2**19
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 # A job elsewhere, given what it works on and something to tell its progress to.
 Task = Callable[[Any, Callable[[float], None]], Any]
@@ -77,6 +80,16 @@ class Table:
         """The first rows: all of a small table, and a bounded part of a large one."""
         most = min(HEAD_ROWS, max(100, _HEAD_CELLS // max(1, len(self.attributes))))
         return self.take(np.arange(min(len(self), most)))
+
+    @cached_property
+    def sample(self) -> Dataset:
+        """Rows that have some weight: all of a small table, and some from all over a large one."""
+        count = min(len(self), int(np.clip(_SAMPLE_CELLS // len(self.attributes), *_SAMPLE_ROWS)))
+        bounds = np.arange(count + 1) * len(self) // max(1, count)
+        # Equal steps could keep time with a pattern in the rows, such as the days of the week.
+        within = np.arange(count) * _GOLDEN_RATIO % 1 * np.diff(bounds)
+        rows = self.take(bounds[:-1] + within.astype(np.int64))
+        return rows if rows.weights is None else rows[np.flatnonzero(rows.weights)]
 
     @cached_property
     def ranges(self) -> Summary:

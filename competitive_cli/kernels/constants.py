@@ -58,3 +58,9 @@ RULES = {
     "lvq2.1": (LVQ2_1, 0.03),
     "lvq3": (LVQ3, 0.03),
 }
+
+# The fields of a taming: the bounds that a value is clipped to, and then its logarithm's.
+CLIP_LOW = 0
+CLIP_HIGH = 1
+ORIGIN = 2
+COFACTOR = 3

@@ -9,7 +9,7 @@ from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.options.declare import TEXT, one_of, option, whole
 from competitive_cli.options.reading import ColumnOptions
 
-SCALES = one_of("range", "zscore", "none")
+SCALES = one_of("auto", "range", "zscore", "none")
 WORD_OPTIONS = ("stemmer", "stop_words", "weighting")
 
 
@@ -18,7 +18,11 @@ class TrainingOptions(ColumnOptions):
     command: ClassVar[str]
 
     scale: str | None = option(
-        None, SCALES, "Scale numbers to -1..1, to z-scores, or not at all.", usual="range"
+        None,
+        SCALES,
+        "Scale numbers to -1..1, to z-scores, or not at all; auto first tames long tails and "
+        "far values.",
+        usual="auto",
     )
     distance: str | None = option(
         None,

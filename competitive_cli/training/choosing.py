@@ -17,7 +17,7 @@ from competitive_cli.core.glvq import Settings
 from competitive_cli.core.kohonen import Schedule
 from competitive_cli.core.labelled import Labelled
 from competitive_cli.data.roles import Roles
-from competitive_cli.data.scaling import count_columns, feature_columns
+from competitive_cli.data.scaling import count_columns, feature_columns, is_bag
 from competitive_cli.data.table import Table
 from competitive_cli.options.classifying import (
     ALGORITHMS_TAKING,
@@ -25,7 +25,7 @@ from competitive_cli.options.classifying import (
     WINDOW,
     ClassifyOptions,
 )
-from competitive_cli.training.prepare import is_bag, with_usual_encoding
+from competitive_cli.training.prepare import with_usual_encoding
 
 _FOR_TABLES = Settings(steps=40, slope=6, pull=3)
 _FOR_WORDS = Settings(steps=15, slope=8, pull=0.05)
@@ -61,12 +61,14 @@ def with_encoding(
     columns = feature_columns(table, roles)
     texts = sum(table.attributes[at].kind == "text" for at in columns)
     bag = not texts and is_bag(table, roles)
-    if bag and options.scale in (None, "none"):
+    if bag and options.scale in (None, "auto", "none"):
         # A bag of fractions has been weighted already.
         highest = table.ranges.high[count_columns(table, columns)]
         weighting = options.weighting or ("tfidf" if (highest % 1 == 0).all() else None)
         options = replace(options, weighting=weighting, distance=options.distance or "cosine")
-    scale = options.scale or ("none" if bag or texts == len(columns) else "zscore")
+    scale = options.scale or "auto"
+    if scale == "auto" and (bag or texts == len(columns)):
+        scale = "none"
     return with_usual_encoding(table, roles, replace(options, scale=scale)), bool(texts or bag)
 
 

@@ -10,16 +10,13 @@ from competitive_cli.blocks import Blocks
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
-from competitive_cli.data.scaling import count_columns, feature_columns, fit_encoding
+from competitive_cli.data.scaling import feature_columns, fit_encoding, is_bag
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import encoded
 from competitive_cli.options.training import WORD_OPTIONS, TrainingOptions
 
 Chosen = TypeVar("Chosen", bound=TrainingOptions)
-
-_FEWEST_UNNAMED_WORDS = 100
-_MOST_UNNAMED_FILL = 0.1
 
 
 class Prepared(NamedTuple):
@@ -44,19 +41,10 @@ def with_usual_encoding(table: Table, roles: Roles, options: Chosen) -> Chosen:
         options.refuse(idle, "is for text; name a column of text with --text")
     # Beside words, numbers would set the angle by how far they happen to lie from 0.
     words_alone = all(is_text) or (options.weighting and not any(is_text))
-    if words_alone and options.given.get("scale", "none") != "none":
+    if words_alone and options.given.get("scale", "none") not in ("auto", "none"):
         raise InputError("--scale is for numbers; words are scaled by --weighting")
     distance = options.distance or ("cosine" if words_alone else "euclidean")
-    return replace(options, scale=options.scale or "range", distance=distance)
-
-
-def is_bag(table: Table, roles: Roles) -> bool:
-    """Whether the features are a ready bag of words, or are unnamed and look like one."""
-    columns = feature_columns(table, roles)
-    if roles.bag_of_words or len(columns) < _FEWEST_UNNAMED_WORDS:
-        return roles.bag_of_words
-    sparse = table.ranges.nonzero[columns].mean() <= _MOST_UNNAMED_FILL * len(table)
-    return bool(sparse) and count_columns(table, columns) == columns
+    return replace(options, scale=options.scale or "auto", distance=distance)
 
 
 def prepare(table: Table, roles: Roles, options: TrainingOptions) -> Prepared:

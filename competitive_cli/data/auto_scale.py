@@ -1,0 +1,148 @@
+"""`--scale auto`: long tails tamed, far values clipped, and labels weighed against the numbers.
+
+docs/algorithms.md gives the reasons for the numbers.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from competitive_cli.arrays import Array, dense
+from competitive_cli.data.association import quartile_codes, strongest_association
+from competitive_cli.data.encoding import Feature
+from competitive_cli.data.table import Table
+from competitive_cli.data.tails import LARGEST_SURVEYED, Tails, survey_tails
+from competitive_cli.data.taming import Taming, tamed, untamed
+
+# Values that differ by no more than this share of their size differ by rounding, by their bytes.
+_ROUNDING = {4: 3e-7, 8: 1e-14}
+# How far beyond the other values the far ones are clipped, in spans of those others.
+_SLIP_MARGIN, _GROUP_MARGIN = 0.25, 2.0
+# A number with so few values is a code, and is weighed as a label.
+_MOST_CODES = 3
+_ROWS_PER_CODE = 4
+# Of a number scaled to its range, where the table has no plain one to go by.
+_USUAL_DEVIATION = 0.4
+# A column that seldom varies is widened no more than this, or its few rows would stand apart.
+_MOST_WIDENING = 2.0
+# A label counts as a whole number from the second association up, and little below the first.
+_ASSOCIATIONS, _LABEL_WEIGHTS = (0.1, 0.3), (0.15, 1.0)
+_ASSOCIATION_ROWS = range(50, 2000)
+_MOST_ASSOCIATED_COLUMNS = 100
+
+
+def auto_scaled(
+    features: Sequence[Feature],
+    table: Table,
+    columns: Sequence[int],
+    supervised: bool,
+    cosine: bool,
+) -> list[Feature]:
+    """`features`, which are scaled as plain columns, with all that those would get wrong mended.
+
+    A classifier learns for itself what each column counts for. Under the cosine, a logarithm or
+    a weight would change the angles that the user asked to compare.
+    """
+    features = list(features)
+    places = np.array(columns)
+    sample = dense(table.sample.values[:, places])
+    numeric = np.flatnonzero([each.kind == "numeric" and not each.weighting for each in features])
+    tails = survey_tails(sample[:, numeric], len(table), logs=not cosine)
+    ends = np.array([table.ranges.low[places[numeric]], table.ranges.high[places[numeric]]])
+    rounding = _ROUNDING[sample.itemsize]
+    numbers = _tamed_numbers([features[at] for at in numeric], tails, ends, rounding, supervised)
+    for at, feature in zip(numeric.tolist(), numbers, strict=True):
+        features[at] = feature
+    if supervised or cosine:
+        return features
+
+    varies = np.array([not each.muted for each in numbers], bool) & (tails.distinct > 1)
+    most_codes = _MOST_CODES if len(sample) >= _ROWS_PER_CODE * _MOST_CODES else 2
+    coded = varies & (tails.distinct <= most_codes) & (tails.cofactor == 0)
+    logged = varies & (tails.cofactor > 0)
+    deviations = tails.deviation / [each.spread for each in numbers]
+    plain = np.sort(deviations[varies & ~coded & ~logged])
+    typical = _USUAL_DEVIATION if logged.any() else 1.0
+    if len(plain):
+        typical = (plain[len(plain) // 2] + plain[~(len(plain) // 2)]) / 2
+    for at, deviation in zip(numeric[logged].tolist(), deviations[logged].tolist(), strict=True):
+        features[at] = _widened(features[at], min(max(1, typical / deviation), _MOST_WIDENING))
+
+    labels = dict(zip(numeric[coded].tolist(), deviations[coded].tolist(), strict=True))
+    for at, feature in enumerate(features):
+        if len(feature.labels) > 1 and not feature.weighting:
+            counts = np.sort(table.label_counts[columns[at]])
+            labels[at] = math.sqrt(2 - 2 * float(((counts / (counts.sum() or 1)) ** 2).sum()))
+    weights = _label_weights(sample, list(labels), numeric[varies & ~coded])
+    # Where there are only labels and none goes with another, they all count alike.
+    if not (varies & ~coded).any():
+        weights = [weight / max(weights) for weight in weights]
+    for (at, deviation), weight in zip(labels.items(), weights, strict=True):
+        # Rounded, so that the order in which a file lists its labels cannot change a bit.
+        factor = float(f"{weight * typical / max(deviation, 1 / _MOST_WIDENING):.3g}")
+        muted = "unrelated" if weight < 0.5 else None
+        features[at] = _widened(features[at], factor)._replace(muted=muted)
+    return features
+
+
+def _widened(feature: Feature, factor: float) -> Feature:
+    return feature._replace(spread=feature.spread / factor)
+
+
+def _tamed_numbers(
+    features: Sequence[Feature], tails: Tails, ends: Array, rounding: float, standardise: bool
+) -> list[Feature]:
+    """`ends` holds the least and the greatest value of each column in the whole table."""
+    limits = np.array([tails.low_limit, tails.high_limit])
+    kept = np.array([tails.low, tails.high])
+    surveyed = (np.abs(kept) < LARGEST_SURVEYED).all(axis=0) & (tails.deviation > 1e-150)
+    limits[:, ~surveyed] = [[-np.inf], [np.inf]]
+    far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
+    tamings = np.tile(Taming(), (len(features), 1))
+    logged = surveyed & (tails.cofactor > 0)
+    tamings[logged, 2:] = np.column_stack([tails.origin, tails.cofactor])[logged]
+    changed = logged | far.any(axis=0)
+
+    low, high = tamed(np.where(changed, np.where(far, kept, ends), 0), tamings)
+    margins = np.where([tails.low_group, tails.high_group], _GROUP_MARGIN, _SLIP_MARGIN)
+    bounds = untamed(np.array([low, high]) + margins * [low - high, high - low], tamings)
+    tamings[:, :2] = np.where(far, bounds, [[-np.inf], [np.inf]]).T
+    scales = (tails.mean, tails.deviation) if standardise else ((low + high) / 2, (high - low) / 2)
+
+    found = []
+    lines = (each.tolist() for each in (changed, tamings, limits.T, ends.T, *scales))
+    for feature, change, taming, limit, (least, most), offset, spread in zip(
+        features, *lines, strict=True
+    ):
+        if 0 <= most / 2 - least / 2 <= rounding * abs(most / 2):
+            # Clipping makes it constant to the last bit.
+            level = Taming(least, least) if least < most else None
+            feature = Feature(feature.name, "numeric", least, max(abs(least), 1), taming=level)
+            found.append(feature._replace(muted="constant"))
+            continue
+        if change:
+            feature = feature._replace(offset=offset, spread=spread, taming=Taming(*taming))
+        finite = math.isfinite(limit[0]) and math.isfinite(limit[1])
+        found.append(feature._replace(limits=(limit[0], limit[1])) if finite else feature)
+    return found
+
+
+def _label_weights(sample: Array, labels: list[int], numbers: Array) -> list[float]:
+    """What each of the columns `labels` counts for, by how it goes with any other column."""
+    # Few rows show no association, and among many labels no single one can decide.
+    if len(sample) < _ASSOCIATION_ROWS.start or not 0 < len(labels) <= _MOST_ASSOCIATED_COLUMNS:
+        return [1.0] * len(labels)
+    rows = np.linspace(0, len(sample) - 1, min(len(sample), _ASSOCIATION_ROWS.stop)).astype(int)
+    sample = sample[rows]
+    numbers = numbers[:: 1 + len(numbers) // _MOST_ASSOCIATED_COLUMNS]
+    numbered = [np.unique(sample[:, at], return_inverse=True)[1] for at in labels]
+    codes = np.where(np.isnan(sample[:, labels]), -1, np.column_stack(numbered))
+    codes = np.hstack([codes, quartile_codes(sample[:, numbers])])
+    associations = [
+        strongest_association(codes[:, at], np.delete(codes, at, axis=1))
+        for at in range(len(labels))
+    ]
+    return np.interp(associations, _ASSOCIATIONS, _LABEL_WEIGHTS).tolist()

@@ -1,0 +1,45 @@
+"""Clipping a number and taking its logarithm before it is scaled, and the way back."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.arrays import Array
+from competitive_cli.kernels.constants import COFACTOR, ORIGIN
+
+_LARGEST_EXPONENT = 700
+
+
+class Taming(NamedTuple):
+    """Clip to `low` and `high`. Then, unless `cofactor` is 0, take `sign(u) · ln(1 + |u|)` of
+    `u = (x - origin) / cofactor`."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    origin: float = 0.0
+    cofactor: float = 0.0
+
+
+def tamed(values: Array, tamings: Array, places: Array | None = None) -> Array:
+    """Each value through its line of `tamings`: that of its place, or else of its column."""
+    found = np.array(values, float, order="C")
+    places = np.broadcast_to(np.arange(len(tamings)) if places is None else places, found.shape)
+    kernels.tame_values(found.reshape(-1), tamings, np.array(places, np.int64).ravel())
+    return found
+
+
+def untamed(values: Array, tamings: Array) -> Array:
+    """Tamed values back in the data's units; `tamings` has a line for each of their columns."""
+    logged = np.flatnonzero(tamings[:, COFACTOR])
+    if not len(logged):
+        return values
+    powers = np.array(np.abs(values[..., logged]).clip(max=_LARGEST_EXPONENT), order="C")
+    kernels.exponentiate(powers.reshape(-1))
+    moved = np.copysign(powers - 1, values[..., logged])
+    found = values.copy()
+    found[..., logged] = tamings[logged, ORIGIN] + tamings[logged, COFACTOR] * moved
+    return found

@@ -1,0 +1,292 @@
+"""What a column's sorted values say of its tails: which are long, and which values lie far out.
+
+docs/algorithms.md gives the reasons for the numbers. Each rule is written for the upper end, and
+the values are mirrored for the lower.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs, sqrt
+
+from .declarations import Index
+from .taming import signed_log
+
+# A cofactor of 0 is no logarithm. `side` is 1 for an upper tail, -1 for a lower, and 0 for both.
+Logarithm = cython.struct(origin=cython.double, cofactor=cython.double, side=cython.double)
+# The values before the far ones, where those begin, and whether they are a group of their own.
+End = cython.struct(count=Index, limit=cython.double, grouped=cython.bint)
+Moments = cython.struct(mean=cython.double, deviation=cython.double, skew=cython.double)
+
+
+def survey_tails(
+    columns: cython.double[:, ::1],
+    rarity: cython.double,
+    logs: cython.bint,
+    found: cython.double[:, ::1],
+) -> None:
+    """Fill a line of `found`, as `data.tails.Tails` names its fields, for each sorted column.
+
+    NaN is sorted last. `rarity` is the logarithm of the rows that each sampled one stands for.
+    """
+    room: cython.double[::1] = np.empty(columns.shape[1] + 1)
+    places: Index[::1] = np.empty(columns.shape[1] + 1, np.intp)
+    scratch: cython.p_double = cython.address(room[0])
+    starts: cython.pointer[Index] = cython.address(places[0])
+    at: Index
+    with cython.nogil:
+        for at in range(columns.shape[0]):
+            values: cython.p_double = cython.address(columns[at, 0])
+            count: Index = columns.shape[1]
+            while count and values[count - 1] != values[count - 1]:
+                count -= 1
+            if count:
+                line: cython.p_double = cython.address(found[at, 0])
+                survey_column(values, count, rarity, logs, scratch, starts, line)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def survey_column(
+    values: cython.p_double,
+    count: Index,
+    rarity: cython.double,
+    logs: cython.bint,
+    scratch: cython.p_double,
+    starts: cython.pointer[Index],
+    line: cython.p_double,
+) -> cython.void:
+    log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
+    upper = End(count=count, limit=INFINITY, grouped=False)
+    lower = upper
+    distinct: Index = find_distinct(values, count, starts)
+    commonest: Index = 0
+    at: Index
+    for at in range(distinct):
+        commonest = max(commonest, starts[at + 1] - starts[at])
+    # Fewer values say nothing of a tail.
+    if count - commonest >= 10:
+        # The far values are not yet known, so a first logarithm goes by those near the middle.
+        low: cython.double = values[starts[trimmed(distinct)]]
+        high: cython.double = values[starts[distinct - 1 - doubted(distinct)]]
+        first: Index = 0
+        end: Index = count
+        while values[first] < low - (high - low):
+            first += 1
+        while values[end - 1] > high + (high - low):
+            end -= 1
+        if logs:
+            log = logarithm_for(values + first, end - first)
+        upper = far_end(values, count, log, 1.0, rarity, scratch, starts)
+        lower = far_end(values, count, log, -1.0, rarity, scratch, starts)
+        if logs and (first != count - lower.count or end != upper.count):
+            log = logarithm_for(values + count - lower.count, upper.count + lower.count - count)
+    values += count - lower.count
+    count = upper.count + lower.count - count
+    for at in range(count):
+        scratch[at] = values[at]
+    if log.cofactor:
+        for at in range(count):
+            scratch[at] = signed_log((values[at] - log.origin) / log.cofactor)
+    moments: Moments = moments_of(scratch, count)
+    line[0], line[1], line[2] = find_distinct(values, count, starts), values[0], values[count - 1]
+    line[3], line[4], line[5], line[6] = log.origin, log.cofactor, moments.mean, moments.deviation
+    line[7], line[8], line[9], line[10] = -lower.limit, upper.limit, lower.grouped, upper.grouped
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def logarithm_for(values: cython.p_double, count: Index) -> Logarithm:
+    log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
+    middle: cython.double = quantile(values, count, 0.5)
+    quartiles: cython.double = quantile(values, count, 0.75) - quantile(values, count, 0.25)
+    below: cython.double = middle - quantile(values, count, 0.025)
+    above: cython.double = quantile(values, count, 0.975) - middle
+    if min(below, above) > 4 * quartiles > 0:
+        return Logarithm(origin=middle, cofactor=quartiles, side=0.0)
+    skew: cython.double = moments_of(values, count).skew
+    if skew > 1:
+        log = upper_logarithm(values, count)
+    elif skew < -1 and middle <= 0:
+        # Debts have a long tail too. Marks that crowd under their maximum have none.
+        mirror(values, count)
+        log = upper_logarithm(values, count)
+        mirror(values, count)
+        log.origin, log.side = -log.origin, -1.0
+    return log
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def upper_logarithm(values: cython.p_double, count: Index) -> Logarithm:
+    """The logarithm that puts the median halfway between the ends of the middle 95%."""
+    origin: cython.double = quantile(values, count, 0.025)
+    below: cython.double = quantile(values, count, 0.5) - origin
+    above: cython.double = quantile(values, count, 0.975) - origin - below
+    floor: Index = 0
+    while floor < count and values[floor] <= origin:
+        floor += 1
+    if floor == count or above < 2 * below or ends_in_a_group(values, count):
+        return Logarithm(origin=0.0, cofactor=0.0, side=0.0)
+    cofactor: cython.double = below * (below / (above - below)) if below else 0.0
+    # The more rows lie on the floor, as zeros do, the less they may be parted from the rest.
+    step: cython.double = quantile(values + floor, count - floor, 0.25) - origin
+    return Logarithm(origin=origin, cofactor=max(cofactor, 2 * step * floor / count), side=1.0)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def ends_in_a_group(values: cython.p_double, count: Index) -> cython.bint:
+    """Whether the upper part of the best split in two is a tight group, and so no tail."""
+    whole: Moments = moments_of(values, count)
+    total: cython.double = 0.0
+    best: cython.double = 0.0
+    split: Index = count - 1
+    at: Index
+    for at in range(1, count):
+        total += (values[at - 1] - whole.mean) / whole.deviation
+        if total * total > best * at * (count - at):
+            best, split = total * total / at / (count - at), at
+    upper: Moments = moments_of(values + split, count - split)
+    apart: cython.double = (upper.mean - whole.mean) * count / split
+    return count - split >= 5 and upper.deviation < 0.3 * apart
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def far_end(
+    values: cython.p_double,
+    count: Index,
+    log: Logarithm,
+    side: cython.double,
+    rarity: cython.double,
+    tamed: cython.p_double,
+    starts: cython.pointer[Index],
+) -> End:
+    """One end of the values, mirrored if `side` is -1. Only a long tail is judged by its log."""
+    logged: cython.bint = log.cofactor > 0 and log.side != -side
+    at: Index
+    for at in range(count):
+        tamed[at] = values[at]
+    if logged:
+        for at in range(count):
+            tamed[at] = signed_log((values[at] - log.origin) / log.cofactor)
+    if side < 0:
+        mirror(tamed, count)
+    end: End = upper_end(tamed, count, rarity, starts)
+    if logged:
+        end.limit = side * log.origin + log.cofactor * copysign(expm1(fabs(end.limit)), end.limit)
+    return end
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def upper_end(
+    values: cython.p_double, count: Index, rarity: cython.double, starts: cython.pointer[Index]
+) -> End:
+    """Far values lie beyond a gap that is wide for the column's span, and for its tail."""
+    distinct: Index = find_distinct(values, count, starts)
+    end = End(count=count, limit=INFINITY, grouped=False)
+    last: Index
+    at: Index
+    for last in range(distinct - 1 - doubted(distinct), distinct):
+        near: Index = starts[last + 1]
+        edge: cython.double = values[near - 1]
+        span: cython.double = edge - values[starts[trimmed(distinct)]]
+        gap: cython.double = values[near] - edge if near < count else INFINITY
+        least: cython.double = (0.5 + 20.0 / distinct) * span
+        if span <= 0 or gap <= least or 4 * (count - near) > count:
+            continue
+        # In an exponential tail, the gap after the largest value is about the mean excess.
+        top: Index = min(20, near // 4)
+        excess: cython.double = 0.0
+        for at in range(near - top, near):
+            excess += (values[at] - values[near - top - 1]) / top
+        least = max(least, (8 + rarity) * excess)
+        several: cython.bint = distinct - 1 - last >= 5
+        if gap > least and not (several and gap < 2 * span):
+            tight: cython.bint = several and values[count - 1] - values[near] < gap
+            return End(count=near, limit=edge + least, grouped=tight)
+    return end
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def doubted(distinct: Index) -> Index:
+    """How many of the different values at one end may be far."""
+    return max(distinct // 20, min(3, (distinct - 1) // 2))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def trimmed(distinct: Index) -> Index:
+    """How many of the different values at the other end are left out of the span."""
+    return max(distinct // 20, min(2, (distinct - 1) // 3))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def find_distinct(values: cython.p_double, count: Index, starts: cython.pointer[Index]) -> Index:
+    """Count the different values; `starts` gets where each begins, and then `count`."""
+    distinct: Index = 1
+    at: Index
+    starts[0] = 0
+    for at in range(1, count):
+        starts[distinct] = at
+        distinct += values[at] != values[at - 1]
+    starts[distinct] = count
+    return distinct
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def moments_of(values: cython.p_double, count: Index) -> Moments:
+    """Of sorted values, which are measured in their range so that no power overflows."""
+    span: cython.double = values[count - 1] - values[0]
+    if not span > 1e-300:
+        return Moments(mean=values[0], deviation=0.0, skew=0.0)
+    middle: cython.double = values[count // 2]
+    inverse: cython.double = 1.0 / span
+    first: cython.double = 0.0
+    second: cython.double = 0.0
+    third: cython.double = 0.0
+    at: Index
+    for at in range(count):
+        moved: cython.double = (values[at] - middle) * inverse
+        first += moved
+        second += moved * moved
+        third += moved * moved * moved
+    first, second, third = first / count, second / count, third / count
+    deviation: cython.double = sqrt(second - first * first)
+    third += first * (2 * first * first - 3 * second)
+    skew: cython.double = third / (deviation * deviation * deviation)
+    return Moments(mean=middle + first * span, deviation=deviation * span, skew=skew)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def quantile(values: cython.p_double, count: Index, share: cython.double) -> cython.double:
+    return values[cython.cast(Index, share * (count - 1) + 0.5)]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def mirror(values: cython.p_double, count: Index) -> cython.void:
+    """Negate sorted values, and keep them sorted."""
+    at: Index
+    for at in range((count + 1) // 2):
+        values[at], values[count - 1 - at] = -values[count - 1 - at], -values[at]
