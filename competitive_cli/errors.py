@@ -1,4 +1,4 @@
-"""The one exception that blames the input rather than the program."""
+"""The exceptions that blame the input rather than the program."""
 
 from __future__ import annotations
 
@@ -17,6 +17,19 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         return f"{place}: {self.message}" if place else self.message
+
+
+class NoEffectError(InputError):
+    """An option was given that would change nothing; `key` is its key in `given`.
+
+    Older releases passed over such options, so `check` drops one that a saved report holds.
+    """
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+        # Pickle calls the constructor with these, to bring the error back from a worker.
+        self.args = (key, message)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
