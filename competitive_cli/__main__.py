@@ -11,11 +11,17 @@ from contextlib import suppress
 from typing import NoReturn
 
 from competitive_cli.errors import InputError
+from competitive_cli.outputs import is_closed_pipe, tell
 
 BAD_INPUT = 2
 BUG = 3
-INTERRUPTED = 130
-TERMINATED = 143
+# A signal's exit code is its number above this, as in a shell.
+SIGNALLED = 128
+_SECONDS_TO_TIDY = 2
+
+
+class _Stopped(KeyboardInterrupt):
+    """A request to end, which takes the same way out as Ctrl-C. Its argument is the signal."""
 
 
 def main() -> NoReturn:
@@ -24,17 +30,46 @@ def main() -> NoReturn:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     # Imports make many objects and no garbage, so collecting less often speeds the start.
     gc.set_threshold(200_000)
-    # Leaving by an exception removes partial and temporary files.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-    code = run(sys.argv[1:])
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError):
-            stream.flush()
+    _stand_in_for_closed_streams()
+    if sys.platform != "win32":
+        for request in signal.SIGTERM, signal.SIGHUP:
+            # `nohup` starts a command with SIGHUP ignored.
+            if signal.getsignal(request) != signal.SIG_IGN:
+                signal.signal(request, _stop)
+    try:
+        code = run(sys.argv[1:])
+        if code < SIGNALLED:
+            with suppress(OSError):
+                sys.stdout.flush()
+            atexit._run_exitfuncs()
+    except KeyboardInterrupt as stop:
+        code = _code_for(stop)
     # All is tidied by now. An ordinary exit would take every module apart, which is a tenth of
-    # a small job, and after Ctrl-C it would wait for the other threads' work.
-    if code != INTERRUPTED:
-        atexit._run_exitfuncs()
+    # a small job, and after a signal it would wait for the other threads' work.
     os._exit(code)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a closed stream's descriptor."""
+    # Input is then empty and messages go nowhere, but a result still cannot be written.
+    for name, access in ("stdin", os.O_RDONLY), ("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY):
+        if getattr(sys, name) is None:
+            mode = "r" if name == "stdin" else "w"
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    """Leave by an exception, which removes partial and temporary files."""
+    # `timeout` sends its signal twice, and the second would cut the tidying short.
+    signal.signal(number, signal.SIG_IGN)
+    # Tidying can itself hang, on a pipe that nobody reads or a scheduler that does not answer.
+    signal.signal(signal.SIGALRM, lambda *_: os._exit(SIGNALLED + number))
+    signal.alarm(_SECONDS_TO_TIDY)
+    raise _Stopped(number)
+
+
+def _code_for(stop: KeyboardInterrupt) -> int:
+    return SIGNALLED + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT)
 
 
 def run(arguments: list[str]) -> int:
@@ -42,15 +77,15 @@ def run(arguments: list[str]) -> int:
         from competitive_cli.cli import invoke
 
         return invoke(arguments)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except BrokenPipeError:
-        return 0
+    except KeyboardInterrupt as stop:
+        return _code_for(stop)
     except InputError as error:
         return _fail(str(error), BAD_INPUT)
     except MemoryError:
         return _fail("there is not enough memory; try fewer units, or --memory", BAD_INPUT)
     except OSError as error:
+        if is_closed_pipe(error):
+            return 0
         return _fail(str(InputError(error.strerror or str(error), error.filename)), BAD_INPUT)
     except Exception as error:
         if os.environ.get("COMPLEARN_DEBUG"):
@@ -60,8 +95,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in message)
-    print(f"complearn: {line}", file=sys.stderr)
+    tell([message])
     return code
 
 

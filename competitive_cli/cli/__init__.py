@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -65,7 +66,8 @@ def program(context: click.Context) -> None:
     Competitive learning on ARFF, CSV and other tables. `complearn COMMAND --help` says more.
     """
     if context.invoked_subcommand is None:
-        click.echo(context.get_help(), err=True)
+        with suppress(OSError):
+            click.echo(context.get_help(), err=True)
         context.exit(2)
 
 

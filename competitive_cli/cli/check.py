@@ -1,4 +1,3 @@
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,8 +10,7 @@ from competitive_cli.cli import parameters
 from competitive_cli.errors import InputError
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs, write_text
-from competitive_cli.render.text import visible
+from competitive_cli.outputs import check_outputs, tell, write_text
 
 
 @parameters.command(
@@ -66,13 +64,11 @@ def command(**values: Any) -> int:
         verdicts.append(verdict)
         inputs += read
         if verdict.status == "error":
-            click.echo(visible(f"complearn: {verdict.saved}: {verdict.problem}"), err=True)
+            tell([f"{verdict.saved}: {verdict.problem}"])
     # Only now is it known which data files the reports name.
     check_outputs(outputs, inputs)
     if values["junit"]:
         write_text(values["junit"], render_verdicts(verdicts, "junit"))
-    form = values["form"] or format_of(values["output"] or "")
-    # A reader that stops early, as `head` does, must not turn a difference into success.
-    with suppress(BrokenPipeError):
-        write_text(values["output"], render_verdicts(verdicts, form))
+    form = values["form"] or format_of(values["output"])
+    write_text(values["output"], render_verdicts(verdicts, form))
     return max(verdict.exit_code for verdict in verdicts)

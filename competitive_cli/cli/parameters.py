@@ -82,8 +82,9 @@ def data_argument() -> click.Argument:
     )
 
 
-def file_option(*names: str, help: str) -> click.Option:
-    return click.Option(names, type=click.Path(readable=False), metavar="FILE", help=help)
+def file_option(*names: str, help: str, default: str | None = None) -> click.Option:
+    path = click.Path(readable=False)
+    return click.Option(names, type=path, default=default, metavar="FILE", help=help)
 
 
 def with_columns_option() -> click.Option:
@@ -100,5 +101,7 @@ def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
             metavar="|".join(formats),
             help=f"How to write the result.  [default: by --output's extension, else {formats[0]}]",
         ),
-        file_option("-o", "--output", help="Write the result here, not to standard output."),
+        file_option(
+            "-o", "--output", help="Write the result here, not to standard output.", default="-"
+        ),
     ]

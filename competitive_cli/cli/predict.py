@@ -5,7 +5,7 @@ import click
 
 from competitive_cli.analysis.assignments import Assigner
 from competitive_cli.cli import parameters
-from competitive_cli.cli.rows import assigned_blocks, row_format, tell, write_assignments
+from competitive_cli.cli.rows import assigned_blocks, row_format, write_assignments
 from competitive_cli.cli.scoring import (
     expected_kinds,
     reading_options,
@@ -17,6 +17,7 @@ from competitive_cli.cli.streaming import stream_answers
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute
 from competitive_cli.options.running import RunOptions
+from competitive_cli.outputs import tell
 from competitive_cli.render.rows import ROW_FORMATS
 
 

@@ -5,10 +5,10 @@ from competitive_cli.analysis.report import with_lists
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import write_report
-from competitive_cli.cli.rows import tell
 from competitive_cli.cli.scoring import saved_model, scoring_parameters, table_for
 from competitive_cli.jobs import report_on
 from competitive_cli.options.reading import FileOptions
+from competitive_cli.outputs import tell
 from competitive_cli.render.formats import FORMATS
 
 

@@ -20,7 +20,7 @@ PACKED = (".gz", ".bz2", ".xz", ".zip")
 
 
 def chosen_format(values: Mapping[str, Any]) -> str:
-    path = values["output"] or ""
+    path = values["output"]
     if not values["form"] and path.lower().endswith(_PICTURES):
         remedy = "write .html for a page, or use --save and then complearn plot"
         raise InputError(f"a report is not a picture; {remedy}", path)

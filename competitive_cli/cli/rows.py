@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-
-import click
+from collections.abc import Iterable, Iterator
 
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import PACKED, UNWRITTEN_TABLES
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
-from competitive_cli.outputs import writing
+from competitive_cli.outputs import tell, writing
 from competitive_cli.render.formats import format_of
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
 
@@ -37,9 +35,4 @@ def write_assignments(blocks: Iterable[Assigned], path: str | None, form: str) -
     assignments = Assignments(blocks)
     with writing(path) as stream:
         write_rows(assignments, form, stream)
-    tell(assignments.notes())
-
-
-def tell(notes: Sequence[str]) -> None:
-    for note in notes:
-        click.echo(f"complearn: {note}", err=True)
+        tell(assignments.notes())

@@ -15,7 +15,6 @@ from competitive_cli.cli.progress import reading_bar
 from competitive_cli.core.rows import Progress
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
 from competitive_cli.data.files import Chunks, read_chunks
-from competitive_cli.data.formats.stream import is_pipe
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
@@ -39,11 +38,11 @@ def stream_answers(
     running: RunOptions,
     kinds: Mapping[str, Kind],
     assigner_for: Callable[[Sequence[Attribute]], Assigner],
-    output: str | None,
+    output: str,
     form: str,
 ) -> list[str]:
     """Write the answers, and return the notes on them."""
-    live = any(map(is_pipe, paths))
+    live = any(map(is_stream, paths))
     usual = _PIPE_CHUNK_BYTES if live else _FILE_CHUNK_BYTES
     size = min(max(usual, _CHUNK_BYTES_PER_COLUMN * len(kinds)), _MOST_CHUNK_BYTES)
 
@@ -61,6 +60,7 @@ def stream_answers(
             return assignments.notes()
 
         return read_chunks(paths, options, answer, kinds, size, 1 if live else running.threads)
+    return []  # the reader stopped early
 
 
 def _numbered(first: Dataset, chunks: Chunks, progress: Progress) -> Iterator[tuple[Dataset, int]]:
@@ -76,11 +76,9 @@ def _assigned(assigner: Assigner, numbered: tuple[Dataset, int]) -> Assigned:
 
 
 @contextmanager
-def _attempts(
-    output: str | None, live: bool
-) -> Iterator[Callable[[], AbstractContextManager[Any]]]:
+def _attempts(output: str, live: bool) -> Iterator[Callable[[], AbstractContextManager[Any]]]:
     """A way to write the output from its start, which is needed again whenever reading restarts."""
-    if output is not None and output != "-" and not is_stream(output):
+    if not is_stream(output):
         yield partial(writing, output)
         return
     with writing(output) as stream, Spool() as held:

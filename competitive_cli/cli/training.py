@@ -52,10 +52,10 @@ def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None
 
 def check_training_outputs(values: Mapping[str, Any]) -> None:
     chosen_format(values)
-    kept = [values["save"], values["assignments"]]
-    check_outputs([values["output"], *kept], [*values["data"], *filter(None, [values.get("test")])])
-    if [values["output"] or "-", *kept].count("-") > 1:
+    outputs = [values["output"], values["save"], values["assignments"]]
+    if outputs.count("-") > 1:
         raise InputError("only one result can go to standard output; send the report to -o FILE")
+    check_outputs(outputs, [*values["data"], *filter(None, [values.get("test")])])
     if (values["save"] or "").lower().endswith((*UNWRITTEN_TABLES, ".csv", ".arff")):
         message = "--save writes the model, as JSON; --assignments writes each row's answer"
         raise InputError(message, values["save"])
@@ -68,8 +68,7 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
 
 
 def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
-    """Write what --save and --assignments ask for. This comes before the report, whose reader
-    may close the pipe early."""
+    """Write what --save and --assignments ask for."""
     if values["save"]:
         from competitive_cli.modelfile import save_model
 

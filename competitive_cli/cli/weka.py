@@ -1,9 +1,7 @@
-import sys
-
 import click
 
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.outputs import write_text
+from competitive_cli.outputs import tell, write_text
 
 
 @click.command(
@@ -56,7 +54,7 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     from competitive_cli.weka.evaluation import evaluate
     from competitive_cli.weka.flags import parse
 
-    job = parse(arguments, warn=lambda line: print(f"complearn: {line}", file=sys.stderr))
+    job = parse(arguments, warn=lambda line: tell([line]))
     with progress_bar("Training") as progress:
         output = evaluate(job, progress)
     write_text(None, output)

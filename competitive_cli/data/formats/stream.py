@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any
 
 from competitive_cli.errors import InputError, suggestion
+from competitive_cli.outputs import is_stream
 
 if TYPE_CHECKING:
     from competitive_cli.data.formats.npy import ArrayFile
@@ -177,15 +178,8 @@ class _Cursor(io.RawIOBase):
         return len(data)
 
 
-def is_pipe(path: str) -> bool:
-    """Whether a path gives its bytes only once, or means another thing in each process."""
-    if path == "-" or path.startswith(("/dev/std", "/dev/fd/", "/proc/self/")):
-        return True
-    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-
-
 def require_plain_file(path: str, place: str) -> None:
-    if path == "-" or is_pipe(place):
+    if path == "-" or is_stream(place):
         raise InputError(
             "Dask's workers cannot read standard input or a pipe; "
             "save it to a file that they all see, or leave out --scheduler",
