@@ -1,21 +1,40 @@
 """Compiles the kernels, once for each instruction set. All else is in pyproject.toml."""
 
 import os
+import platform
 import re
 import runpy
-import shutil
+import shlex
 import subprocess
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+
+@cache
+def has_compiler() -> bool:
+    """Whether one works. macOS has a `cc` that only offers to install the real one."""
+    if sys.platform == "win32":
+        return True
+    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
+    trial, source = [*command, "-E", "-x", "c", "-"], b"#include <stdio.h>\n"
+    try:
+        return subprocess.run(trial, input=source, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
 KERNELS = Path("competitive_cli/kernels")
-ON_X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+PROCESSOR = sysconfig.get_platform().rpartition("-")[2]
+if PROCESSOR == "universal2" and not has_compiler():
+    PROCESSOR = platform.machine()  # Zig builds for one
+ON_X86 = PROCESSOR in ("x86_64", "amd64", "universal2")
 
 # Build: GCC's and Clang's flags, MSVC's flags, and its changes to kernels/constants.py.
 BUILDS = {"baseline": ([], [], {})}
@@ -65,11 +84,6 @@ def joined_source(changed_constants: dict[str, int]) -> str:
     return source
 
 
-def has_compiler() -> bool:
-    command = os.environ.get("CC") or sysconfig.get_config_var("CC")
-    return sys.platform == "win32" or bool(command and shutil.which(command.split()[0]))
-
-
 class BuildKernels(build_ext):
     def build_extensions(self) -> None:
         from Cython.Build import cythonize
@@ -96,6 +110,9 @@ class BuildKernels(build_ext):
         flags, msvc_flags, _ = BUILDS[build]
         if self.compiler.compiler_type == "msvc":
             return MSVC_FLAGS + msvc_flags
+        if PROCESSOR == "universal2":
+            # One file holds the code for Intel and for Arm, whose compiler refuses these flags.
+            return FLAGS + [word for flag in flags for word in ("-Xarch_x86_64", flag)]
         version = subprocess.run([*self.compiler.compiler_so, "--version"], capture_output=True)
         if b"Free Software Foundation" in version.stdout:
             flags = flags + GCC_FLAGS + (GCC_AVX2_FLAGS if build == "avx2" else [])
