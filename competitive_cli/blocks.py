@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.limits import require_memory
+from competitive_cli.limits import require_memory, within_cpu_quota
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -48,9 +48,8 @@ def layout(file_rows: Iterable[int], rows_per_block: int) -> list[list[int]]:
 
 
 def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return within_cpu_quota(cores or 1)
 
 
 class Blocks(Generic[Block]):
