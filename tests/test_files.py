@@ -6,6 +6,7 @@ import hashlib
 import io
 import lzma
 import os
+import struct
 import sys
 import threading
 import zipfile
@@ -126,6 +127,55 @@ def test_an_ordinary_file_is_read_once_in_bounded_chunks(tmp_path):
     assert max(map(len, chunks)) < 600
     assert {tuple(kinds_of(chunk)) for chunk in chunks} == {("numeric", "nominal", "text")}
     assert [len(chunk.sources) for chunk in chunks] == [0] * (len(chunks) - 1) + [1]
+
+
+def read_while(path, meddle, name=None):
+    """All the rows, though something is done to the file once the first are read."""
+
+    def consume(chunks):
+        first = next(chunks)
+        meddle()
+        return [row for chunk in (first, *chunks) for row in chunk.rows()]
+
+    return files.read_chunks([name or str(path)], ColumnOptions(), consume, None, 4000, 1)
+
+
+LONG = b"u,v\n" + b"1,2\n" * 100_000
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(
+    "new", [LONG.replace(b"1", b"3"), LONG[:-2000], LONG + b"5,6\n", LONG + b"5,6,7"], ids=range(4)
+)
+def test_a_file_rewritten_while_it_is_read_is_refused(tmp_path, monkeypatch, new, piped):
+    os.utime(path := saved(tmp_path, LONG), (1, 1))
+    with open(path) as redirected, pytest.raises(InputError, match="changed while"):
+        monkeypatch.setattr(sys, "stdin", redirected)
+        read_while(path, lambda: path.write_bytes(new), "-" if piped else None)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced")
+@pytest.mark.parametrize("passes", [1, 2])
+def test_a_file_replaced_whole_is_read_as_it_was_or_not_at_all(tmp_path, passes):
+    path = saved(tmp_path, LONG + b"01,2\n" * (passes - 1))
+
+    def replace():
+        os.replace(saved(tmp_path, LONG.replace(b"1", b"3"), "new.csv"), path)
+
+    if passes == 1:
+        assert read_while(path, replace) == [[1, 2]] * 100_000
+    else:
+        with pytest.raises(InputError, match="changed while"):
+            read_while(path, replace)
+
+
+def test_parquet_s_page_checksums_are_verified(tmp_path):
+    plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
+    path = tmp_path / "table.parquet"
+    pd.DataFrame({"u": [1.5, 2.5]}).to_parquet(path, write_page_checksum=True, **plain)
+    assert load(path).rows() == [[1.5], [2.5]]
+    path.write_bytes(path.read_bytes().replace(struct.pack("<d", 2.5), struct.pack("<d", 7.5)))
+    assert "the Parquet file is damaged" in refused(path).message
 
 
 def test_standard_input_can_be_read_again(monkeypatch):

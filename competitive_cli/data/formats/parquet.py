@@ -19,7 +19,9 @@ _BUFFER = 2**16
 
 def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
     try:
-        parquet = ParquetFile(stream, buffer_size=_BUFFER, pre_buffer=False)
+        parquet = ParquetFile(
+            stream, buffer_size=_BUFFER, pre_buffer=False, page_checksum_verification=True
+        )
         # Arrow's own `empty_table` would import pandas.
         schema = parquet.schema_arrow
         empty = pa.record_batch([pa.nulls(0, field.type) for field in schema], schema.names)
@@ -31,6 +33,9 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
             first += batch.num_rows
         if not first:
             yield from_arrow(empty, reading.keeps_spelling, file.path)
-    except (pa.ArrowException, UnicodeDecodeError) as error:
+    except (pa.ArrowException, UnicodeDecodeError, OSError) as error:
+        # Arrow reports a bad page as an OSError too, but with no number.
+        if isinstance(error, OSError) and error.errno:
+            raise
         cause = str(error).partition("\n")[0]
         raise InputError(f"the Parquet file is damaged ({cause})", file.path) from None

@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any
 
@@ -25,6 +25,7 @@ _PACKERS = {
 }
 _ZIP = b"PK\x03\x04"
 _BLOCK = 2**20
+_STAMP = ("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 class InputFile:
@@ -49,6 +50,8 @@ class InputFile:
         self._pipe: IO[bytes] | None = None
         self._store: IO[bytes] | None = None
         self._spool = ExitStack()
+        self._watched: int | None = None  # the descriptor of a regular file
+        self._first_status: os.stat_result | None = None
 
     def close(self) -> None:
         self._spool.close()
@@ -79,6 +82,7 @@ class InputFile:
             raise InputError("nothing is piped in; name a file, or pipe one to -", self.path)
         if self.path != "-" and stat.S_ISREG(os.stat(self.place).st_mode):
             self._store = stack.enter_context(open(self.place, "rb"))  # noqa: SIM115
+            self._watch(self._store.fileno())
             self.stamp = stamp_of(self._store)
             return
         from competitive_cli.temporary import Spool
@@ -86,6 +90,24 @@ class InputFile:
         keep = self._spool.enter_context
         self._pipe = sys.stdin.buffer if self.path == "-" else keep(open(self.place, "rb"))  # noqa: SIM115
         self._store = keep(Spool())
+        # Standard input may be a file, or in Python no descriptor at all.
+        with suppress(io.UnsupportedOperation):
+            self._watch(self._pipe.fileno())
+
+    def _watch(self, descriptor: int) -> None:
+        status = os.fstat(descriptor)
+        self._watched = descriptor if stat.S_ISREG(status.st_mode) else None
+        self._first_status = self._first_status or status
+
+    def _require_unchanged(self) -> None:
+        """Since the first pass began, or the rows and their hash would be of several versions."""
+        if self._watched is None or (before := self._first_status) is None:
+            return
+        now = os.fstat(self._watched)
+        # A file that has only lost its name to a new one is still whole, though its ctime moves.
+        compared = _STAMP if now.st_nlink >= before.st_nlink else _STAMP[:-1]
+        if any(getattr(now, field) != getattr(before, field) for field in compared):
+            raise changed_meanwhile(self.path)
 
     def _neighbour(self) -> str:
         folder, name = os.path.split(self.place)
@@ -126,6 +148,7 @@ class InputFile:
             self._note(more)
         self._store.seek(position)
         data = self._store.read(size)
+        self._require_unchanged()
         if position <= self._hashed < position + len(data):
             self._note(memoryview(data)[self._hashed - position :])
         self._position = position + len(data)
@@ -190,7 +213,7 @@ def require_plain_file(path: str, place: str) -> None:
 def stamp_of(file: IO[bytes]) -> tuple[int, ...]:
     """What changes whenever a file is written to or replaced."""
     status = os.fstat(file.fileno())
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return tuple(getattr(status, field) for field in _STAMP)
 
 
 def changed_meanwhile(path: str) -> InputError:
