@@ -10,7 +10,7 @@ import time
 import pytest
 
 from competitive_cli import jobs, kernels
-from competitive_cli.cli import COMMANDS
+from competitive_cli.cli import COMMANDS, parameters
 
 PROGRAM = [sys.executable, "-m", "competitive_cli"]
 ENDLESS = ["som", "--width", "30", "--height", "30", "--ordering-epochs", "100000000"]
@@ -40,6 +40,42 @@ def test_help_leads_with_examples(complearn, command):
 )
 def test_bad_usage_gets_one_line(refusal, arguments, words):
     assert words in refusal(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("som x --class a --class=b", "--class is given 2 times"),
+        ("lvq x -o a.txt --output b.txt", "--output is given 2 times"),
+        ("inspect x --header --no-header", "--header or --no-header is given 2 times"),
+        ("plot m --kind hits --kind codes", "--kind is given 2 times"),
+        ("check x --format json --format text", "--format is given 2 times"),
+        ("sweep som x --class a --class b", "--class is given 2 times"),
+        ("predict m x --memory 1GB", "--memory has no effect"),
+    ],
+)
+def test_a_value_that_would_be_passed_over_is_refused(refusal, arguments, words):
+    assert words in refusal(*arguments.split())
+
+
+def test_lists_and_switches_may_be_repeated(report, datasets):
+    repeated = "--seed 1 --seed 2 --ignore 1 --ignore 2 --restarts 1"
+    given = report("sweep", "lvq", datasets / "iris.arff", *repeated.split())["given"]
+    assert (given["seed"], given["ignore"]) == ([1, 2], ["1", "2"])
+    assert report("lvq", datasets / "iris.arff", "--no-stats", "--no-stats")["given"]["no_stats"]
+
+
+def test_wildcards_are_expanded_where_the_shell_does_not(report, refusal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("b.csv", "a.csv", "[a].txt", "a.txt"):
+        (tmp_path / name).write_text("u,*\n1,2\n3,5\n")
+    monkeypatch.setattr(parameters, "_SHELL_EXPANDS_WILDCARDS", True)
+    assert "no such file" in refusal("lvq", "*.csv")
+    monkeypatch.setattr(parameters, "_SHELL_EXPANDS_WILDCARDS", False)
+    found = report("lvq", "*.csv", "[a].txt", "--ignore", "*")
+    assert [file["path"] for file in found["data"]["files"]] == ["a.csv", "b.csv", "[a].txt"]
+    assert found["given"] == {"ignore": ["*"]}
+    assert "*.arff: there is no such file" in refusal("lvq", "*.arff")
 
 
 def test_a_bug_exits_3(complearn, datasets, monkeypatch):

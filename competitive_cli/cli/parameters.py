@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any, TypeVar
 
 import click
 
+from competitive_cli.errors import InputError
 from competitive_cli.options.declare import Option, Options, declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
 
 Chosen = TypeVar("Chosen", bound=Options)
 
+_SHELL_EXPANDS_WILDCARDS = sys.platform != "win32"
 _METAVARS: dict[type, str] = {int: "N", float: "X", str: "TEXT"}
 _HEADINGS = {"Files": FileOptions, "Columns": ColumnOptions, "Where the work runs": RunOptions}
 
 
 class Command(click.Command):
     """A command whose long list of options is shown under headings."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, typed = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        if not ctx.resilient_parsing:
+            _refuse_second_values(typed)
+        for parameter in self.params:
+            # Only lists of files: a pattern given to an option is one of columns.
+            if parameter.name and parameter.nargs == -1 and not _SHELL_EXPANDS_WILDCARDS:
+                patterns = ctx.params[parameter.name] or ()
+                ctx.params[parameter.name] = tuple(chain(*map(_files_matching, patterns)))
+        return rest
 
     def option_groups(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
         groups: dict[str, list[tuple[str, str]]] = {
@@ -36,6 +54,23 @@ class Command(click.Command):
         for heading, records in self.option_groups(ctx).items():
             with formatter.section(heading):
                 formatter.write_dl(records)
+
+
+def _refuse_second_values(typed: list[click.Parameter]) -> None:
+    """Click would keep the last, and say nothing."""
+    for option, count in Counter(typed).items():
+        if count > 1 and isinstance(option, click.Option) and not option.multiple:
+            names = " or ".join([option.opts[-1], *option.secondary_opts])
+            if not option.is_flag or option.secondary_opts:
+                raise InputError(f"{names} is given {count} times, and takes one value; keep one")
+
+
+def _files_matching(pattern: str) -> list[str]:
+    """As a shell would: in order, and the pattern itself if nothing matches."""
+    from glob import glob
+
+    pattern = os.path.expanduser(pattern)
+    return [pattern] if os.path.exists(pattern) else sorted(glob(pattern)) or [pattern]
 
 
 def command(

@@ -46,8 +46,12 @@ def command(**values: Any) -> None:
     labels are matched by name, so DATA may have another format, order or extra columns.
     """
     form = values["form"] or row_format(values["output"])
-    model = saved_model(values).model
     paths, running = values["data"], parameters.options_from(RunOptions, values)
+    if not running.scheduler:
+        running.refuse(
+            ["memory"], "has no effect: predict holds only a few chunks of rows; drop it"
+        )
+    model = saved_model(values).model
 
     def assigner_for(attributes: Sequence[Attribute]) -> Assigner:
         model.encoding.columns_in(attributes, paths[0])
