@@ -1,6 +1,7 @@
 """A real scheduler and worker processes give the bytes that one process gives."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -371,3 +372,32 @@ def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(complearn, tmp_pat
     assert (len(seen), hosts) == (3, {"127.0.0.1"})
     assert not any(member.is_running() for member in seen)
     assert not os.listdir(tmp_path)
+
+
+def lvq_under_required_encryption(folder, **settings):
+    settings["REQUIRE_ENCRYPTION"] = "True"
+    return subprocess.run(
+        [*COMPLEARN, "lvq", os.path.abspath("three.csv"), "--scheduler", "local", "--threads", "1"],
+        cwd=folder,
+        env=ENVIRONMENT | {f"DASK_DISTRIBUTED__COMM__{k}": v for k, v in settings.items()},
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize("settings", [{}, {"TLS__CA_FILE": "no.pem", "TLS__SCHEDULER__CERT": "no"}])
+def test_a_local_cluster_that_must_encrypt_asks_for_certificates(tmp_path, settings):
+    done = lvq_under_required_encryption(tmp_path, **settings)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "set distributed.comm.tls.scheduler.cert" in done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_local_cluster_encrypts_with_the_configured_certificates(complearn, tmp_path):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout own.key -out own.pem"
+    subprocess.run(make.split(), cwd=tmp_path, capture_output=True, check=True)
+    settings = {"TLS__CA_FILE": "own.pem"}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        settings |= {f"TLS__{role}__CERT": "own.pem", f"TLS__{role}__KEY": "own.key"}
+    done = lvq_under_required_encryption(tmp_path, **settings)
+    assert (done.stderr, done.stdout) == ("", complearn("lvq", os.path.abspath("three.csv")).out)

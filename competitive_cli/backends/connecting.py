@@ -104,18 +104,18 @@ def _local_cluster(cores: int) -> Iterator[Any]:
                 "", "complearn-", parent, ignore_cleanup_errors=True
             )
         folder = stack.enter_context(scratch)
-        with dask.config.set(
-            {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
-        ):
+        own = {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
+        with dask.config.set(own):
             cluster = LocalCluster(
                 n_workers=0,
                 host=LOOPBACK,
+                security=_local_security(),
                 dashboard_address=f"{LOOPBACK}:0",
                 scheduler_kwargs={"dashboard": False},
                 silence_logs=logging.CRITICAL,
             )
         address = stack.enter_context(cluster).scheduler_address
-        arguments = [address, folder, str(threads), str(available_memory() // count)]
+        arguments = [address, folder, str(threads), str(available_memory() // count), os.getcwd()]
         workers = [stack.enter_context(_worker(arguments)) for _ in range(count)]
         client = stack.enter_context(_client(address))
         deadline = time.monotonic() + _SECONDS_TO_START
@@ -124,6 +124,25 @@ def _local_cluster(cores: int) -> Iterator[Any]:
                 raise InputError("the local Dask workers did not start; leave out --scheduler")
             time.sleep(0.02)
         yield client
+
+
+def _local_security() -> Any:
+    """Dask's configuration may require encryption, and that holds for a local cluster too."""
+    from distributed import Security
+
+    security = Security()
+    for role in ("scheduler", "worker", "client") if security.require_encryption else ():
+        try:
+            cause = "" if security.get_connection_args(role)["ssl_context"] else "none is set"
+        except OSError as error:
+            cause = error.strerror or str(error)
+        if cause:
+            raise InputError(
+                f"Dask's configuration requires encryption, so the {role} of --scheduler local "
+                f"needs a certificate ({cause}); set distributed.comm.tls.{role}.cert and "
+                "distributed.comm.tls.ca-file, or leave out --scheduler"
+            )
+    return security
 
 
 @contextmanager

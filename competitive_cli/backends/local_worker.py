@@ -9,7 +9,9 @@ import sys
 from threading import Thread
 
 
-def main(scheduler: str, folder: str, threads: str, memory: str) -> None:
+def main(scheduler: str, folder: str, threads: str, memory: str, home: str) -> None:
+    # Dask's configuration may name its certificates from the folder where the command runs.
+    os.chdir(home)
     Thread(target=_end_with_parent, args=[folder], daemon=True).start()
     asyncio.run(_work(scheduler, folder, int(threads), int(memory)))
 
