@@ -154,7 +154,7 @@ def test_tells_changed_data_from_changed_results(old, new, words, save, complear
     assert words in out
 
 
-def test_looks_in_the_current_folder_and_then_in_the_saved_files(save, complearn, monkeypatch):
+def test_looks_in_the_current_folder_and_in_the_saved_files(save, complearn, monkeypatch):
     shutil.copy("iris.arff", "test.arff")
     save("classify", "iris.arff", "--test", "test.arff")
     Path("elsewhere").mkdir()
@@ -162,7 +162,7 @@ def test_looks_in_the_current_folder_and_then_in_the_saved_files(save, complearn
     assert complearn("check", "../saved.json", "-o", "verdict.txt").code == 0
     assert os.listdir() == ["verdict.txt"]
     for name in ("iris.arff", "test.arff"):
-        shutil.copy(f"../{name}", name)
+        shutil.move(f"../{name}", name)
     replace_in("test.arff", "5.1,3.5", "5.2,3.5")
     assert "  test.arff is not the file" in complearn("check", "../saved.json").out
 
@@ -280,6 +280,14 @@ def test_a_damaged_file_does_not_stop_the_others(baselines, complearn):
     assert [[fault.tag for fault in case] for case in suite] == [["error"], [], ["failure"]]
     assert suite[2].get("name").endswith("<b>.json")
     assert "cluster 1, petalwidth, mean" in suite[2][0].text
+
+
+def test_junit_is_sound_xml_and_every_fault_has_its_text(save, complearn):
+    edit(save(), "data", "attributes", 0, "name", to="odd\uffff\ufffe\ud800\0")
+    complearn("check", "saved.json", "absent.json", "--junit", "check.xml")
+    [[failure], [error]] = ElementTree.parse("check.xml").find("testsuite")
+    assert r"odd\uffff\ufffe\ud800" in failure.text
+    assert error.text.startswith("it cannot be read")
 
 
 def test_text_lists_some_differences_and_json_all(save, complearn):

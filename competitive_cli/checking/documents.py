@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from competitive_cli.checking.differences import Absent, Difference, agree, is_number
-from competitive_cli.checking.saved import is_report
+from competitive_cli.checking.saved import is_report, member
 
 Path = tuple[str | int, ...]
 
@@ -25,14 +25,19 @@ _INPUT_KEYS = ("path", "sha256")
 _ZERO = 1e-6
 
 
-def compare_documents(saved: Any, new: Any, tolerance: float) -> list[Difference]:
-    """Keys that `saved` lacks are passed over, so that reports can gain figures."""
+def compare_documents(
+    saved: Any, new: Any, tolerance: float, idle: Collection[str] = ()
+) -> list[Difference]:
+    """Keys that `saved` lacks are passed over, so that reports can gain figures. So are the
+    `idle` options, which the new run went without."""
     report = is_report(saved)
     zeros = {name: size * tolerance * _ZERO for name, size in _sizes(new).items()} if report else {}
     return [
         Difference(_place(path, saved), before, after)
         for path, before, after in _unequal(saved, new, (), report)
-        if not agree(before, after, tolerance) and not _both_zero(path, before, after, zeros)
+        if not agree(before, after, tolerance)
+        and not _both_zero(path, before, after, zeros)
+        and not (path[-2:-1] in (("given",), ("options",)) and path[-1] in idle)
     ]
 
 
@@ -44,9 +49,9 @@ def _unequal(saved: Any, new: Any, path: Path, report: bool) -> Iterator[tuple[P
     if isinstance(saved, dict) and isinstance(new, dict):
         # Inputs are told apart from results, and have a comparison of their own.
         names_input = report and isinstance(new.get("sha256"), str)
-        for key, member in saved.items():
+        for key, value in saved.items():
             if not (names_input and key in _INPUT_KEYS):
-                yield from _unequal(member, new.get(key, Absent), (*path, key), report)
+                yield from _unequal(value, new.get(key, Absent), (*path, key), report)
     elif isinstance(saved, list) and isinstance(new, list):
         if len(saved) != len(new):
             yield (*path, "count"), len(saved), len(new)
@@ -59,17 +64,12 @@ def _unequal(saved: Any, new: Any, path: Path, report: bool) -> Iterator[tuple[P
 def _sizes(report: Any) -> dict[str, float]:
     """How large each attribute gets in any cluster."""
     sizes: dict[str, float] = {}
-    for cluster in _member(report, "clusters", list):
-        attributes = _member(cluster, "attributes", dict)
+    for cluster in member(report, "clusters", list):
+        attributes = member(cluster, "attributes", dict)
         for name in attributes:
-            figures = filter(is_number, _member(attributes, name, dict).values())
+            figures = filter(is_number, member(attributes, name, dict).values())
             sizes[name] = max([sizes.get(name, 0), *map(abs, figures)])
     return sizes
-
-
-def _member(parent: Any, key: str, kind: type) -> Any:
-    member = parent.get(key) if isinstance(parent, dict) else None
-    return member if isinstance(member, kind) else kind()
 
 
 def _both_zero(path: Path, saved: Any, new: Any, zeros: Mapping[Any, float]) -> bool:

@@ -1,8 +1,7 @@
-"""Saved outputs: finding them, reading them, and finding the files that they were made from."""
+"""Saved outputs: finding them and reading them."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import sys
@@ -13,7 +12,13 @@ from competitive_cli.errors import InputError
 from competitive_cli.limits import require_memory
 from competitive_cli.modelfile import MODEL_FORMAT
 from competitive_cli.modelfile.fields import DamageError, Fields
+from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.options.clustering import LvqOptions, SomOptions
+from competitive_cli.options.training import TrainingOptions
 
+TRAINING: dict[str, type[TrainingOptions]] = {
+    kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)
+}
 USE_AGAINST = "run it yourself, and give the new output to --against"
 # What a byte of JSON or text takes once it is parsed.
 _BYTES_PER_BYTE = 20
@@ -127,31 +132,7 @@ def inputs_of(report: Report) -> list[Input]:
     ]
 
 
-def folder_of(paths: list[str], saved: str) -> str:
-    """The folder that the paths were typed in: the current one, or else the saved file's."""
-    if not paths or "-" in paths:
-        origin = "standard input" if paths else "Python"
-        raise InputError(f"its data came from {origin}; {USE_AGAINST}", saved)
-    # On Windows, only to look for \\host\share would contact that host.
-    if any(len(os.path.splitdrive(path)[0]) > 2 for path in paths):
-        raise InputError(f"its data is on another computer; {USE_AGAINST}", saved)
-    absent = {
-        folder: [path for path in paths if not os.path.isfile(os.path.join(folder, path))]
-        for folder in ("", os.path.dirname(saved))
-    }
-    folder = min(absent, key=lambda folder: len(absent[folder]))
-    if absent[folder]:
-        raise InputError(
-            f"there is no file {absent[folder][0]} from the current folder or from the saved "
-            "file's; run check where the report was made",
-            saved,
-        )
-    return folder
-
-
-def sha256_of(path: str) -> str:
-    digest = hashlib.sha256()
-    with open(path, "rb") as file:
-        while block := file.read(2**20):
-            digest.update(block)
-    return digest.hexdigest()
+def member(parent: Any, key: str, kind: type) -> Any:
+    """A member of a document that may have been edited; an empty one if it is not of that kind."""
+    found = parent.get(key) if isinstance(parent, dict) else None
+    return found if isinstance(found, kind) else kind()

@@ -50,7 +50,7 @@ def findings(
         try:
             saved = read_output(case.saved)
             if case.new is None:
-                finding = rerun(saved, replay_of, options.tolerance)
+                finding = rerun(saved, replay_of, options)
             else:
                 finding = compare(saved, read_output(case.new), options.tolerance)
             yield _updated(finding) if options.update and finding.verdict.exit_code else finding

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from competitive_cli.checking.verdicts import Verdict
 from competitive_cli.jsontext import as_json
+from competitive_cli.options.declare import flag
 from competitive_cli.render.sections import counted
 from competitive_cli.render.text import visible
 
 FORMATS = ("text", "json", "junit")
 _MOST_LISTED = 25
+# XML has no way to write these. `visible` has dealt with the control characters.
+_NOT_IN_XML = "[\ud800-\udfff\ufffe\uffff]"
 
 
 def format_of(path: str) -> str:
@@ -34,6 +38,9 @@ def _details(verdict: Verdict) -> list[str]:
     lines = [f"{path} is not the file that it was saved from" for path in verdict.changed_inputs]
     if lines and not verdict.differences:
         lines.append(verdict.problem or "the results are the same")
+    for default in verdict.changed_defaults:
+        lines.append(default.describe() + ("" if verdict.updated else f"; {default.remedy()}"))
+    lines += [f"{flag(key)} has no effect here, and was left out" for key in verdict.idle_options]
     lines += [difference.describe() for difference in verdict.differences[:_MOST_LISTED]]
     if (more := len(verdict.differences) - _MOST_LISTED) > 0:
         lines.append(f"and {more:,} more, which --format json lists")
@@ -62,6 +69,8 @@ def _as_json(verdicts: Sequence[Verdict]) -> str:
             "problem": verdict.problem,
             "changed_inputs": list(verdict.changed_inputs),
             "differences": [difference.as_dict() for difference in verdict.differences],
+            "changed_defaults": [default.as_dict() for default in verdict.changed_defaults],
+            "options_without_effect": list(map(flag, verdict.idle_options)),
         }
         for verdict in verdicts
     ]
@@ -80,6 +89,8 @@ def _as_junit(verdicts: Sequence[Verdict]) -> str:
         if verdict.exit_code:
             tag = "failure" if verdict.exit_code == 1 else "error"
             fault = SubElement(case, tag, type=verdict.status, message=_headline(verdict))
-            fault.text = "\n".join(_details(verdict))
+            # GitLab shows the text alone, and not the message.
+            fault.text = "\n".join([_headline(verdict), *_details(verdict)])
     indent(suites)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, "unicode")}\n'
+    xml = re.sub(_NOT_IN_XML, lambda found: ascii(found[0])[1:-1], tostring(suites, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'

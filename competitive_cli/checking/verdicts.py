@@ -9,21 +9,16 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.checking.defaults import ChangedDefault, changed_defaults
 from competitive_cli.checking.differences import Difference
 from competitive_cli.checking.documents import compare_documents
-from competitive_cli.checking.saved import (
-    Output,
-    damaged,
-    folder_of,
-    inputs_of,
-    is_report,
-    report_in,
-    sha256_of,
-)
+from competitive_cli.checking.locating import locate
+from competitive_cli.checking.saved import Output, damaged, inputs_of, is_report, member, report_in
 from competitive_cli.checking.texts import compare_texts
 from competitive_cli.errors import InputError
 from competitive_cli.jsontext import as_json
 from competitive_cli.modelfile.fields import DamageError
+from competitive_cli.options.checking import CheckOptions
 
 
 class Replay(NamedTuple):
@@ -39,6 +34,8 @@ class Verdict(NamedTuple):
     differences: Sequence[Difference] = ()
     problem: str | None = None  # why there is no new output to compare
     updated: bool = False
+    changed_defaults: Sequence[ChangedDefault] = ()
+    idle_options: Sequence[str] = ()  # the keys of those that it was run without
 
     @property
     def status(self) -> str:
@@ -61,28 +58,37 @@ class Finding(NamedTuple):
     inputs: Sequence[str] = ()  # the files that were read for it
 
 
-def rerun(saved: Output, replay_of: Callable[[Report], Replay], tolerance: float) -> Finding:
+def rerun(saved: Output, replay_of: Callable[[Report], Replay], options: CheckOptions) -> Finding:
     report = report_in(saved)
     try:
         replay = replay_of(report)
     except (DamageError, InputError) as damage:
         raise damaged(damage, saved.name) from None
-    folder = folder_of(replay.paths, saved.name)
-    changed = [
-        os.path.join(folder, path)
-        for path, sha256 in inputs_of(report)
-        if path in replay.paths and sha256 not in (None, sha256_of(os.path.join(folder, path)))
-    ]
+    hashes = dict(inputs_of(report))
+    wanted = {path: hashes.get(path) for path in replay.paths}
+    folder, changed, doubt = locate(wanted, saved.name, options.data)
     inputs = [os.path.join(folder, path) for path in replay.paths]
+    if doubt:
+        return Finding(Verdict(saved.name, changed, problem=doubt), inputs=inputs)
     try:
         with _working_in(folder):
             text = as_json(replay.run())
     except InputError as error:
         problem = f"it cannot be run again: {error}"
         return Finding(Verdict(saved.name, changed, problem=problem), inputs=inputs)
-    differences = compare_documents(report, json.loads(text), tolerance)
-    content = text.encode("utf-8", "backslashreplace")
-    return Finding(Verdict(saved.name, changed, differences), content, inputs)
+    new = json.loads(text)
+    given = member(report, "given", dict)
+    idle = [key for key in given if given[key] is not None and key not in new["given"]]
+    verdict = _on_reports(saved.name, changed, report, new, options.tolerance, idle)
+    return Finding(verdict, text.encode("utf-8", "backslashreplace"), inputs)
+
+
+def _on_reports(
+    name: str, changed: list[str], saved: Report, new: Report, tolerance: float, idle: list[str]
+) -> Verdict:
+    differences = compare_documents(saved, new, tolerance, idle)
+    defaults = changed_defaults(saved, new, tolerance) if differences else []
+    return Verdict(name, changed, differences, changed_defaults=defaults, idle_options=idle)
 
 
 @contextmanager
@@ -104,13 +110,18 @@ def compare(saved: Output, new: Output, tolerance: float) -> Finding:
             saved.name,
         )
     if saved.document is None:
-        differences = compare_texts(saved.text, new.text, tolerance)
+        verdict = Verdict(saved.name, differences=compare_texts(saved.text, new.text, tolerance))
+    elif is_report(saved.document):
+        before, after = report_in(saved), report_in(new)
+        verdict = _on_reports(
+            saved.name, _changed_inputs(before, after), before, after, tolerance, []
+        )
     else:
         differences = compare_documents(saved.document, new.document, tolerance)
-    changed = _changed_inputs(saved, new) if is_report(saved.document) else []
-    return Finding(Verdict(saved.name, changed, differences), new.content, [new.name])
+        verdict = Verdict(saved.name, differences=differences)
+    return Finding(verdict, new.content, [new.name])
 
 
-def _changed_inputs(saved: Output, new: Output) -> list[str]:
-    pairs = zip(inputs_of(report_in(saved)), inputs_of(report_in(new)), strict=False)
+def _changed_inputs(saved: Report, new: Report) -> list[str]:
+    pairs = zip(inputs_of(saved), inputs_of(new), strict=False)
     return [after.path for before, after in pairs if before.sha256 not in (None, after.sha256)]

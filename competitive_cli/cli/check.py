@@ -37,8 +37,9 @@ def command(**values: Any) -> int:
       complearn weka .LVQ -t iris.arff | complearn check from-weka.txt --against -
 
     Run the command behind each saved JSON report again, and say what moved. SAVED is a file, or
-    a folder to search. Its data is looked for from the current folder, then from the saved
-    file's. With --against, outputs may also be text or CSV, WEKA's included.
+    a folder to search. Its data is looked for from the current folder and from the saved file's.
+    Data outside those is used only while it is unchanged, unless --data names its folder. With
+    --against, outputs may also be text or CSV, WEKA's included.
 
     Exits with 0 if nothing moved, 1 if a result or the data changed, and 2 if a file could not
     be checked.
@@ -46,7 +47,9 @@ def command(**values: Any) -> int:
     options = parameters.options_from(CheckOptions, values)
     running = parameters.options_from(RunOptions, values)
     if values["against"] is not None:
-        running.refuse(running.given, "does not go with --against, which runs nothing")
+        reason = "does not go with --against, which runs nothing"
+        running.refuse(running.given, reason)
+        options.refuse(["data"], reason)
     if values["junit"] == "-":
         raise InputError("--junit names a file; for standard output, use --format junit")
     cases = cases_for(values["saved"], values["against"])

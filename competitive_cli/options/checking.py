@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 
-from competitive_cli.options.declare import SWITCH, Options, Values, option
+from competitive_cli.errors import InputError
+from competitive_cli.options.declare import SWITCH, TEXT, Options, Values, option
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -15,3 +17,12 @@ class CheckOptions(Options):
     update: bool = option(
         False, SWITCH, "Replace each saved file that differs with the new output."
     )
+    data: tuple[str, ...] = option(
+        (), TEXT, "Another folder where the saved reports' data may lie.", metavar="FOLDER"
+    )
+
+    def check(self) -> None:
+        super().check()
+        for folder in self.data:
+            if not os.path.isdir(folder):
+                raise InputError(f"--data must be a folder, and {folder!r} is not one")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import inspect
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import FrozenInstanceError, dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from competitive_cli.errors import InputError, suggestion
+from competitive_cli.errors import InputError, NoEffectError, suggestion
 
 
 class Values(NamedTuple):
@@ -119,6 +119,7 @@ def option(
 
 
 _Self = TypeVar("_Self", bound="Options")
+_Result = TypeVar("_Result")
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -137,6 +138,13 @@ class Options:
     @classmethod
     def of(cls: type[_Self], given: Mapping[str, Any]) -> _Self:
         """Checked options from the values that a user set, by key. None means not set."""
+        options = cls.unchecked(given)
+        options.check()
+        return options
+
+    @classmethod
+    def unchecked(cls: type[_Self], given: Mapping[str, Any]) -> _Self:
+        """Each value is sound, but they may not go together."""
         known = declared(cls)
         for key in given:
             if key not in known:
@@ -146,9 +154,7 @@ class Options:
             for key, option in known.items()
             if given.get(key) is not None
         }
-        options = cls(given=parsed, **{known[key].name: value for key, value in parsed.items()})
-        options.check()
-        return options
+        return cls(given=parsed, **{known[key].name: value for key, value in parsed.items()})
 
     def check(self) -> None:
         """Refuse options that do not apply together."""
@@ -160,7 +166,27 @@ class Options:
         """Refuse the first of `keys` that the user set; `reason` follows its flag."""
         for key in keys:
             if key in self.given:
-                raise InputError(f"{flag(key)} {reason}")
+                raise NoEffectError(key, f"{flag(key)} {reason}")
+
+
+def without_idle_options(
+    attempt: Callable[[Mapping[str, Any]], _Result],
+    given: Mapping[str, Any],
+    resolved: Mapping[str, Any],
+) -> _Result:
+    """`attempt` with the options of a saved file, less those now refused as having no effect.
+
+    A value that was capped in silence is first tried at its cap, which `resolved` recorded.
+    """
+    given = dict(given)
+    while True:
+        try:
+            return attempt(given)
+        except NoEffectError as error:
+            if error.key not in given:
+                raise
+            if resolved.get(error.key) not in (None, given.pop(error.key)):
+                given[error.key] = resolved[error.key]
 
 
 def declared(options: type) -> dict[str, Option]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice, product
 from typing import Any, NamedTuple
@@ -39,7 +39,11 @@ def sweepable(kind: type[TrainingOptions]) -> dict[str, Option]:
     return {key: option for key, option in declared(kind).items() if key not in fixed}
 
 
-def plan_runs(kind: type[TrainingOptions], typed: Mapping[str, Any]) -> Plan:
+def plan_runs(
+    kind: type[TrainingOptions],
+    typed: Mapping[str, Any],
+    options_of: Callable[[Mapping[str, Any]], TrainingOptions] | None = None,
+) -> Plan:
     """Every combination. `typed` has a list of texts for each sweepable option that was set."""
     options = sweepable(kind)
     fixed = dict(kind.of({k: v for k, v in typed.items() if k not in options}).given)
@@ -51,7 +55,8 @@ def plan_runs(kind: type[TrainingOptions], typed: Mapping[str, Any]) -> Plan:
         # A switch that is off is a switch that was not typed.
         chosen = dict(zip(values, combination, strict=True))
         try:
-            runs.append(kind.of({k: v for k, v in chosen.items() if v is not False} | fixed))
+            given = {k: v for k, v in chosen.items() if v is not False} | fixed
+            runs.append((options_of or kind.of)(given))
         except InputError as error:
             skipped.append(Skipped(chosen, error))
     axes = {key: each for key, each in values.items() if len(each) > 1}
@@ -77,16 +82,18 @@ def require_every_value(
 
 def command_line(options: TrainingOptions, paths: Sequence[str]) -> str:
     """The shell command that trains with these options."""
-    flags: list[str] = []
-    for key, given in options.given.items():
-        for value in given if isinstance(given, tuple) else [given]:
-            if isinstance(value, bool):
-                flags.append(flag(key if value else f"no_{key}"))
-            else:
-                flags += [flag(key), spelt(value)]
+    flags = [word for key, given in options.given.items() for word in as_typed(key, given)]
     dashed = any(path.startswith("-") and path != "-" for path in paths)
     words = [*flags, "--", *paths] if dashed else [*paths, *flags]
     return shlex.join(["complearn", options.command, *words])
+
+
+def as_typed(key: str, given: Any) -> list[str]:
+    """The words of a command line that give an option this value."""
+    if isinstance(given, bool):
+        return [flag(key if given else f"no_{key}")]
+    values = given if isinstance(given, tuple | list) else [given]
+    return [word for value in values for word in (flag(key), spelt(value))]
 
 
 def spelt(value: Any) -> str:

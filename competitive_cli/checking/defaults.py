@@ -1,0 +1,103 @@
+"""The defaults that a saved report relied on, and that are now different."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.checking.differences import agree, is_number
+from competitive_cli.checking.saved import TRAINING, inputs_of, member
+from competitive_cli.errors import InputError
+from competitive_cli.options.declare import Option, declared, flag
+from competitive_cli.options.sweeping import as_typed, spelt
+from competitive_cli.options.training import TrainingOptions
+
+# What was done before an option existed, for the reports that lack its key.
+BEFORE_THE_OPTION = {"merge": "kmeans"}
+
+
+class ChangedDefault(NamedTuple):
+    key: str
+    saved: Any
+    new: Any
+
+    def describe(self) -> str:
+        values = f"from {spelt(self.saved)} to {spelt(self.new)}"
+        return f"the default of {flag(self.key)} has changed {values}"
+
+    def remedy(self) -> str:
+        old = shlex.join(as_typed(self.key, self.saved))
+        return f"accept that with check --update, or save the report again with {old}"
+
+    def as_dict(self) -> dict[str, Any]:
+        option, remedy = flag(self.key), self.remedy()
+        return {"option": option, "saved": self.saved, "new": self.new, "remedy": remedy}
+
+
+def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[ChangedDefault]:
+    sweep = saved["command"] == "sweep"
+    kind = TRAINING.get(member(saved, "algorithm" if sweep else "command", str))
+    # A report by a saved model has that model's options, whatever the defaults are.
+    if kind is None or saved["command"] != new["command"] or saved.get("model"):
+        return []
+    before, after = ([file.sha256 for file in inputs_of(report)] for report in (saved, new))
+    same_data = bool(before) and None not in before and before == after
+    found: dict[str, ChangedDefault] = {}
+    for run, rerun in _paired_runs(saved, new) if sweep else [(saved, new)]:
+        for default in _in_run(kind, run, rerun, same_data, tolerance):
+            found.setdefault(default.key, default)
+    return list(found.values())
+
+
+def _paired_runs(saved: Report, new: Report) -> Iterator[tuple[Any, Any]]:
+    """By their options, since a new default may rank them differently."""
+    before, after = (
+        {json.dumps(member(run, "given", dict), sort_keys=True): run for run in runs}
+        for runs in (member(report, "runs", list) for report in (saved, new))
+    )
+    return ((run, after[given]) for given, run in before.items() if given in after)
+
+
+def _in_run(
+    kind: type[TrainingOptions], saved: Any, new: Any, same_data: bool, tolerance: float
+) -> list[ChangedDefault]:
+    """A value that nobody gave may also have followed the data, or another option."""
+    known, given = declared(kind), member(new, "given", dict)
+    recorded, after = member(saved, "options", dict), member(new, "options", dict)
+    before = BEFORE_THE_OPTION | recorded if recorded else {}
+    moved = [
+        ChangedDefault(key, before[key], after[key])
+        for key in known
+        if None not in (before.get(key), after.get(key))
+        and not agree(before[key], after[key], tolerance)
+    ]
+    asked = given.keys() | member(saved, "given", dict).keys()
+    unasked = [each for each in moved if each.key not in asked and _can_give(kind, given, each)]
+    certain = [
+        each
+        for each in unasked
+        if each.key not in recorded or _is_stated(known[each.key], each, same_data)
+    ]
+    nothing_else = same_data and asked.isdisjoint(each.key for each in moved)
+    return certain or (unasked if nothing_else else [])
+
+
+def _is_stated(option: Option, moved: ChangedDefault, same_data: bool) -> bool:
+    """Whether the help names the new value as the default, and the old one for no data."""
+    default = option.usual or spelt(option.default)
+    stated = [clause.partition(" for ")[0] for clause in default.split("; ")]
+    # A stated number, such as the ten folds, gives way to what the data allows.
+    may_follow_data = is_number(moved.new) and not same_data
+    return spelt(moved.new) in stated and spelt(moved.saved) not in stated and not may_follow_data
+
+
+def _can_give(kind: type[TrainingOptions], given: dict[str, Any], moved: ChangedDefault) -> bool:
+    """One that cannot be given, like --width beside --size, is settled by another option."""
+    try:
+        kind.of(given | {moved.key: moved.saved})
+    except InputError:
+        return False
+    return True

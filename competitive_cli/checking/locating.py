@@ -1,0 +1,106 @@
+"""Finding the files that a saved report was made from, and no others.
+
+A report may come from anyone, as in a pull request, and its verdict quotes the data. So a path
+that leads out of the folders that the user chose is followed only to the very file that was saved.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from competitive_cli.checking.saved import USE_AGAINST
+from competitive_cli.errors import InputError
+
+# Each path as it was typed, with its saved SHA-256 if the report has one.
+Wanted = Mapping[str, str | None]
+
+
+class Place(NamedTuple):
+    folder: str  # that the paths start from
+    changed: list[str]  # the files there that are not as they were saved
+    doubt: str | None = None  # why another folder may be the one
+
+
+def locate(wanted: Wanted, saved: str, named: Sequence[str]) -> Place:
+    """Of the folders that the user `named`, the current one and the saved file's, the one whose
+    files are most like those saved."""
+    _require_files(list(wanted), saved)
+    chosen = [*named, "", os.path.dirname(saved)]
+    digest = cache(_sha256_of)
+
+    def sha256(folder: str, path: str) -> str:
+        return digest(os.path.realpath(os.path.join(folder, path)))
+
+    def forbidden(folder: str, path: str) -> bool:
+        inside = any(_is_within(os.path.join(folder, path), each) for each in chosen)
+        return not inside and (wanted[path] is None or wanted[path] != sha256(folder, path))
+
+    places, barred = [], []
+    for folder in _holding_all(list(wanted), chosen, saved):
+        if outside := [os.path.join(folder, path) for path in wanted if forbidden(folder, path)]:
+            barred += outside
+            continue
+        changed = [path for path, own in wanted.items() if own not in (None, sha256(folder, path))]
+        places.append(Place(folder, [os.path.join(folder, path) for path in changed]))
+        if not changed and None not in wanted.values():
+            break
+    if not places:
+        raise InputError(
+            f"{barred[0]} lies outside the current folder and the saved file's, and the report "
+            "does not hold its SHA-256; if it is the data, name its folder with --data",
+            saved,
+        )
+    best = min(places, key=lambda place: len(place.changed))
+    for rival in () if best.folder in named else places:
+        unlike = (
+            path for path in wanted if sha256(best.folder, path) != sha256(rival.folder, path)
+        )
+        if len(rival.changed) == len(best.changed) and (path := next(unlike, None)):
+            either = " or ".join(os.path.join(each.folder, path) for each in (best, rival))
+            doubt = f"its data may be {either}; name the right folder with --data"
+            return best._replace(doubt=doubt)
+    return best
+
+
+def _require_files(paths: list[str], saved: str) -> None:
+    if not paths or "-" in paths:
+        origin = "standard input" if paths else "Python"
+        raise InputError(f"its data came from {origin}; {USE_AGAINST}", saved)
+    # On Windows, only to look for \\host\share would contact that host.
+    if any(len(os.path.splitdrive(path)[0]) > 2 for path in paths):
+        raise InputError(f"its data is on another computer; {USE_AGAINST}", saved)
+
+
+def _holding_all(paths: list[str], folders: list[str], saved: str) -> list[str]:
+    absent = {
+        folder: [path for path in paths if not os.path.isfile(os.path.join(folder, path))]
+        for folder in folders
+    }
+    if fewest := min(absent.values(), key=len):
+        raise InputError(
+            f"there is no file {fewest[0]} from the current folder or from the saved file's; "
+            "run check where the report was made, or name that folder with --data",
+            saved,
+        )
+    return [folder for folder in absent if not absent[folder]]
+
+
+def _is_within(path: str, folder: str) -> bool:
+    """Once links are followed, since a link can be committed beside the report."""
+    return Path(path).resolve().is_relative_to(Path(folder).resolve())
+
+
+def _sha256_of(path: str) -> str:
+    digest = hashlib.sha256()
+    try:
+        with open(path, "rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror})", path) from None
+    return digest.hexdigest()
