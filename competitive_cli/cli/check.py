@@ -1,4 +1,3 @@
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,8 +10,7 @@ from competitive_cli.cli import parameters
 from competitive_cli.errors import InputError
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs, write_text
-from competitive_cli.render.text import visible
+from competitive_cli.outputs import check_outputs, tell, write_text
 
 
 @parameters.command(
@@ -39,8 +37,9 @@ def command(**values: Any) -> int:
       complearn weka .LVQ -t iris.arff | complearn check from-weka.txt --against -
 
     Run the command behind each saved JSON report again, and say what moved. SAVED is a file, or
-    a folder to search. Its data is looked for from the current folder, then from the saved
-    file's. With --against, outputs may also be text or CSV, WEKA's included.
+    a folder to search. Its data is looked for from the current folder and from the saved file's.
+    Data outside those is used only while it is unchanged, unless --data names its folder. With
+    --against, outputs may also be text or CSV, WEKA's included.
 
     Exits with 0 if nothing moved, 1 if a result or the data changed, and 2 if a file could not
     be checked.
@@ -48,7 +47,9 @@ def command(**values: Any) -> int:
     options = parameters.options_from(CheckOptions, values)
     running = parameters.options_from(RunOptions, values)
     if values["against"] is not None:
-        running.refuse(running.given, "does not go with --against, which runs nothing")
+        reason = "does not go with --against, which runs nothing"
+        running.refuse(running.given, reason)
+        options.refuse(["data"], reason)
     if values["junit"] == "-":
         raise InputError("--junit names a file; for standard output, use --format junit")
     cases = cases_for(values["saved"], values["against"])
@@ -66,13 +67,11 @@ def command(**values: Any) -> int:
         verdicts.append(verdict)
         inputs += read
         if verdict.status == "error":
-            click.echo(visible(f"complearn: {verdict.saved}: {verdict.problem}"), err=True)
+            tell([f"{verdict.saved}: {verdict.problem}"])
     # Only now is it known which data files the reports name.
     check_outputs(outputs, inputs)
     if values["junit"]:
         write_text(values["junit"], render_verdicts(verdicts, "junit"))
-    form = values["form"] or format_of(values["output"] or "")
-    # A reader that stops early, as `head` does, must not turn a difference into success.
-    with suppress(BrokenPipeError):
-        write_text(values["output"], render_verdicts(verdicts, form))
+    form = values["form"] or format_of(values["output"])
+    write_text(values["output"], render_verdicts(verdicts, form))
     return max(verdict.exit_code for verdict in verdicts)

@@ -5,7 +5,7 @@ import click
 
 from competitive_cli.analysis.assignments import Assigner
 from competitive_cli.cli import parameters
-from competitive_cli.cli.rows import assigned_blocks, row_format, tell, write_assignments
+from competitive_cli.cli.rows import assigned_blocks, row_format, write_assignments
 from competitive_cli.cli.scoring import (
     expected_kinds,
     reading_options,
@@ -17,6 +17,7 @@ from competitive_cli.cli.streaming import stream_answers
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute
 from competitive_cli.options.running import RunOptions
+from competitive_cli.outputs import tell
 from competitive_cli.render.rows import ROW_FORMATS
 
 
@@ -45,8 +46,12 @@ def command(**values: Any) -> None:
     labels are matched by name, so DATA may have another format, order or extra columns.
     """
     form = values["form"] or row_format(values["output"])
-    model = saved_model(values).model
     paths, running = values["data"], parameters.options_from(RunOptions, values)
+    if not running.scheduler:
+        running.refuse(
+            ["memory"], "has no effect: predict holds only a few chunks of rows; drop it"
+        )
+    model = saved_model(values).model
 
     def assigner_for(attributes: Sequence[Attribute]) -> Assigner:
         model.encoding.columns_in(attributes, paths[0])
