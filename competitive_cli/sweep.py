@@ -112,7 +112,7 @@ def sweep(
     settings, runs = ranked(runs, plan.axes, criterion)
     if runs[0]["score"] is None:
         raise InputError(f"no run has a figure for {trial.rank_by}; choose another with --rank-by")
-    best = kind.of(runs[0]["given"])
+    best = kind.unchecked(runs[0]["given"])
     report = report_head("sweep") | {
         "algorithm": kind.command,
         "given": with_lists(plan.given),

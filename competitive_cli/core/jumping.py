@@ -14,11 +14,8 @@ _TRIALS = 6
 _DISTANT = 5
 
 
-def jumped(weights: Array, rows: Rows, space: Space, chance: Chance, on_map: bool) -> Array | None:
-    """The units with one moved to a badly served row, if that lowers the squared error.
-
-    To keep a map in order, only the row's own winner moves there, unless the row is distant.
-    """
+def jumped(weights: Array, rows: Rows, space: Space, chance: Chance) -> Array | None:
+    """The units with one moved to a badly served row, if that lowers the squared error."""
     if len(weights) < 2:
         return None
     (winners, _), distances = Search(weights, space).nearest(rows.values, 2)
@@ -36,9 +33,7 @@ def jumped(weights: Array, rows: Rows, space: Space, chance: Chance, on_map: boo
     distant = distances[0, drawn[trial]] ** 2 > _DISTANT * errors.sum() / masses.sum()
 
     moved = weights.copy()
-    unit = winners[drawn[trial]]
-    if not on_map or (distant and losses[unit] >= gain):
-        unit = losses.argmin()
+    unit = losses.argmin()
     if losses[unit] >= gain:
         if not distant or space.distance != "euclidean":
             return None

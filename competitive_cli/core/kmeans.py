@@ -24,8 +24,6 @@ _WINS_PER_UNIT = 1500
 _MOST_JUMPS = 5
 # Units rest when a pass takes away less than this share of the squared error.
 _AT_REST = 1e-4
-# A map stops sooner: further passes gain little, and each tears it more.
-_MAP_AT_REST = 2e-3
 _CORE_ROWS = 3000
 _CORE_ROWS_PER_UNIT = 150
 
@@ -149,11 +147,11 @@ def finish(
     blocks: Blocks[Rows],
     epochs: int | None,
     chance: Chance,
-    on_map: bool = False,
+    tolerance: float = _AT_REST,
 ) -> None:
     """End with the winner alone: for `epochs` full passes, or until the units rest."""
     for _ in range(_MOST_JUMPS):
-        weights = jumped(trainer.weights, sample, trainer.space, chance, on_map)
+        weights = jumped(trainer.weights, sample, trainer.space, chance)
         if weights is None:
             break
         trainer.weights = weights
@@ -165,7 +163,7 @@ def finish(
     else:
         if 2 * len(sample) < blocks.rows:
             trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
-        trainer.settle(blocks, 30, _MAP_AT_REST if on_map else _AT_REST)
+        trainer.settle(blocks, 30, tolerance)
 
 
 def _error(weights: Array, rows: Rows, space: Space) -> float:

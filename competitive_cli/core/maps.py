@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli.arrays import Array
 from competitive_cli.blocks import Blocks
+from competitive_cli.core.arranging import arranged, placed_like
 from competitive_cli.core.batch import (
     Neighbourhood,
     Trainer,
@@ -19,13 +21,15 @@ from competitive_cli.core.batch import (
 )
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Fit
-from competitive_cli.core.kmeans import finish
+from competitive_cli.core.kmeans import Starts, best_means, coreset, finish
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.online import Phase, fit_along, train_online
 from competitive_cli.core.rows import Progress, Rows, Space
+from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import starting_units
+from competitive_cli.core.tally import errors_in
 
-# A map this small is a clustering: it ends with the winner alone, whichever method runs.
+# A map this small is a clustering: it ends with the winner alone, unless given a last radius.
 MOST_CLUSTERING_UNITS = 25
 
 _HISTORY_POINTS = 15
@@ -35,6 +39,14 @@ _ORDERING_ROWS = 12_000
 # Ordering stops at this many times the last radius, which only the last pass uses. Units then
 # fit their rows as closely as after a long stay at that radius, and the map is less torn.
 _LAST_DROP = 1.5
+# Online, each neighbour of a unit ends up lending it about this many rows, within these pulls.
+_BORROWED_ROWS = 0.33
+_LAST_PULLS = (0.004, 0.085)
+# A small map stops sooner than `lvq`: further passes gain little, and each tears it more.
+_AT_REST = 2e-3
+# A small map takes the centres of k-means where its own have this many times the squared error.
+_MOST_ERROR_RATIO = 1.06
+_RIVAL_ROWS, _RIVAL_RESTARTS = 500, 3
 
 
 class MapShape(NamedTuple):
@@ -44,10 +56,14 @@ class MapShape(NamedTuple):
     final_sigma: float
 
 
-def usual_sigmas(lattice: Lattice, shape: str, batch: bool, init: str) -> tuple[float, float]:
-    """The first and last radius. In batch both go with the map's side."""
-    if not batch:
-        return lattice.radius, 1.0
+def online_final_sigma(rows: int, units: int) -> float:
+    """The fewer rows a unit has of its own, the more it needs its neighbours' to stay in order."""
+    last_pull = min(max(_BORROWED_ROWS * units / rows, _LAST_PULLS[0]), _LAST_PULLS[1])
+    return round(math.sqrt(-0.5 / math.log(last_pull)), 3)
+
+
+def batch_sigmas(lattice: Lattice, shape: str, init: str) -> tuple[float, float]:
+    """The first and last radius, which both go with the map's side."""
     if lattice.units <= MOST_CLUSTERING_UNITS:
         first, last = lattice.radius / 1.75, 0.3
     else:
@@ -68,14 +84,26 @@ def online_map(
     phases: list[Phase],
     chance: Chance,
     shuffle: bool,
+    clustering: bool,
     progress: Progress,
 ) -> Fit:
-    assert phases[0].lattice
-    start = starting_units(init, rows, phases[0].lattice, space, chance)
+    lattice = phases[0].lattice
+    assert lattice
+    start = starting_units(init, rows, lattice, space, chance)
     stops = train_online(
         start, rows, phases, space.distance, chance, shuffle, progress, _HISTORY_POINTS
     )
-    return fit_along(chain([(0, start)], stops), rows, space)
+    fit = fit_along(chain([(0, start)], stops), rows, space)
+    if not clustering:
+        return fit
+    weights = fit.weights
+    if (rival := _better_centres(weights, rows, space, chance)) is not None:
+        trainer = Trainer(rival, space)
+        finish(trainer, rows, in_blocks(rows), None, chance, _AT_REST)
+        weights = trainer.weights
+        error = errors_in(Search(weights, space), rows).mean_distance
+        fit.history[-1] = (fit.history[-1][0], error)
+    return Fit(arranged(weights, rows, lattice, space), fit.history)
 
 
 def batch_map(
@@ -84,12 +112,12 @@ def batch_map(
     init: str,
     shape: MapShape,
     epochs: int | None,
+    clustering: bool,
     chance: Chance,
     progress: Progress,
 ) -> Fit:
     """`epochs` passes over every row or, without it, ordering on a growing sample."""
     lattice = shape.lattice
-    clustering = lattice.units <= MOST_CLUSTERING_UNITS
     if epochs:
         sizes = [blocks.rows] * (epochs // 2 if clustering else epochs)
         size = _ORDERING_ROWS if clustering else max(_START_ROWS, lattice.units)
@@ -106,9 +134,32 @@ def batch_map(
     for size, sigma in zip(sizes, _sigmas(shape, len(sizes), clustering), strict=True):
         rows = blocks if size == blocks.rows else in_blocks(sample[:size], blocks.threads)
         trainer.run_epoch(rows, Neighbourhood(lattice, shape.neighbourhood, sigma))
-    if clustering:
-        finish(trainer, sample, blocks, settling if epochs else None, chance, on_map=True)
-    return trainer.fit
+    if not clustering:
+        return trainer.fit
+    rival = _better_centres(trainer.weights, sample, space, chance, settles=True)
+    trainer.weights = trainer.weights if rival is None else rival
+    finish(trainer, sample, blocks, settling if epochs else None, chance, _AT_REST)
+    return Fit(arranged(trainer.weights, sample, lattice, space), trainer.history)
+
+
+def _better_centres(
+    weights: Array, rows: Rows, space: Space, chance: Chance, settles: bool = False
+) -> Array | None:
+    """The centres of k-means in the map's order, if the map has wasted some of its units.
+
+    Neighbours hold a unit between two groups, where it wins nothing, or two units in one group.
+    A map that `settles` afterwards is judged by where it would come to rest.
+    """
+    units = len(weights)
+    few = coreset(rows, space, units, max(_RIVAL_ROWS, 40 * units), chance)
+    rival = best_means(few, space, Starts("kmeans++", units, _RIVAL_RESTARTS), chance, _AT_REST)
+    own = Trainer(weights, space)
+    own.settle(in_blocks(few), 100 * settles, _AT_REST)
+    ours, theirs = (errors_in(Search(each, space), rows) for each in (own.weights, rival))
+    fuller = np.count_nonzero(theirs.rows) > np.count_nonzero(ours.rows)
+    if fuller or ours.square.sum() > _MOST_ERROR_RATIO * theirs.square.sum():
+        return placed_like(rival, weights, space)
+    return None
 
 
 def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:

@@ -19,7 +19,7 @@ from competitive_cli.model import Model
 from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
-from competitive_cli.options.declare import declared
+from competitive_cli.options.declare import declared, without_idle_options
 from competitive_cli.options.training import TrainingOptions
 
 Document = dict[str, Any]
@@ -84,7 +84,9 @@ def _options(document: Fields) -> TrainingOptions:
     kind = _OPTIONS[document.word("command", _OPTIONS)]
     resolved = document.object("options")
     try:
-        given = kind.of(document.object("given").values).given
+        given = without_idle_options(
+            kind.of, document.object("given").values, resolved.values
+        ).given
         # An option that the file lacks, such as a newer one, keeps its default.
         values: dict[str, Any] = {
             option.name: option.parse(resolved.values[key]) if resolved.has(key) else None

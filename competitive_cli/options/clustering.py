@@ -70,6 +70,12 @@ class SomOptions(ClusterOptions):
         keyword="n_clusters",
         usual="each unit is a cluster",
     )
+    merge: str | None = option(
+        None,
+        one_of("auto", "kmeans", "average", "ward", "graph"),
+        "How units are merged; auto follows the map's gaps where it has any.",
+        usual="auto",
+    )
     topology: str = option("rectangular", one_of("rectangular", "hexagonal"), "The lattice.")
     toroidal: bool = option(False, SWITCH, "Join the map's opposite edges.")
     neighborhood: str = option(
@@ -81,7 +87,12 @@ class SomOptions(ClusterOptions):
     sigma: float | None = option(
         None, SIGMA, "The first radius of the neighbourhood.", usual="by the size of the map"
     )
-    final_sigma: float | None = option(None, SIGMA, "The last radius.", usual="about 1")
+    final_sigma: float | None = option(
+        None,
+        SIGMA,
+        "The last radius: larger gives a smoother map, smaller a closer fit.",
+        usual="by the size of the map; up to 25 units, the winner alone",
+    )
     learning_rate: float | None = option(
         None, RATE, "Online: the first rate.", usual=f"{SOM_RATE:g}"
     )
@@ -92,10 +103,13 @@ class SomOptions(ClusterOptions):
         usual=f"{FINAL_RATE}",
     )
     ordering_epochs: int | None = option(
-        None, whole(), "Online: epochs in which neighbours move too.", usual=f"{ORDERING_EPOCHS}"
+        None, whole(), "Online: epochs in which the radius shrinks.", usual=f"{ORDERING_EPOCHS}"
     )
     convergence_epochs: int | None = option(
-        None, whole(), "Online: epochs in which only winners move.", usual=f"{CONVERGENCE_EPOCHS}"
+        None,
+        whole(0),
+        "Online: further epochs at the last rate and radius.",
+        usual=f"{CONVERGENCE_EPOCHS}",
     )
     epochs: int | None = option(
         None, whole(1, 10**6), "Batch: passes over every row.", usual="a tuned schedule"
@@ -107,6 +121,10 @@ class SomOptions(ClusterOptions):
             self.refuse(["width", "height"], "and --size both set the map's size; give one")
         else:
             self._check_sides(self.width or SIDE, self.height or SIDE)
+        if self.clusters is None:
+            self.refuse(["merge"], "says how --clusters merges the units; give --clusters too")
+        if self.epochs == 1:
+            self.refuse(["sigma"], "is the first of several radii; one epoch uses --final-sigma")
         given = "--method online" if self.method == "online" else self.online_only()
         if self.epochs and given:
             raise InputError(

@@ -129,7 +129,13 @@ def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> S
         )
     online = _is_online(options, lattice.units, prepared)
     init = options.init if options.init != "auto" else "center" if online else "pca"
-    sigma, final_sigma = maps.usual_sigmas(lattice, options.neighborhood, not online, init)
+    if not online:
+        sigma, final_sigma = maps.batch_sigmas(lattice, options.neighborhood, init)
+    elif _ends_with_winner(options, lattice, online):
+        sigma, final_sigma = lattice.radius, 1.0
+    else:
+        sigma = lattice.radius
+        final_sigma = maps.online_final_sigma(prepared.blocks.rows, lattice.units)
     sigma = options.sigma or max(sigma, options.final_sigma or 0)
     if not online and options.neighborhood == "bubble" and 0 < lattice.span <= sigma:
         raise InputError(
@@ -154,8 +160,14 @@ def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> S
         learning_rate=rate,
         final_rate=options.final_rate or min(rate, usual.FINAL_RATE),
         ordering_epochs=options.ordering_epochs or usual.ORDERING_EPOCHS,
-        convergence_epochs=options.convergence_epochs or usual.CONVERGENCE_EPOCHS,
+        convergence_epochs=options.given.get("convergence_epochs", usual.CONVERGENCE_EPOCHS),
     )
+
+
+def _ends_with_winner(options: SomOptions, lattice: Lattice, online: bool) -> bool:
+    """Whether the last epochs move the winner alone: on a small map, and in WEKA's schedule."""
+    small = lattice.units <= maps.MOST_CLUSTERING_UNITS
+    return "final_sigma" not in options.given and (small or (online and options.order == "file"))
 
 
 def _train_map(
@@ -164,16 +176,21 @@ def _train_map(
     _, space, blocks = prepared
     assert options.sigma and options.final_sigma
     shape = maps.MapShape(lattice, options.neighborhood, options.sigma, options.final_sigma)
+    alone = _ends_with_winner(options, lattice, options.method == "online")
     if options.method == "batch":
-        return maps.batch_map(blocks, space, options.init, shape, options.epochs, chance, progress)
-    assert options.learning_rate and options.final_rate
-    assert options.ordering_epochs and options.convergence_epochs
-    phases = [
-        Phase(options.ordering_epochs, options.learning_rate, options.final_rate, *shape),
-        Phase(options.convergence_epochs, options.final_rate, options.final_rate),
-    ]
+        schedule = (options.init, shape, options.epochs, alone)
+        return maps.batch_map(blocks, space, *schedule, chance, progress)
+    assert options.learning_rate and options.final_rate and options.ordering_epochs
+    phases = [Phase(options.ordering_epochs, options.learning_rate, options.final_rate, *shape)]
+    if options.convergence_epochs:
+        around = () if alone else shape._replace(sigma=shape.final_sigma)
+        rates = (options.final_rate, options.final_rate)
+        phases.append(Phase(options.convergence_epochs, *rates, *around))
     shuffle = options.order == "shuffle"
-    return maps.online_map(_all(prepared), space, options.init, phases, chance, shuffle, progress)
+    # In the file's order the map is WEKA's, whatever its faults.
+    clustering = alone and shuffle and len(phases) > 1
+    rows = _all(prepared)
+    return maps.online_map(rows, space, options.init, phases, chance, shuffle, clustering, progress)
 
 
 def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
