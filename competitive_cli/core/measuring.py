@@ -22,6 +22,8 @@ from competitive_cli.kernels.constants import DISTANCES
 _CELLS_PER_PIECE = 2**19
 _MOST_PIECE_ROWS = 4096
 _TINY = 1e-300
+# A difference below this share of its terms has fewer than ten good digits.
+_LEAST_REMAINDER = 1e-6
 _NO_SLOPES = np.zeros(0)
 
 
@@ -38,11 +40,40 @@ class Piece(NamedTuple):
         return self.way(self, prototypes)
 
 
-def pieces(values: Matrix, prototypes: Prototypes, distance: str) -> Iterator[Piece]:
+def all_distances(
+    values: Matrix, prototypes: Prototypes, distance: str
+) -> Iterator[tuple[Array, Array]]:
+    """The rows in pieces: their numbers, and their [row][prototype] distances.
+
+    Products are quick, but their terms can cancel. Rows where they do are measured pair by pair.
+    """
+    moved, units = values, prototypes
+    if distance == "euclidean" and not is_sparse(values):
+        # Terms are least about the middle. Of the two middle values, the one nearer 0 is taken,
+        # so that moving the rows costs them no digits even if half of the prototypes are far.
+        count = len(prototypes.weights)
+        low, high = np.sort(prototypes.weights, axis=0)[[(count - 1) // 2, count // 2]]
+        centre = np.clip(0, low, high)
+        moved, units = values - centre, prototypes._replace(weights=prototypes.weights - centre)
+    for piece in pieces(moved, units, distance):
+        left = piece.numbers
+        if piece.way is not _ByPairs:
+            with np.errstate(over="ignore", invalid="ignore"):
+                distances, sound = piece.against(units).checked_distances()
+            yield left[sound], distances if sound.all() else distances[sound]
+            left = left[~sound]
+        for part in pieces(values[left], prototypes, distance, by_pairs=True) if len(left) else ():
+            yield left[part.numbers], part.against(prototypes).distances()
+
+
+def pieces(
+    values: Matrix, prototypes: Prototypes, distance: str, by_pairs: bool = False
+) -> Iterator[Piece]:
     """The rows in pieces of bounded size. Only the shapes of `prototypes` matter here."""
     count, width = values.shape
     axes = 0 if prototypes.metric is None else prototypes.metric.ndim
-    paired = np.full(count, distance == "manhattan" or (axes == 3 and not is_sparse(values)))
+    by_pairs = by_pairs or distance == "manhattan" or (axes == 3 and not is_sparse(values))
+    paired = np.full(count, by_pairs)
     quick = _ByOwnProducts if axes == 3 else _ByProducts
     if axes >= 2:
         paired |= missing_cells(values) > 0
@@ -77,6 +108,10 @@ class Measured:
 
     def distances(self) -> Array:
         """[row][prototype]."""
+        raise NotImplementedError
+
+    def checked_distances(self) -> tuple[Array, Array]:
+        """The distances by products, and whether all of each row's kept their digits."""
         raise NotImplementedError
 
     def rivals(self, classes: Array) -> tuple[Array, Array]:
@@ -149,6 +184,21 @@ class _ByProducts(Measured):
             return 1 - of_both / np.maximum(np.sqrt(of_rows) * np.sqrt(of_units), _TINY)
         return of_units - 2 * of_both + of_rows
 
+    def checked_distances(self) -> tuple[Array, Array]:
+        distances = self.distances()
+        of_rows, _, of_units = self._products()
+        if self.cosine:
+            sound = np.ones(len(distances), bool)
+        else:
+            # A distance much less than w.w is also much less than x.x, so one test will do.
+            sound = distances.min(axis=1) >= _LEAST_REMAINDER * of_rows[:, 0]
+        if self.piece.absent is not None:
+            # The missing columns were subtracted from w.w.
+            whole = (self.units * self.units).sum(axis=1)
+            left = of_units if self.cosine else distances
+            sound &= (left >= _LEAST_REMAINDER * whole).all(axis=1)
+        return distances, sound
+
     def rivals(self, classes: Array) -> tuple[Array, Array]:
         if self.cosine or is_sparse(self.rows) or self.piece.absent is not None:
             return super().rivals(classes)
@@ -212,6 +262,11 @@ class _ByOwnProducts(Measured):
     def distances(self) -> Array:
         units = range(len(self.weights))
         return np.hstack([self._alone(unit, slice(None)).distances() for unit in units])
+
+    def checked_distances(self) -> tuple[Array, Array]:
+        alone = (self._alone(unit, slice(None)) for unit in range(len(self.weights)))
+        distances, sound = zip(*(own.checked_distances() for own in alone), strict=True)
+        return np.hstack(distances), np.all(sound, axis=0)
 
     def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         by_weights, by_metric = np.zeros_like(self.weights), np.zeros_like(self.metric)

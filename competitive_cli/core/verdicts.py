@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.arrays import Array, Matrix
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.labelled import Labelled, Prototypes
-from competitive_cli.core.measuring import pieces
+from competitive_cli.core.measuring import all_distances
 from competitive_cli.core.metric import filled, missing_cells, project, unit_rows
 
 _LEAST_DISTANCE = 1e-290
@@ -29,16 +29,8 @@ class Verdicts(NamedTuple):
 def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Array, Array]]:
     """The rows in pieces: their numbers, and [row][prototype] distances, squared if Euclidean."""
     assert codebook.classes is not None
-    values, weights = values.astype(float, copy=False), codebook.weights
-    if codebook.distance == "euclidean" and not is_sparse(values):
-        # Distances come from products, which would lose their digits far from the origin.
-        centre = weights.mean(axis=0)
-        values, weights = values - centre, weights - centre
-    prototypes = Prototypes(weights, codebook.classes, codebook.metric)
-    for piece in pieces(values, prototypes, codebook.distance):
-        with np.errstate(over="ignore", invalid="ignore"):
-            distances = piece.against(prototypes).distances()
-        yield piece.numbers, distances
+    prototypes = Prototypes(codebook.weights, codebook.classes, codebook.metric)
+    return all_distances(values.astype(float, copy=False), prototypes, codebook.distance)
 
 
 def class_distances(codebook: Codebook, values: Matrix) -> Array:
