@@ -7,6 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from competitive_cli import LVQClassifier, kernels, read
+from competitive_cli import LVQClassifier, kernels, limits, read
+from competitive_cli.analysis import classifying
 from competitive_cli.analysis.evaluation import Fold
 from competitive_cli.analysis.splits import tested_rows as splits_of
 from competitive_cli.analysis.splits import with_splits
@@ -331,3 +333,34 @@ def test_the_rivals_do_not_mind_the_size_of_the_weights(report, tmp_path):
         return [score["accuracy"] for score in scores.values()]
 
     assert compared(1e-300) == pytest.approx(compared(2))
+
+
+@pytest.fixture
+def many_classes(written):
+    labels = [f"k{at}" for at in range(2000)]
+    header = f"@relation r\n@attribute x real\n@attribute class {{{','.join(labels)}}}\n@data\n"
+    return written(header + "".join(f"{at}.5,k{at}\n" for at in range(2000)), "many.arff")
+
+
+@pytest.mark.parametrize("arguments", ["--cv 10", "--holdout 0.2", "--test FILE"])
+def test_too_many_classes_are_refused_before_training(
+    arguments, many_classes, refusal, monkeypatch
+):
+    monkeypatch.setattr(limits, "available_memory", lambda: 10**8)
+    monkeypatch.setattr(classifying, "train_classifier", lambda *_: pytest.fail("it trained"))
+    flags = [many_classes if word == "FILE" else word for word in arguments.split()]
+    assert "of 2,000 classes needs" in refusal("classify", many_classes, *flags)
+
+
+def test_many_classes_can_be_predicted_where_they_cannot_be_counted(
+    many_classes, refusal, monkeypatch, tmp_path
+):
+    fitted = LVQClassifier(algorithm="lvq1", epochs=1, n_jobs=1).fit(read(many_classes))
+    tracemalloc.start()
+    found = fitted.predict(np.arange(10_000.0)[:, None] % 2000 + 0.5)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.tolist() == [f"k{at}" for at in range(2000)] * 5 and peak < 10**8
+    fitted.save(tmp_path / "model.json")
+    monkeypatch.setattr(limits, "available_memory", lambda: 10**8)
+    assert "of 2,000 classes needs" in refusal("report", tmp_path / "model.json", many_classes)

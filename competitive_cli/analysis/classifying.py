@@ -15,6 +15,7 @@ from competitive_cli.analysis.evaluation import (
     confusion,
     cross_validate,
     evaluation_figures,
+    require_room_to_count,
     try_on,
 )
 from competitive_cli.analysis.profiles import centre_profiles
@@ -24,7 +25,7 @@ from competitive_cli.analysis.words import telling_words, word_columns
 from competitive_cli.arrays import Array
 from competitive_cli.core.metric import column_relevances
 from competitive_cli.core.rows import Progress, no_progress, part_of
-from competitive_cli.core.verdicts import judge
+from competitive_cli.core.verdicts import likeliest
 from competitive_cli.data.dataset import Dataset, label_numbers
 from competitive_cli.data.files import read
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
@@ -93,6 +94,9 @@ class _Study:
         examples = training_examples(table, roles, options)
         self.fold = Fold(examples, roles, with_splits(options, len(examples.rows)))
         self.threads = table.blocks.threads
+        tests = split_count(self.fold.options)
+        remedy = "lower --cv or --repeats" if tests > 1 else "test nothing, with --cv 0"
+        require_room_to_count(tests, len(roles.class_labels), remedy)
 
     def count_folds(self, progress: Progress = no_progress) -> int:
         return split_count(self.fold.options) * (self.test is None)
@@ -133,6 +137,9 @@ def classifier_report(model: Model, table: Table, progress: Progress = no_progre
     column, labels = _class_in(model, table)
     evaluation, labelled = None, 0
     if column is not None:
+        # Each thread has a block's matrices under way.
+        tests = min(table.blocks.threads, len(table.blocks.starts))
+        require_room_to_count(tests, len(labels), "use complearn predict")
         work = partial(_count_answers, model, column, labels)
         counts = table.blocks.total(work, lambda rows: progress(rows / len(table)))
         labelled = int(counts[2].sum())
@@ -171,7 +178,7 @@ def _count_answers(
     true = label_numbers(block, column, labels)
     tested = np.flatnonzero((true >= 0) & (block.weights is None or block.weights > 0))
     block, true = block[tested], true[tested]
-    found = judge(model.codebook, model.encoding.encode(block)).classes
+    found = likeliest(model.codebook, model.encoding.encode(block))[0]
     ways = ((found, block.weights), (_majority(model), block.weights), (found, None))
     return np.array([confusion(true, answers, weights, len(labels)) for answers, weights in ways])
 

@@ -12,7 +12,7 @@ from competitive_cli.analysis.splits import split_count, tested_rows
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import long_jobs
 from competitive_cli.core.rows import Progress, no_progress
-from competitive_cli.core.verdicts import judge
+from competitive_cli.core.verdicts import likeliest
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.roles import Roles
 from competitive_cli.limits import require_memory
@@ -47,10 +47,15 @@ class Fold(NamedTuple):
         return try_on(model, training, test, len(self.roles.class_labels), majority)
 
 
+def require_room_to_count(tests: int, classes: int, remedy: str) -> None:
+    """Refuse tests whose confusion matrices would not fit; before any training, which is slow."""
+    matrices = "a confusion matrix" if tests == 1 else f"{tests:,} confusion matrices"
+    job = f"counting {matrices} of {classes:,} classes"
+    require_memory(8 * 6 * tests * classes**2, job, remedy)
+
+
 def cross_validate(fold: Fold, threads: int, progress: Progress) -> list[Outcome]:
-    classes, splits = len(fold.roles.class_labels), split_count(fold.options)
-    job = f"counting {splits:,} confusion matrices of {classes:,} classes"
-    require_memory(8 * 6 * splits * classes**2, job, "lower --cv or --repeats")
+    splits = split_count(fold.options)
     found = []
     for outcome in long_jobs(
         fold.__call__, tested_rows(fold.examples.classes, fold.options), threads
@@ -65,7 +70,7 @@ def try_on(
 ) -> Outcome:
     values = model.encoding.encode(test.rows)
     answers: dict[str, Array | int] = {
-        OURS: judge(model.codebook, values).classes,
+        OURS: likeliest(model.codebook, values)[0],
         MAJORITY: majority,
     }
     assert isinstance(model.options, ClassifyOptions)

@@ -16,6 +16,7 @@ from competitive_cli.core.metric import filled, missing_cells, project, unit_row
 _LEAST_DISTANCE = 1e-290
 _SHARPNESS_RANGE = (0.01, 1000.0)
 _HALVINGS = 12
+_MOST_CELLS_AT_ONCE = 2**20
 
 
 class Verdicts(NamedTuple):
@@ -55,6 +56,18 @@ def judge(codebook: Codebook, values: Matrix) -> Verdicts:
     odds = np.where(tied, codebook.priors / (tied * codebook.priors).max(axis=1)[:, None], odds)
     odds *= codebook.priors > 0
     return Verdicts(odds.argmax(axis=1), odds / odds.sum(axis=1, keepdims=True))
+
+
+def likeliest(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
+    """Each row's class and its probability, in memory that does not grow with the classes."""
+    assert codebook.priors is not None
+    count, step = values.shape[0], max(1, _MOST_CELLS_AT_ONCE // len(codebook.priors))
+    classes, confidences = np.empty(count, np.intp), np.empty(count)
+    for start in range(0, count, step):
+        rows = slice(start, start + step)
+        classes[rows], shares = judge(codebook, values if count <= step else values[rows])
+        confidences[rows] = shares[np.arange(len(shares)), classes[rows]]
+    return classes, confidences
 
 
 def _ratios(distances: Array) -> Array:

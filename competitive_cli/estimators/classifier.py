@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from competitive_cli.analysis.classifying import classifier_for, classify, relevances
 from competitive_cli.arrays import Array, Matrix, dense, stack
 from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.verdicts import Verdicts, judge, learned_space
+from competitive_cli.core.verdicts import Verdicts, judge, learned_space, likeliest
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
@@ -80,7 +80,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
 
     def predict(self, X: Any) -> Array:
         """Each row's class; the commonest class for a row with nothing known."""
-        found = [verdicts.classes for verdicts in self._each_block(judge, X)]
+        found = [classes for classes, _ in self._each_block(likeliest, X)]
         return self.classes_[self._places[np.concatenate(found)]]
 
     def predict_proba(self, X: Any) -> Array:
