@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,15 +16,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from competitive_cli import LVQClassifier, kernels, limits, read
+from competitive_cli import LVQClassifier, kernels, limits, load, read
 from competitive_cli.analysis import classifying
 from competitive_cli.analysis.evaluation import Fold
 from competitive_cli.analysis.splits import tested_rows as splits_of
 from competitive_cli.analysis.splits import with_splits
+from competitive_cli.core import glvq
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.labelled import Labelled
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
+from competitive_cli.modelfile import save_model
 from competitive_cli.options.classifying import GLVQ_FAMILY, KOHONEN_RATES, ClassifyOptions
 from competitive_cli.training import choosing
 from competitive_cli.training.classifying import training_examples
@@ -132,7 +135,7 @@ def test_a_holdout_in_file_order_is_a_test_file_of_the_last_rows(report, written
         written(as_csv(rows, slice(600, None)), "b.csv"),
     )
     held = report("classify", whole, "--holdout", 168, "--order", "file")["evaluation"]
-    tested = report("classify", first, "--test", last, "--order", "file")["evaluation"]
+    tested = report("classify", first, "--test", last)["evaluation"]
     assert held | {"method": "test"} == tested
 
 
@@ -303,6 +306,8 @@ def test_every_format_has_the_figures(form, complearn, iris):
         ("--holdout 0.2 --cv 5", "replaces the folds"),
         ("--holdout 0.2 --test x.csv", "does not go with --test"),
         ("--cv 0 --compare", "needs rows to test on"),
+        ("--cv 0 --order file", "--order has no effect"),
+        ("--cv 0 --order shuffle --algorithm glvq", "--order has no effect"),
         ("--repeats 2 --order file", "the same rows each time"),
         ("--algorithm glvq --learning-rate 0.1", "does not go with --algorithm glvq"),
         ("--rank 2 --window 0.2", "does not go with --window"),
@@ -364,3 +369,62 @@ def test_many_classes_can_be_predicted_where_they_cannot_be_counted(
     fitted.save(tmp_path / "model.json")
     monkeypatch.setattr(limits, "available_memory", lambda: 10**8)
     assert "of 2,000 classes needs" in refusal("report", tmp_path / "model.json", many_classes)
+
+
+def test_order_is_taken_only_where_it_changes_something(complearn, refusal, report, iris):
+    assert "--order has no effect" in refusal("classify", iris, "--test", iris, "--order", "file")
+    for arguments, part in ("--cv 5", "evaluation"), ("--cv 0 --algorithm lvq1", "prototypes"):
+        command = ["classify", iris, *arguments.split()]
+        assert report(*command)[part] != report(*command, "--order", "file")[part]
+    out = complearn("classify", iris, "--cv", 2, "--order", "file").out
+    assert "folds, dealt in file order" in out and "rows in file order" not in out
+
+
+def test_a_model_saved_with_an_idle_order_still_opens(iris, tmp_path):
+    model = LVQClassifier(cv=0).fit(read(iris)).model_
+    idle = replace(model.options, order="file", given={"cv": 0, "order": "file"})
+    save_model(model._replace(options=idle), path := tmp_path / "model.json")
+    assert load(path).score(read(iris)) > 0.95
+
+
+def test_the_report_names_its_target_and_what_was_capped(complearn, written):
+    path = written("x,y,kind\n1,1,a\n2,1,a\n8,2,b\n9,2,b\n9,3,b\n")
+    out = complearn("classify", path, "--cv", 0, "--rank", 9, "--prototypes", 3).out
+    assert out.startswith("LVQ classifier for kind: 2 classes")
+    assert "Capped: rank 9 is cut to 2, the number of encoded columns" in out
+    assert "Capped: 3 prototypes are cut to one for each row in the class 'a'\n" in out
+    assert "Capped" not in complearn("classify", path, "--rank", 2, "--prototypes", 2).out
+
+
+def test_divergence_names_only_options_that_the_algorithm_takes(refusal, iris, monkeypatch):
+    def run_away(rows, start, *_):
+        return start._replace(weights=start.weights * 1e9), []
+
+    monkeypatch.setattr(glvq, "train_glvq", run_away)
+    assert "glvq diverged; lower --epochs" in refusal("classify", iris, "--algorithm", "glvq")
+
+
+def test_a_prototype_that_starts_far_out_has_not_diverged():
+    X, y = [[1.0], [2.0], [1e10], [8.0], [9.0]], list("aaabb")
+    fitted = LVQClassifier(algorithm="glvq", scale="none", prototypes=2)
+    assert fitted.fit(X, y, [1, 1, 1e-15, 1, 1]).predict(X).tolist() == y
+
+
+@pytest.mark.parametrize(
+    ("flags", "train", "test"),
+    [
+        (["--decimal", ","], "x\tclass\n1,5\ta\n1200,5\tb\n", "x\tclass\n2\ta\n1.234\tb\n"),
+        (["--encoding", "utf-16-le"], "x,class\n1,a\n9,b\n", "x,class\n2,a\n8,b\n"),
+    ],
+)
+def test_reading_options_reach_the_test_file(flags, train, test, report, tmp_path):
+    paths = tmp_path / "train.csv", tmp_path / "test.csv"
+    for path, text in zip(paths, (train, test), strict=True):
+        path.write_text(text, flags[1] if flags[0] == "--encoding" else "utf-8")
+    assert report("classify", paths[0], "--test", paths[1], *flags)["evaluation"]["accuracy"] == 1
+
+
+def test_a_test_file_of_another_format_passes_over_them(report, written, iris):
+    train = written(as_csv(read(iris)))
+    found = report("classify", train, "--test", iris, "--delimiter", ",", "--decimal", ".")
+    assert found["evaluation"]["accuracy"] > 0.95

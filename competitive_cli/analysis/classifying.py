@@ -33,7 +33,8 @@ from competitive_cli.data.table import Table, Task
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.classifying import ClassifyOptions
-from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.options.declare import declared
+from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.training.classifying import (
     Examples,
@@ -184,7 +185,7 @@ def _count_answers(
 
 
 def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyOptions) -> Table:
-    """Read so that its columns mean what they do in the training rows."""
+    """Read under the same options, and so that its columns mean what they do in training."""
     kinds = {
         name: kind
         for name, kind, _ in training.attributes
@@ -193,9 +194,9 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     labels = {
         name: own if kinds.get(name) == "nominal" else () for name, _, own in training.attributes
     }
-    reading = ColumnOptions(
-        missing=options.missing, header=options.header, trained=options, known_labels=labels
-    )
+    # They are not passed as `given`, so those that are not for this file's format are no error.
+    same = {own.name: getattr(options, own.name) for own in declared(FileOptions).values()}
+    reading = ColumnOptions(**same, trained=options, known_labels=labels)
     return Table.of(read([path], reading, kinds, training.blocks.threads, training.folder))
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from competitive_cli.arrays import Array
 from competitive_cli.core.chance import Chance
-from competitive_cli.errors import InputError
-from competitive_cli.options.classifying import FOLDS, MOST_SPLITS, ClassifyOptions
+from competitive_cli.errors import InputError, NoEffectError
+from competitive_cli.options.classifying import FOLDS, GLVQ_FAMILY, MOST_SPLITS, ClassifyOptions
 
 # Training's streams have the small numbers.
 _STREAM = 2**30
@@ -18,6 +18,14 @@ _STREAM = 2**30
 
 def with_splits(options: ClassifyOptions, rows: int) -> ClassifyOptions:
     """`options` with `cv` and `repeats` resolved for this many rows, and None where unused."""
+    unsplit = options.test is not None or (options.cv == 0 and not options.holdout)
+    # Not in `check`, which also runs on the options of saved models.
+    if unsplit and "order" in options.given and options.fitting_algorithms()[0] in GLVQ_FAMILY:
+        raise NoEffectError(
+            "order",
+            "--order has no effect without folds or a holdout, since the GLVQ family learns "
+            "from all rows at once; drop it, or use one of Kohonen's rules, such as lvq3",
+        )
     if options.test is not None:
         return replace(options, cv=None)
     if options.holdout:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.clustering import attribute_rows, has_table, space_lines
 from competitive_cli.render.sections import Grid, Section, counted, data_lines, number, percent
 
@@ -46,7 +47,8 @@ def records(report: Report) -> list[list[Any]]:
 
 def _summary(report: Report) -> Iterator[Section]:
     options, data, prototypes = report["options"], report["data"], report["prototypes"]
-    sizes = Counter(prototype["class"] for prototype in prototypes).values()
+    by_class = Counter(prototype["class"] for prototype in prototypes)
+    sizes = by_class.values()
     each = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
     lines = data_lines(data)
     if 0 < data["unlabelled"] < data["rows"]:
@@ -55,16 +57,29 @@ def _summary(report: Report) -> Iterator[Section]:
     for key in ("learning_rate", "window", "rank", "regularization"):
         if options[key] is not None:
             training.append(f"{key.replace('_', ' ')} {options[key]:g}")
-    if options["order"] == "file":
+    if options["order"] == "file" and options["algorithm"] in KOHONEN_RATES:
         training.append("rows in file order")
     chosen = report["given"].get("algorithm", "auto") == "auto"
     lines += [
         f"Algorithm: {options['algorithm']}{', chosen from the shape of the data' * chosen}",
         f"Prototypes: {len(prototypes):,}, {each} for each class",
         f"Training: {', '.join(training)}, seed {options['seed']}",
+        *(f"Capped: {note}" for note in caps(report["given"], options["rank"], by_class)),
         *space_lines(report),
     ]
-    yield Section(f"LVQ classifier: {len(sizes)} classes", lines)
+    # Other rows need not have the class column.
+    target = [f" for {own['name']}" for own in data["attributes"] if own["role"] == "class"]
+    yield Section(f"LVQ classifier{''.join(target)}: {len(sizes)} classes", lines)
+
+
+def caps(given: Mapping[str, Any], rank: int | None, by_class: Mapping[str, int]) -> Iterator[str]:
+    """Where the data allowed less than was asked for. `by_class` counts the prototypes."""
+    if rank and given.get("rank", rank) > rank:
+        yield f"rank {given['rank']:,} is cut to {rank:,}, the number of encoded columns"
+    asked = given.get("prototypes", 0)
+    if short := [label for label, count in by_class.items() if count < asked]:
+        others = f" and {len(short) - 1:,} more" * (len(short) > 1)
+        yield f"{asked:,} prototypes are cut to one for each row in the class {short[0]!r}{others}"
 
 
 def _how_tested(report: Report) -> tuple[str, str]:
@@ -74,7 +89,8 @@ def _how_tested(report: Report) -> tuple[str, str]:
     again = f", {repeats} times over" if repeats > 1 else ""
     after = "The prototypes below were then trained on all the rows."
     if evaluation["method"] == "cv":
-        line = f"{options['cv']} stratified folds{again}; each is tested on a model of the others."
+        dealt = ", dealt in file order" if options["order"] == "file" else again
+        line = f"{options['cv']} stratified folds{dealt}; each is tested on a model of the others."
         return "Cross-validation", f"{line} {after}"
     if evaluation["method"] == "holdout":
         rows = counted(evaluation["rows"] // repeats, "row")

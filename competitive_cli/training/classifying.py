@@ -187,8 +187,10 @@ def _learn(
         rows = choosing.cost_rows(rows, options, shape, chance.branch(2))
         settings = choosing.settings(options, shape)
         trained, history = glvq.train_glvq(rows, start, distance, settings, threads, progress)
-    if not np.abs(trained.weights).max() < 1e6:
-        raise InputError(f"{options.algorithm} diverged; lower --learning-rate or --epochs")
+    # A prototype may start far out, on a row of little weight.
+    if not np.abs(trained.weights).max() < 1e6 * max(1, np.abs(start.weights).max()):
+        rate = "--learning-rate or " * (options.algorithm in KOHONEN_RATES)
+        raise InputError(f"{options.algorithm} diverged; lower {rate}--epochs")
     return trained._replace(weights=trained.weights * size + centre), history
 
 
