@@ -81,3 +81,13 @@ def test_the_data_sets_read_as_liac_arff_reads_them(datasets, tmp_path, name):
     found = load(path)
     assert found.rows() == arff.loads(path.read_text(encoding="utf-8"))["data"]
     assert contents(load(saved(tmp_path, written([found], "csv")))) == contents(found)
+
+
+def test_signs_alone_are_written_as_they_are(complearn, tmp_path):
+    plain, formulas = ["+", "-", "++", "+/-", "=", "-1e-05"], ["-A1", "+1+1", "=-1", "@x"]
+    body = "".join(f"{at * 10}.5,{label}\n" for at, label in enumerate(plain + formulas))
+    (data := tmp_path / "signs.csv").write_text("x,class\n" + body)
+    rows = tmp_path / "rows.csv"
+    assert complearn("classify", data, "--cv", 0, "--assignments", rows).code == 0
+    classes = [line.split(",")[1].strip('"') for line in rows.read_text().splitlines()[1:]]
+    assert classes == plain + [f"'{formula}" for formula in formulas]
