@@ -26,7 +26,7 @@ from competitive_cli.arrays import Array
 from competitive_cli.core.metric import column_relevances
 from competitive_cli.core.rows import Progress, no_progress, part_of
 from competitive_cli.core.verdicts import likeliest
-from competitive_cli.data.dataset import Dataset, label_numbers
+from competitive_cli.data.dataset import Dataset, label_numbers, label_places
 from competitive_cli.data.files import read
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
 from competitive_cli.data.table import Table, Task
@@ -164,7 +164,8 @@ def _class_in(model: Model, table: Table) -> tuple[int | None, list[str]]:
     if own is None:
         message = f"the class column {names[column]!r} has many values that training never saw"
         raise InputError(message, table.name)
-    return column, list(dict.fromkeys([*labels, *own]))
+    places = zip(own, label_places(own, labels), strict=True)
+    return column, [*labels, *(label for label, place in places if place < 0)]
 
 
 def _majority(model: Model) -> int:

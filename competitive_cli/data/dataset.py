@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, chain, compress, count
 from typing import Any, Literal, NamedTuple
@@ -19,6 +20,8 @@ Respellings = Mapping[str, Mapping[str, str]]
 # From here up, doubles skip some whole numbers.
 LONGEST_WHOLE = 2**53
 _BYTES_PER_LABEL = 100
+# The number that each boolean stands for.
+TRUTHS = {"false": "0", "true": "1"}
 
 
 class Attribute(NamedTuple):
@@ -52,6 +55,10 @@ class Dataset:
     values: Matrix
     weights: Array | None = None
     sources: tuple[Source, ...] = ()
+    # Unlike `sources`, these stay true of any part of the rows that Python's `read` gave:
+    # whether they were typed by hand, and the options for files that were set, by key.
+    hand_typed: bool = False
+    read_with: Mapping[str, Any] | None = None
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -61,7 +68,7 @@ class Dataset:
 
     def __getitem__(self, rows: slice | Array) -> Dataset:
         weights = None if self.weights is None else self.weights[rows]
-        return Dataset(self.attributes, self.values[rows], weights)
+        return replace(self, values=self.values[rows], weights=weights, sources=())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -121,8 +128,29 @@ class Dataset:
 def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
     """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
     codes, own = block.coded(column)
-    places = {label: place for place, label in enumerate(labels)}
-    return np.array([*(places.get(label, -1) for label in own), -1])[codes]
+    return np.array([*label_places(own, labels), -1])[codes]
+
+
+def label_places(labels: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Where each of `labels` is among the `known` ones, or -1.
+
+    Spreadsheets and pandas respell TRUE as True or 1, and 01 as 1 or 1.0. Such a label is
+    recognised where only one of the known ones could be meant.
+    """
+    exact = {label: place for place, label in enumerate(known)}
+    if exact.keys() >= set(labels):
+        return [exact[label] for label in labels]
+    respelt: dict[str, int] = {}
+    for label, place in exact.items():
+        plain = _plainly(label)
+        respelt[plain] = -1 if plain in respelt else place
+    return [exact.get(label, respelt.get(_plainly(label), -1)) for label in labels]
+
+
+def _plainly(label: str) -> str:
+    if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
+        return whole[1].lstrip("0") or "0"
+    return TRUTHS.get(label.lower(), label)
 
 
 def plain_number(number: float) -> float | int | None:
