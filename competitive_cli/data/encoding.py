@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
-from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.dataset import Attribute, Dataset, Kind, label_places
 from competitive_cli.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -41,25 +40,8 @@ class Feature(NamedTuple):
         return len(self.labels) if len(self.labels) > 2 else 1
 
     def places_of(self, labels: Sequence[str]) -> list[float]:
-        """Where each of `labels` is among the feature's own; NaN if training never saw it.
-
-        Spreadsheets and pandas respell TRUE as True, and 01 as 1 or 1.0. Such a label is
-        recognised where only one of the feature's own could be meant.
-        """
-        own = {label: place for place, label in enumerate(self.labels)}
-        if own.keys() >= set(labels):
-            return [own[label] for label in labels]
-        respelt: dict[str, float] = {}
-        for label, place in own.items():
-            plain = _plainly(label)
-            respelt[plain] = math.nan if plain in respelt else place
-        return [own.get(label, respelt.get(_plainly(label), math.nan)) for label in labels]
-
-
-def _plainly(label: str) -> str:
-    if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
-        return whole[1].lstrip("0") or "0"
-    return label.lower() if label.lower() in ("true", "false") else label
+        """Where each of `labels` is among the feature's own; NaN if training never saw it."""
+        return [math.nan if at < 0 else at for at in label_places(labels, self.labels)]
 
 
 class Encoding:
