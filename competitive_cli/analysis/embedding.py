@@ -9,6 +9,7 @@ import numpy as np
 
 from competitive_cli.analysis.census import Census
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.metric import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
@@ -74,7 +75,8 @@ def by_components(matrices: Sequence[Matrix]) -> Embedding:
     means, axes, deviations = principal_plane(Rows(first), Space.plain(first.shape[1], gaps=False))
     squares = (first * first).sum() if is_sparse(first) else ((first - means) ** 2).sum()
     variance = squares / first.shape[0] - is_sparse(first) * (means * means).sum()
-    places = [matrix @ axes.T - axes @ means for matrix in matrices]
+    with one_blas_thread():
+        places = [matrix @ axes.T - axes @ means for matrix in matrices]
     return Embedding(places, np.minimum(1, deviations**2 / (variance or 1)))
 
 
@@ -100,7 +102,7 @@ def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
         random_state=seed,
     )
     # Its sums depend on the number of threads.
-    with threadpool_limits(1):
+    with one_blas_thread(), threadpool_limits(1):
         places = tsne.fit_transform(points)
     ends = np.cumsum([matrix.shape[0] for matrix in matrices])
     return Embedding(np.split(places.astype(float), ends[:-1]), None)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array, Matrix
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.labelled import Labelled, Prototypes
 from competitive_cli.core.measuring import all_distances
@@ -119,6 +120,7 @@ def shared_metric(codebook: Codebook) -> Array | None:
     ):
         return metric
     stacked = metric.reshape(-1, metric.shape[-1]) / (len(metric) if metric.ndim == 3 else 1) ** 0.5
-    _, lengths, axes = np.linalg.svd(stacked, full_matrices=False)
+    with one_blas_thread():
+        _, lengths, axes = np.linalg.svd(stacked, full_matrices=False)
     signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
     return (axes * (lengths * signs)[:, None])[: metric.shape[-2]]

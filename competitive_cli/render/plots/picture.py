@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import RLock
 from typing import Any
 
 import matplotlib
@@ -67,12 +68,14 @@ _NO_STAMPS: dict[str, dict[str, None]] = {
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
+# Matplotlib's settings are the whole process's, and each picture puts back those that it found.
+_turn = RLock()
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
     """Our settings in place of the user's, for as long as a picture is made or drawn."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with _turn, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"font.family": _fonts()})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -1,0 +1,25 @@
+"""BLAS on one thread, for the little that uses it. Its threads would vary the rounding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import RLock
+from typing import Any
+
+_turn = RLock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Callers take turns: the limit is the whole process's, and each puts back what it found."""
+    with _turn, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
