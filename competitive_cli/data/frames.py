@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -10,8 +11,8 @@ import numpy as np
 
 from competitive_cli.arrays import Array, Matrix
 from competitive_cli.data.columns import positional_name, require_width, word_kind
-from competitive_cli.data.dataset import Attribute, Dataset
-from competitive_cli.data.recast import recast
+from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.recast import are_booleans, are_numbers, recast
 from competitive_cli.data.typed import (
     Column,
     Spelt,
@@ -25,10 +26,29 @@ from competitive_cli.data.typed import (
 )
 from competitive_cli.errors import InputError
 
+# The kinds of a table's columns of words, by name, given its attributes and its number of rows.
+WordKinds = Callable[[Sequence[Attribute], int], dict[str, Kind]]
 
-def as_dataset(X: Any, weights: Any = None) -> Dataset:
+
+def word_kinds(attributes: Sequence[Attribute], rows: int) -> dict[str, Kind]:
+    return {name: word_kind(labels, rows) for name, kind, labels in attributes if kind == "text"}
+
+
+def spelt_numbers(attributes: Sequence[Attribute], spelt: Spelt = never) -> dict[str, Kind]:
+    """The columns of words that stand for numbers: booleans, and numbers held as strings."""
+    return {
+        name: "numeric"
+        for name, kind, labels in attributes
+        if kind == "text" and not spelt(name) and (are_booleans(labels) or are_numbers(labels))
+    }
+
+
+def as_dataset(X: Any, weights: Any = None, kinds: WordKinds = word_kinds) -> Dataset:
     """Any table of Python's as a dataset. A C-ordered array of floats is not copied."""
-    dataset = X if isinstance(X, Dataset) else _with_word_kinds(converted(X))
+    dataset = X
+    if not isinstance(X, Dataset):
+        dataset = converted(X)
+        dataset = recast(dataset, kinds(dataset.attributes, len(dataset)))
     if weights is None:
         return dataset
     return replace(dataset, weights=checked_weights(weights, len(dataset)))
@@ -110,8 +130,7 @@ def _from_sparse(X: Any) -> Dataset:
 
 def _from_pandas(frame: Any) -> Dataset:
     """The index is left out, as scikit-learn leaves it out."""
-    unnamed = list(frame.columns) == list(range(frame.shape[1]))
-    names = [positional_name(at) if unnamed else str(name) for at, name in enumerate(frame.columns)]
+    names = list(map(str, frame.columns))
     types = set(frame.dtypes)
     if len(types) == 1 and types <= {np.dtype(np.float32), np.dtype(float)}:
         named = assemble(names, [Column("numeric", np.empty(0))] * len(names))
@@ -135,11 +154,6 @@ def _from_series(series: Any) -> Column:
         codes, distinct = series.factorize()
         return labelled(codes, map(label_text, distinct.tolist()))
     return from_numpy(series.to_numpy(object))
-
-
-def _with_word_kinds(dataset: Dataset) -> Dataset:
-    words = [attribute for attribute in dataset.attributes if attribute.kind == "text"]
-    return recast(dataset, {name: word_kind(labels, len(dataset)) for name, _, labels in words})
 
 
 def checked_weights(weights: Any, rows: int) -> Array:

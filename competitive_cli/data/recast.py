@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.data.dataset import (
+    TRUTHS,
     Attribute,
     Dataset,
     Kind,
@@ -46,6 +47,24 @@ def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None)
     return replace(dataset, attributes=tuple(attributes), values=with_columns(values, changes))
 
 
+def are_booleans(labels: Sequence[str]) -> bool:
+    """Whether labels are those of Python's, Arrow's or Parquet's boolean type."""
+    return 0 < len(labels) <= 2 and set(labels) <= {"False", "True"}
+
+
+def are_numbers(labels: Iterable[str]) -> bool:
+    """Whether a CSV file's column of these cells would be numeric. Codes such as 007 are not."""
+    from competitive_cli.data.formats import sorts
+
+    numbers = {sorts.WHOLE, sorts.INFINITE, *sorts.FRACTIONS}
+    found = set()
+    for label in labels:
+        found.add(sort := sorts.sort_cell(label, ".")[0])
+        if sort not in numbers and sort not in (sorts.BLANK, sorts.GAP):
+            return False
+    return not found.isdisjoint(numbers)
+
+
 def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:
     """Numbers or dates as codes into `labels`, which is filled in order of appearance."""
     known = ~np.isnan(cells)
@@ -71,7 +90,7 @@ def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
     numbers = np.full(len(attribute.labels) + 1, np.nan)
     for code in dict.fromkeys(codes[known].tolist()):
         label = attribute.labels[code]
-        sort, numbers[code] = sorts.sort_cell(label.strip(), ".")
+        sort, numbers[code] = sorts.sort_cell(TRUTHS.get(label.lower(), label).strip(), ".")
         if sort in (*sorts.WORDS, sorts.INFINITE, sorts.GROUPED_TWO_WAY):
             message = f"column {attribute.name!r}: {label[:40]!r} is not a number"
             raise InputError(f"{message}; correct it, or pass it to --missing", file)

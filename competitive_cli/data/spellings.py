@@ -46,12 +46,13 @@ def with_merged_spellings(table: Table, options: ColumnOptions) -> Table:
 def dataset_with_merged_spellings(dataset: Dataset, options: ColumnOptions) -> Dataset:
     if not _all_hand_typed(dataset.sources):
         return dataset
-    return _respelt_dataset(dataset, _commonest_spellings(Table.of(dataset), options))
+    respellings = _commonest_spellings(Table.of(dataset), options)
+    return _respelt_dataset(replace(dataset, hand_typed=True), respellings)
 
 
 def dataset_spelt_as(dataset: Dataset, known: Mapping[str, Sequence[str]]) -> Dataset:
     """What `read` gave, with a model's spelling of each label if it was typed by hand."""
-    if not _all_hand_typed(dataset.sources):
+    if not dataset.hand_typed:
         return dataset
     return _respelt_dataset(dataset, known_spellings(dataset.attributes, known))
 

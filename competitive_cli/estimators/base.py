@@ -5,15 +5,14 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
 from competitive_cli.analysis.assignments import Assigner, unseen_in, unseen_notes
 from competitive_cli.arrays import Array
@@ -26,9 +25,11 @@ from competitive_cli.errors import InputError
 from competitive_cli.estimators.inputs import (
     dataset_of,
     fit_for,
+    is_numbered,
     is_partitioned,
     is_unnamed,
     matrix_width,
+    training_kinds,
     with_told_kinds,
 )
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
@@ -149,27 +150,37 @@ class Estimator(BaseEstimator):
         self._matrix_width = matrix_width(model)
         names = self._input_names()
         self.n_features_in_ = len(names)
-        if is_unnamed(names):
+        if is_unnamed(names) or is_numbered(names):
             self.__dict__.pop("feature_names_in_", None)
         else:
             self.feature_names_in_ = np.array(names, object)
+
+    def _keep_spelling(self, X: Any, table: Table, with_class: bool = True) -> None:
+        """The model tidies a frame's names, but pipelines look for them as they were."""
+        is_arrow = hasattr(type(X), "column_names")
+        columns = list(X.column_names if is_arrow else getattr(X, "columns", ()))
+        if not columns or not all(isinstance(name, str) for name in columns):
+            return
+        if not with_class:
+            names = [attribute.name for attribute in table.attributes]
+            del columns[names.index(str(self.model_.roles.class_name))]
+        self.feature_names_in_, self.n_features_in_ = np.array(columns, object), len(columns)
 
     def _input_names(self) -> list[str]:
         """The columns that `X` had in training."""
         return list(self.model_.roles.by_name)
 
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        # As in the command: BLAS's threads would vary the rounding, and compete with ours.
-        with speaking_python(self._keywords), _thread_pools().limit(limits=1, user_api="blas"):
-            yield
+    def _working(self) -> AbstractContextManager[None]:
+        return speaking_python(self._keywords)
 
-    def _options(self) -> TrainingOptions:
+    def _options(self, X: Any) -> TrainingOptions:
+        """Those that `read` was given for `X` are among them, as they are in the command."""
         keywords = dict(vars(self))
         if isinstance(keywords["random_state"], np.random.RandomState):
             keywords["random_state"] = keywords["random_state"].randint(2**31)
         own = declared(self._options_type).values()
-        return self._options_type.of(given_by(keywords, own))
+        read_with = X.read_with if isinstance(X, Dataset) else None
+        return self._options_type.of({**(read_with or {}), **given_by(keywords, own)})
 
     def _running(self) -> RunOptions:
         keywords = dict(vars(self))
@@ -178,11 +189,15 @@ class Estimator(BaseEstimator):
         return RunOptions.of(given_by(keywords, declared(RunOptions).values()))
 
     def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
-        told = partial(with_told_kinds, options=options)
         if is_partitioned(X):
+            told = partial(with_told_kinds, options=options)
             return self._partitioned(X, sample_weight, told)
         self._running().refuse(["memory", "scheduler"], "is for a Dask array or data frame")
-        return self._in_blocks(told(dataset_of(X, sample_weight, self)))
+        return self._in_blocks(self._training_rows(X, sample_weight, options))
+
+    def _training_rows(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Dataset:
+        rows = dataset_of(X, sample_weight, self, partial(training_kinds, options))
+        return with_told_kinds(rows, options)
 
     def _table(self, X: Any, sample_weight: Any = None) -> Table:
         """`X` for the fitted model."""
@@ -245,8 +260,3 @@ def _typed_column(rows: Dataset, at: int) -> Array:
     cells = rows.column(at)
     whole = name not in ("distance", "confidence") and (cells == np.floor(cells)).all()
     return cells.astype(np.int64 if whole else float)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

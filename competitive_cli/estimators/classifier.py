@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ast import literal_eval
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.classifying import classifier_for, classify, relevances
 from competitive_cli.arrays import Array, Matrix, dense, stack
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.verdicts import Verdicts, judge, learned_space, likeliest
 from competitive_cli.data.dataset import Dataset
@@ -22,8 +24,14 @@ from competitive_cli.data.table import Table
 from competitive_cli.data.typed import label_text
 from competitive_cli.errors import InputError
 from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
-from competitive_cli.estimators.inputs import dataset_of, has_columns, named_for, with_told_kinds
-from competitive_cli.estimators.targets import class_name_for, target_of, with_class
+from competitive_cli.estimators.fitted import ReadOnly
+from competitive_cli.estimators.inputs import dataset_of, has_columns, named_for
+from competitive_cli.estimators.targets import (
+    class_name_for,
+    target_of,
+    with_chosen_features,
+    with_class,
+)
 from competitive_cli.model import Model
 from competitive_cli.options.classifying import ClassifyOptions
 
@@ -41,7 +49,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
     Attributes
     ----------
     classes_ : array of shape (classes,)
-        The classes, sorted: the columns of `predict_proba`.
+        The classes that have prototypes, sorted: the columns of `predict_proba`.
     prototypes_ : array of shape (prototypes, encoded columns)
         The prototypes, in the data's units.
     prototype_classes_ : array of shape (prototypes,)
@@ -54,15 +62,20 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         All that `save` writes. `model_.options` holds the options as they were resolved.
     """
 
+    prototypes_ = ReadOnly()
+    prototype_classes_ = ReadOnly()
+    relevances_ = ReadOnly()
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> LVQClassifier:
         """Train on an array, a sparse matrix, a data frame or what `read` returns.
 
-        Without `y`, the class is the column of `X` that the command would take.
+        With `y`, every column of numbers or labels is a feature. Without it, the columns get the
+        command's roles, and one of them is the class.
         """
         with self._working():
-            options = self._options()
+            options = self._options(X)
             self._running().refuse(["memory", "scheduler"], "does not apply: `fit` holds every row")
-            rows = with_told_kinds(dataset_of(X, sample_weight, self), options)
+            rows = self._training_rows(X, sample_weight, options)
             target, told = None, options
             if y is not None:
                 target = target_of(y, len(rows))
@@ -73,9 +86,11 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
             table = self._in_blocks(rows)
             roles = assign_roles(table, told, supervised=True, guess=has_columns(X))
             if target:
+                roles = with_chosen_features(table, roles, told)
                 roles = roles._replace(numeric_class=target.classes.dtype.kind in "biuf")
             model = classifier_for(table, roles, options)
         self._adopt(model, table, target.classes if target else None)
+        self._keep_spelling(X, table, with_class=y is not None)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -115,8 +130,9 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         check_is_fitted(self)
         model = self.model_
         if X is None and self._trained_on is not None:
-            with self._working():
-                options = ClassifyOptions.of(model.options.given)
+            options = ClassifyOptions.of(model.options.given)
+            # The rivals are scikit-learn's, and use BLAS.
+            with self._working(), one_blas_thread() if options.compare else nullcontext():
                 return ShownReport(classify(self._trained_on, model.roles, options)[1])
         if X is not None and y is not None:
             assert model.roles.class_name is not None
@@ -136,21 +152,25 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         super()._adopt(model, table)
         codebook, labels = model.codebook, model.roles.class_labels
         assert codebook.classes is not None
-        if classes is None:
-            found = [labels[own] for own in np.unique(codebook.classes).tolist()]
-            if model.roles.numeric_class:
-                classes = np.sort([literal_eval(label) for label in found])
-            else:
-                classes = np.array(sorted(found), object)
+        learned = np.unique(codebook.classes)
+        found = [labels[own] for own in learned.tolist()]
+        if classes is not None:
+            classes = classes[learned]
+        elif model.roles.numeric_class:
+            classes = np.sort([literal_eval(label) for label in found])
+        else:
+            classes = np.array(sorted(found), object)
         self.classes_ = classes
         numbers = {label: number for number, label in enumerate(labels)}
         # The label of each of `classes_`, and the place in `classes_` of each label.
         self._labels = np.array([numbers[str(label_text(own))] for own in classes.tolist()])
         self._places = np.zeros(len(labels), np.intp)
         self._places[self._labels] = np.arange(len(classes))
-        self.prototypes_ = model.encoding.decode(codebook.weights)
-        self.prototype_classes_ = classes[self._places[codebook.classes]]
-        self.relevances_ = relevances(model)
+        vars(self).update(
+            prototypes_=model.encoding.decode(codebook.weights),
+            prototype_classes_=classes[self._places[codebook.classes]],
+            relevances_=relevances(model),
+        )
         self.n_iter_ = max(1, model.history[-1][0] if model.history else 0)
         assert isinstance(model.options, ClassifyOptions)
         self._n_features_out = model.options.rank or model.encoding.width

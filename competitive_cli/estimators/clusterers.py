@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import Blocks
@@ -17,7 +19,9 @@ from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.estimators.base import Estimator, with_keywords
+from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import has_columns
+from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.limits import require_memory
 from competitive_cli.model import Model, encoded
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
@@ -27,21 +31,29 @@ Chosen = TypeVar("Chosen", bound="Clusterer")
 
 
 class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
+    cluster_centers_ = ReadOnly()
+
     def fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
         """Train on an array, a sparse matrix, a data frame, Dask's or not, or what `read` returns.
 
         Every column of a bare matrix is a feature; named columns get the command's roles.
-        `y` is ignored.
+        The values of `y` are ignored, but with it no column is taken for an id.
         """
         with self._working():
-            options = self._options()
+            options = self._options(X)
             assert isinstance(options, ClusterOptions)
             table = self._training_table(X, sample_weight, options)
             roles = assign_roles(table, options, guess=has_columns(X))
+            if y is not None:
+                roles = with_chosen_features(table, roles, options)
             winners = np.empty(len(table), np.int32)
             model = train_clusters(table, roles, options, winners=winners)
         self._adopt(model, table)
+        self._keep_spelling(X, table)
         self.labels_ = model.codebook.clusters_of(winners)
+        # A map's own units may well be empty.
+        if model.codebook.lattice is None or model.codebook.clusters is not None:
+            _warn_of_empty_clusters(self.labels_, len(model.codebook.centres))
         return self
 
     def predict(self, X: Any) -> Array:
@@ -78,12 +90,20 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
 
     def _adopt(self, model: Model, table: Table | None = None) -> None:
         super()._adopt(model, table)
-        self.cluster_centers_ = model.encoding.decode(model.codebook.weights)
+        vars(self)["cluster_centers_"] = model.encoding.decode(model.codebook.weights)
         self._n_features_out = len(model.codebook.weights)
 
     def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
         blocks = self._table(X, sample_weight).blocks
         return blocks.derive(partial(encoded, self.model_.encoding))
+
+
+def _warn_of_empty_clusters(labels: Array, clusters: int) -> None:
+    found = np.count_nonzero(np.bincount(labels + 1)[1:])
+    if found < clusters:
+        message = f"only {found:,} of the {clusters:,} clusters won a row; "
+        message += "X may have too few distinct rows for `n_clusters`"
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 def _winners(search: Search, rows: Rows, first_row: int) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,15 @@ from sklearn.utils import check_array
 
 from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import find_column, positional_name
-from competitive_cli.data.dataset import Dataset, Kind
+from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, Kind
 from competitive_cli.data.encoding import Encoding
-from competitive_cli.data.frames import as_dataset, unnamed_attributes
+from competitive_cli.data.frames import (
+    WordKinds,
+    as_dataset,
+    spelt_numbers,
+    unnamed_attributes,
+    word_kinds,
+)
 from competitive_cli.data.recast import recast
 from competitive_cli.data.spellings import dataset_spelt_as
 from competitive_cli.errors import InputError
@@ -44,7 +50,9 @@ def _is_plain_matrix(X: Any) -> bool:
     return not (words or cells.dtype.names)
 
 
-def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Dataset:
+def dataset_of(
+    X: Any, sample_weight: Any = None, estimator: Any = None, kinds: WordKinds = word_kinds
+) -> Dataset:
     """A C-ordered array of floats is neither copied nor searched for infinities."""
     if is_partitioned(X):
         X = X.compute()
@@ -60,7 +68,7 @@ def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Data
         )
         if not is_sparse(X):
             X = Dataset(unnamed_attributes(X.shape[1]), X)
-    dataset = as_dataset(X, sample_weight)
+    dataset = as_dataset(X, sample_weight, kinds)
     if dataset.weights is not None and len(dataset) and not dataset.weights.any():
         raise InputError("every row's weight is zero")
     return dataset
@@ -68,18 +76,35 @@ def dataset_of(X: Any, sample_weight: Any = None, estimator: Any = None) -> Data
 
 def with_told_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
     """`dataset` as it would have been read from a file under `nominal` and `text`."""
-    names = dataset.names
+    return recast(dataset, _told_kinds(dataset.names, options))
+
+
+def training_kinds(
+    options: ColumnOptions, attributes: Sequence[Attribute], rows: int
+) -> dict[str, Kind]:
+    """For `fit`, where words that stand for numbers are numbers. Later, the model has the say."""
+    names = [attribute.name for attribute in attributes]
+    spelt = {*_told_kinds(names, options)}
+    spelt.update(names[find_column(names, column, "--id")] for column in options.id)
+    return word_kinds(attributes, rows) | spelt_numbers(attributes, spelt.__contains__)
+
+
+def _told_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]:
     told: dict[Kind, tuple[str, ...]] = {"nominal": options.nominal, "text": options.text}
-    kinds = {
+    return {
         names[find_column(names, column, f"--{kind}")]: kind
         for kind, columns in told.items()
         for column in columns
     }
-    return recast(dataset, kinds)
 
 
 def is_unnamed(names: Iterable[str]) -> bool:
     return all(name == positional_name(at) for at, name in enumerate(names))
+
+
+def is_numbered(names: Iterable[str]) -> bool:
+    """Whether these are the names that pandas gives to the columns of an array."""
+    return all(name == str(at) for at, name in enumerate(names))
 
 
 def matrix_width(model: Model) -> int | None:
@@ -94,9 +119,8 @@ def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
     features = model.roles.named("feature")
     classless = [name for name, role in model.roles.by_name.items() if role != "class"]
     own = dataset.names
-    if own == trained or (
-        not is_unnamed(own) and (not is_unnamed(classless) or set(features) <= set(own))
-    ):
+    by_name = set(features) <= set(own) or not (is_numbered(own) or is_unnamed(classless))
+    if own == trained or (by_name and not is_unnamed(own)):
         return dataset
     for names in (trained, classless, features):
         if len(names) == len(dataset.attributes):
@@ -122,6 +146,7 @@ def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:
     """Nothing says which label a number in a bare matrix stands for."""
     for feature, at in zip(encoding.features, encoding.columns_in(dataset.attributes), strict=True):
         worded = feature.labels and not any(label[-1:].isdigit() for label in feature.labels)
+        worded = worded and not {label.lower() for label in feature.labels} <= TRUTHS.keys()
         numeric = worded and dataset.attributes[at].kind == "numeric"
         if numeric and not np.isnan(dataset.column(at)).all():
             raise InputError(

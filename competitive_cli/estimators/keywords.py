@@ -51,8 +51,8 @@ def speaking_python(options: Iterable[Option]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.message = _as_keywords(error.message, options)
-        error.args = (error.message, *error.args[1:])
+        flagged, error.message = error.message, _as_keywords(error.message, options)
+        error.args = tuple(error.message if part == flagged else part for part in error.args)
         raise
 
 

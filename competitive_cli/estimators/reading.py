@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from competitive_cli.data import files
@@ -49,7 +50,8 @@ def read(path: Path | Iterable[Path], **keywords: Any) -> Dataset:
     with speaking_python(_OPTIONS):
         options = ColumnOptions.of(given_by(keywords, _OPTIONS))
         dataset = files.read([os.fspath(path) for path in paths], options)
-        return dataset_with_merged_spellings(dataset, options)
+        read_with = {key: own for key, own in options.given.items() if key in declared(FileOptions)}
+        return dataset_with_merged_spellings(replace(dataset, read_with=read_with), options)
 
 
 read.__doc__ = documented(read.__doc__, _OPTIONS)

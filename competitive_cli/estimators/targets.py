@@ -1,7 +1,8 @@
-"""What Python passes as `y`, as the class column of a `Dataset`."""
+"""What Python passes as `y`, as the class column of a `Dataset`, and what that says of `X`."""
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from sklearn.utils import column_or_1d
 from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
-from competitive_cli.data.roles import CLASS_NAMES
+from competitive_cli.data.roles import CLASS_NAMES, Roles, assign_roles
+from competitive_cli.data.table import Table
 from competitive_cli.data.typed import label_text
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
@@ -73,3 +75,20 @@ def with_class(rows: Dataset, name: str, target: Target) -> Dataset:
         values = np.ascontiguousarray(np.hstack([values, cells]))
     attributes = (*(rows.attributes[at] for at in kept), Attribute(name, "nominal", target.labels))
     return replace(rows, attributes=attributes, values=values)
+
+
+def with_chosen_features(table: Table, roles: Roles, options: ColumnOptions) -> Roles:
+    """Whoever passes `y` has chosen the features, so no column of numbers or labels is guessed
+    away. Those that nothing can be learned from stay out, with a warning."""
+    told = assign_roles(table, options, guess=False).by_name
+    by_name, reasons = dict(roles.by_name), dict(roles.reasons)
+    for name, kind, _ in table.attributes:
+        if by_name[name] in ("feature", "class") or told[name] != "feature":
+            continue
+        if kind in ("numeric", "nominal"):
+            by_name[name] = "feature"
+            del reasons[name]
+        else:
+            why = reasons[name].partition(";")[0]
+            warnings.warn(f"the column {name!r} is not trained on, since {why}", stacklevel=3)
+    return roles._replace(by_name=by_name, reasons=reasons)
