@@ -297,3 +297,31 @@ def test_degenerate_data_still_draws(rows):
     som = SOM(width=2, height=1).fit(np.array(rows))
     for kind in kinds_for(som.model_):
         assert som.plot(kind).as_bytes("svg").startswith(b"<?xml")
+
+
+@pytest.mark.parametrize(("far", "embedding"), [("1e200", "pca"), ("-1e30", "tsne")])
+def test_a_row_too_far_out_to_draw_is_named(far, embedding, complearn, refusal, tmp_path):
+    near, data, model = (tmp_path / name for name in ("near.csv", "far.csv", "model.json"))
+    near.write_text("a,b\n1,2\n2,3\n5,1\n6,2\n")
+    data.write_text(f"{near.read_text()}3,{far}\n")
+    complearn("lvq", near, "--scale", "range", "--save", model)
+    picture = tmp_path / "rows.png"
+    message = refusal("plot", model, data, "--embedding", embedding, "-o", picture)
+    assert "row 5, column 'b': the number is too far out" in message and not picture.exists()
+
+
+def test_planes_too_large_for_a_colour_bar_are_refused():
+    som = SOM(scale="range", epochs=5).fit([[1.7e308, 1], [-1.7e308, 2], [0, 3]] * 3)
+    with pytest.raises(InputError, match="'column1' are too large to draw"):
+        som.plot("components")
+    assert "column2" in texts(som.plot("components", attributes=["column2"]))
+
+
+@pytest.mark.parametrize("folder", [".", "settings"])
+def test_a_matplotlibrc_is_not_even_read(folder, saved, tmp_path):
+    (tmp_path / "settings").mkdir()
+    (tmp_path / folder / "matplotlibrc").write_text("# Größe\nfont.size: 30\n", "latin-1")
+    command = [sys.executable, "-m", "competitive_cli", "plot", saved["map"][0], "-o", "map.svg"]
+    environment = os.environ | {"MATPLOTLIBRC": str(tmp_path / "settings")}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"") and (tmp_path / "map.svg").exists()

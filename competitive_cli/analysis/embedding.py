@@ -23,6 +23,8 @@ from competitive_cli.model import Model, encoded
 
 _MOST_SAMPLE_CELLS = 2**24
 _PERPLEXITY = 30
+# Beyond these, sums of squares leave the range of a float64, and of t-SNE's float32.
+_FURTHEST, _FURTHEST_FOR_TSNE = 1e141, 1e17
 
 
 class Sample(NamedTuple):
@@ -37,14 +39,20 @@ class Embedding(NamedTuple):
     shares: Array | None  # of the first one's variance, along each axis
 
 
-def sample_of(model: Model, table: Table, most: int, chance: Chance) -> Sample:
+def sample_of(model: Model, table: Table, most: int, chance: Chance, tsne: bool) -> Sample:
     """Up to `most` rows from all over the table, without those that have no known value."""
     census = Census(model, table)
     if not model.encoding.sparse:
         most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
-    rows = table.take(chance.spread(len(table), most))
+    numbers = chance.spread(len(table), most)
+    rows = table.take(numbers)
     matrix = encoded(model.encoding, rows)
     values = matrix.values.astype(float)
+    far, columns = (abs(values) > (_FURTHEST_FOR_TSNE if tsne else _FURTHEST)).nonzero()
+    if len(far):
+        place = f"row {numbers[far[0]] + 1}, column {model.encoding.column_names()[columns[0]]!r}"
+        message = f"{place}: the number is too far out to draw; correct it, or drop the row"
+        raise InputError(message, table.name)
     winners = matrix.blanked(census.search.winners(values))
     classes = np.full(len(rows), -1)
     if census.class_labels:

@@ -2,6 +2,7 @@ import logging
 import os
 import sys
 from contextlib import ExitStack
+from importlib import import_module
 from typing import Any
 
 import click
@@ -61,9 +62,7 @@ def command(**values: Any) -> None:
         reading.refuse(reading.given, "needs DATA to read")
     model = saved_model({**values, "data": [*values["data"], *tests]}).model
 
-    # Matplotlib reads the user's settings as it loads, and remarks on them. None is used.
-    os.environ.pop("MPLBACKEND", None)
-    logging.getLogger("matplotlib").setLevel(logging.CRITICAL)
+    _load_matplotlib()
     from competitive_cli.render.plots import draw, settled
 
     options = settled(options, model, bool(tests))
@@ -78,6 +77,20 @@ def command(**values: Any) -> None:
             tell(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:
         stream.write(content)
+
+
+def _load_matplotlib() -> None:
+    """Without the user's settings: none is used, and it fails on a file that it cannot read."""
+    os.environ.pop("MPLBACKEND", None)
+    os.environ["MATPLOTLIBRC"] = os.devnull
+    logging.getLogger("matplotlib").setLevel(logging.CRITICAL)
+    # A matplotlibrc in the current folder would come before that one.
+    folder = os.getcwd()
+    os.chdir(os.path.dirname(__file__))
+    try:
+        import_module("matplotlib")
+    finally:
+        os.chdir(folder)
 
 
 def _picture_format(form: str | None, output: str | None) -> str:

@@ -49,7 +49,9 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
         tables = {"training row": subject.table, "test row": subject.test}
     most = _MOST_TSNE_ROWS if method == "tsne" else _MOST_ROWS
     samples = [
-        embedding.sample_of(model, table, most // (at + 1), Chance(options.seed, at))
+        embedding.sample_of(
+            model, table, most // (at + 1), Chance(options.seed, at), method == "tsne"
+        )
         for at, table in enumerate(tables.values())
     ]
     embedded = _embed(subject, method, samples)

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
 from competitive_cli.analysis.units import UnitCounts, count_units
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
+
+# Matplotlib overflows on an axis or a colour bar that reaches further.
+_LARGEST_DRAWN = 1e300
 
 
 class Caption(NamedTuple):
@@ -55,6 +60,10 @@ class Subject(NamedTuple):
         """The planes that were asked for, or those that vary most; and a note if some are left."""
         names = self.options.attribute
         planes = planes_named(self.model, names) if names else planes_of(self.model)
+        for plane in planes:
+            if plane.kind == "number" and np.abs(plane.values(self.model)).max() > _LARGEST_DRAWN:
+                message = f"the numbers in {plane.name!r} are too large to draw"
+                raise InputError(f"{message}; name other attributes with --attribute")
         if by_label:
             planes = [one for plane in planes for one in plane.by_label()]
         whole_text = len(planes) > len(names) and any(plane.kind == "word" for plane in planes)
