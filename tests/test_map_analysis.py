@@ -13,7 +13,7 @@ from competitive_cli import LVQ, SOM, LVQClassifier
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.planes import most_varied, planes_named, planes_of
 from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import NEAREST_ROWS, count_units
+from competitive_cli.analysis.units import count_units
 from competitive_cli.blocks import Blocks
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.lattice import Lattice
@@ -23,6 +23,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.render import tiling
 
+NEAREST_ROWS = 3
 LATTICES = [
     Lattice(width, height, hexagonal, toroidal)
     for width, height in [(2, 2), (5, 4), (6, 1), (1, 4), (3, 6)]
@@ -108,7 +109,7 @@ def test_nearest_rows_are_each_units_own_with_the_earlier_of_equals_first():
     # As work that is sent to another process would be.
     total = table.blocks.total
     table.blocks.total = lambda work: total(pickle.loads(pickle.dumps(work)))
-    counts, _ = count_units(model, table)
+    counts, _ = count_units(model, table, NEAREST_ROWS)
 
     rows = np.delete(np.arange(300), 5)
     apart = distance.cdist(values[rows], model.codebook.weights)
@@ -127,7 +128,7 @@ def test_a_classifiers_rows_go_to_the_prototype_that_predicts_them(algorithm):
     values = random.normal(size=(120, 3))
     classes = (values[:, 0] + 0.4 * random.normal(size=120) > 0).astype(int)
     classifier = LVQClassifier(algorithm=algorithm, prototypes=2).fit(values, classes)
-    counts, _ = count_units(classifier.model_, in_small_blocks(values))
+    counts, _ = count_units(classifier.model_, in_small_blocks(values), NEAREST_ROWS)
     predicted, owners = classifier.predict(values), classifier.model_.codebook.classes
     assert np.bincount(owners, counts.hits).tolist() == np.bincount(predicted).tolist()
     assert predicted[counts.nearest.rows].tolist() == owners[counts.nearest.units].tolist()

@@ -18,8 +18,6 @@ from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model, encoded
 
-NEAREST_ROWS = 3
-
 
 class Nearest(NamedTuple):
     """Each unit's few nearest rows among those it won: by unit, then distance, then row."""
@@ -27,17 +25,18 @@ class Nearest(NamedTuple):
     units: Array
     distances: Array
     rows: Array
+    most: int  # for each unit
 
     @classmethod
-    def among(cls, units: Array, distances: Array, rows: Array) -> Nearest:
+    def among(cls, units: Array, distances: Array, rows: Array, most: int) -> Nearest:
         order = np.lexsort((distances, units))
         sorted_units = units[order]
         ranks = np.arange(len(order)) - np.searchsorted(sorted_units, sorted_units)
-        kept = order[(ranks < NEAREST_ROWS) & (sorted_units >= 0)]
-        return cls(units[kept], distances[kept], rows[kept])
+        kept = order[(ranks < most) & (sorted_units >= 0)]
+        return cls(units[kept], distances[kept], rows[kept], most)
 
     def __add__(self, later: Nearest) -> Nearest:  # type: ignore[override]
-        return self.among(*map(np.concatenate, zip(self, later, strict=True)))
+        return self.among(*map(np.concatenate, zip(self[:3], later[:3], strict=True)), self.most)
 
 
 class UnitCounts(NamedTuple):
@@ -55,13 +54,13 @@ def unit_noun(model: Model) -> str:
     return "Cluster" if model.codebook.classes is None else "Prototype"
 
 
-def count_units(model: Model, table: Table) -> tuple[UnitCounts, Sequence[str]]:
-    """The counts, and the labels of their classes."""
+def count_units(model: Model, table: Table, examples: int = 0) -> tuple[UnitCounts, Sequence[str]]:
+    """The counts, with each unit's `examples` nearest rows, and the labels of their classes."""
     census = Census(model, table)
-    return table.blocks.total(partial(_count_block, census)), census.class_labels
+    return table.blocks.total(partial(_count_block, census, examples)), census.class_labels
 
 
-def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
+def _count_block(census: Census, examples: int, block: Dataset, first_row: int) -> UnitCounts:
     rows = encoded(census.encoding, block)
     if census.codebook.metric is None:
         (winners,), (distances,) = census.search.nearest(rows.values)
@@ -71,7 +70,7 @@ def _count_block(census: Census, block: Dataset, first_row: int) -> UnitCounts:
     return UnitCounts(
         np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
         census.class_counts(block, winners),
-        Nearest.among(winners, distances, first_row + np.arange(len(block))),
+        Nearest.among(winners, distances, first_row + np.arange(len(block)), examples),
     )
 
 

@@ -37,6 +37,7 @@ from competitive_cli.jobs import report_on
 from competitive_cli.model import Model
 from competitive_cli.modelfile import save_model
 from competitive_cli.options.declare import Option, declared
+from competitive_cli.options.page import PageOptions
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
@@ -68,9 +69,17 @@ class ShownReport(dict[str, Any]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
-    def render(self, format: str = "text") -> str:
-        """The report as text, json, csv, markdown or html."""
-        return render(self, format, self._model, self._table)
+    def render(self, format: str = "text", *, examples: int | None = None) -> str:
+        """The report as text, json, csv, markdown or html.
+
+        The page holds no rows, unless `examples` says how many of each unit's nearest.
+        """
+        with speaking_python(declared(PageOptions).values()):
+            page = PageOptions.of({"examples": examples})
+            page.require_page(format)
+            if self._table is None:
+                page.refuse(["examples"], "needs the rows, which a pickled report has not kept")
+        return render(self, format, self._model, self._table, page.examples)
 
 
 class Estimator(BaseEstimator):

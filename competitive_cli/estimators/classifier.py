@@ -133,7 +133,8 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
             options = ClassifyOptions.of(model.options.given)
             # The rivals are scikit-learn's, and use BLAS.
             with self._working(), one_blas_thread() if options.compare else nullcontext():
-                return ShownReport(classify(self._trained_on, model.roles, options)[1])
+                report = classify(self._trained_on, model.roles, options)[1]
+            return ShownReport(report, model, self._trained_on)
         if X is not None and y is not None:
             assert model.roles.class_name is not None
             rows = named_for(model, dataset_of(X, None, self), type(self).__name__)

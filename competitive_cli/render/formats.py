@@ -36,9 +36,14 @@ def layout_of(report: Report) -> ModuleType:
 
 
 def render(
-    report: Report, form: str, model: Model | None = None, table: Table | None = None
+    report: Report,
+    form: str,
+    model: Model | None = None,
+    table: Table | None = None,
+    examples: int = 0,
 ) -> str:
-    """`model` and the `table` that was reported on give the HTML page its map."""
+    """`model` and the `table` that was reported on give the HTML page its map, and
+    `examples` is how many of the rows it holds for each unit."""
     if form == "json":
         from competitive_cli.jsontext import as_json
 
@@ -49,7 +54,7 @@ def render(
     if form == "html":
         from competitive_cli.render.page import as_html
 
-        return as_html(report, sections, model, table)
+        return as_html(report, sections, model, table, examples)
     if form == "markdown":
         from competitive_cli.render.markdown import as_markdown
 

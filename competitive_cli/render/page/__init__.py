@@ -18,13 +18,17 @@ from competitive_cli.render.sections import Section, Verbatim
 
 
 def as_html(
-    report: Report, sections: Sequence[Section], model: Model | None, table: Table | None
+    report: Report,
+    sections: Sequence[Section],
+    model: Model | None,
+    table: Table | None,
+    examples: int,
 ) -> str:
-    """The page; with a model and its table, it has a map to explore."""
+    """The page; with a model and its table, it has a map with `examples` rows for each unit."""
     explorer, too_large = None, False
     if model is not None and table is not None:
         too_large = len(model.codebook.weights) > MOST_UNITS
-        explorer = None if too_large else explorer_data(report, model, table)
+        explorer = None if too_large else explorer_data(report, model, table, examples)
     style = _source("page.css")
     script = _source("tables.js")
     if explorer:

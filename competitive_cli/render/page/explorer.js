@@ -29,7 +29,7 @@ function select(unit) {
   showFacts(unit);
   showClasses(unit);
   showProfile(unit, planeLayers, lines);
-  showNearest(unit);
+  if (data.nearest) showNearest(unit);
 }
 
 function unitAfter(keyName) {

@@ -13,9 +13,10 @@ from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
 from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import NEAREST_ROWS, Nearest, UnitCounts, count_units, unit_noun
+from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, unit_noun
 from competitive_cli.arrays import Array
 from competitive_cli.core.lattice import Lattice
+from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model
@@ -32,9 +33,9 @@ _MOST_LETTERS = 160
 _MOST_CELL_LETTERS = 280
 
 
-def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
+def explorer_data(report: Report, model: Model, table: Table, examples: int) -> dict[str, Any]:
     codebook = model.codebook
-    counts, labels = count_units(model, table)
+    counts, labels = count_units(model, table, examples)
     planes = planes_of(model)
     order = by_variation(model, planes)
     shown = _fitting(order[:_MOST_PLANES], lambda at: _plane(model, planes[at]), _PLANE_BYTES)
@@ -48,9 +49,9 @@ def explorer_data(report: Report, model: Model, table: Table) -> dict[str, Any]:
         "hits": counts.hits.tolist(),
         "planes": shown,
         "allPlanes": len(planes),
-        "rowsPerUnit": NEAREST_ROWS,
-        "nearest": _nearest(model, table, counts.nearest, [planes[at] for at in order]),
     }
+    if examples:
+        data["nearest"] = _nearest(model, table, counts.nearest, [planes[at] for at in order])
     if codebook.lattice and codebook.lattice.units > 1:
         data["umatrix"] = _rounded(umatrix(codebook.weights, codebook.lattice, model.space))
     if counts.classes.any():
@@ -134,12 +135,15 @@ def _classes(model: Model, counts: UnitCounts, labels: Sequence[str]) -> dict[st
 
 
 def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) -> dict[str, Any]:
-    """The rows nearest each unit. Columns that training left out stay out of the page."""
+    """The rows nearest each unit. Columns that training left out stay out of the page, and so
+    do those that were only guessed to be ids, which are often people's names or addresses."""
     in_file = np.sort(nearest.rows)
     rows = table.take(in_file)[np.searchsorted(in_file, nearest.rows)]
     encoding, roles = model.encoding, model.roles
     features = np.searchsorted(encoding.starts, [plane.first for plane in planes], "right") - 1
-    names = [*roles.named("id"), *roles.named("class")]
+    trained = list(roles.by_name)
+    ids = {trained[find_column(trained, column, "--id")] for column in model.options.id}
+    names = [name for name in trained if name in ids] + roles.named("class")
     names += [encoding.features[at].name for at in dict.fromkeys(features.tolist())]
     places = {name: at for at, name in enumerate(rows.names)}
     # By this key, the features come after the id and the class.
@@ -151,6 +155,7 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
         return {"name": shortened(name, _MOST_LETTERS), "words": kind != "numeric", "cells": cells}
 
     return {
+        "most": nearest.most,
         "starts": np.searchsorted(nearest.units, range(len(model.codebook.weights) + 1)).tolist(),
         "numbers": (nearest.rows + 1).tolist(),
         "distances": [figure(float(f"{distance:.3g}")) for distance in nearest.distances],
