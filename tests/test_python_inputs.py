@@ -194,3 +194,31 @@ def test_threads_leave_the_hosts_settings_as_they_were(X, y):
         assert {pool["num_threads"] for pool in threadpool_info()} == {2}
         assert matplotlib.rcParams["font.size"] == 30
     assert len(results) == 4 and len(set(results)) == 1
+
+
+@pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])
+def test_the_command_reads_booleans_for_a_model_of_numbers(writer, flags, complearn, tmp_path):
+    fitted = LVQ(n_clusters=4).fit(flags.astype(float))
+    fitted.save(tmp_path / "model.json")
+    path = tmp_path / f"rows.{writer[3:].replace('excel', 'xlsx')}"
+    getattr(flags.assign(spare=flags.long_yes), writer)(path, index=False)
+    answers = tmp_path / "answers.csv"
+    outcome = complearn("predict", tmp_path / "model.json", path, "--with-columns", "-o", answers)
+    assert outcome == (0, "", "")
+    found = pd.read_csv(answers)
+    assert np.array_equal(found.cluster, fitted.labels_) and found.spare.dtype == bool
+
+
+def test_an_npy_file_of_strings_holds_numbers(X, report, tmp_path):
+    np.save(tmp_path / "strings.npy", X.astype(str))
+    np.save(tmp_path / "numbers.npy", X)
+    strings, numbers = (report("lvq", tmp_path / f"{name}.npy") for name in ("strings", "numbers"))
+    assert strings["clusters"] == numbers["clusters"]
+
+
+def test_a_dask_frame_has_the_kinds_of_the_frame(flags):
+    dd = pytest.importorskip("dask.dataframe")
+    frame = flags.astype({"a": str})
+    found = LVQ(method="batch").fit(dd.from_pandas(frame, npartitions=4))
+    expected = LVQ(method="batch").fit(flags.astype(float))
+    assert np.array_equal(found.cluster_centers_, expected.cluster_centers_)

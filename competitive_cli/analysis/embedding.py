@@ -39,7 +39,7 @@ class Embedding(NamedTuple):
     shares: Array | None  # of the first one's variance, along each axis
 
 
-def sample_of(model: Model, table: Table, most: int, chance: Chance, tsne: bool) -> Sample:
+def sample_of(model: Model, table: Table, most: int, chance: Chance, tsne: bool = False) -> Sample:
     """Up to `most` rows from all over the table, without those that have no known value."""
     census = Census(model, table)
     if not model.encoding.sparse:

@@ -17,10 +17,10 @@ from competitive_cli.backends.disk import held_table
 from competitive_cli.backends.holding import Holding
 from competitive_cli.backends.store import Budget, Store
 from competitive_cli.blocks import all_cores
-from competitive_cli.data.columns import MOST_LABELS, word_kind
+from competitive_cli.data.columns import MOST_LABELS
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
-from competitive_cli.data.frames import checked_weights, converted
-from competitive_cli.data.recast import recast
+from competitive_cli.data.frames import WordKinds, checked_weights, converted
+from competitive_cli.data.recast import WORD_KINDS, recast
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.options.running import RunOptions
@@ -51,7 +51,9 @@ class Settling(NamedTuple):
         return self.adjust(Dataset(attributes, piece.values, weights))
 
 
-def partitioned_table(X: Any, weights: Any, adjust: Adjust, running: RunOptions) -> Table:
+def partitioned_table(
+    X: Any, weights: Any, words: WordKinds, adjust: Adjust, running: RunOptions
+) -> Table:
     """On the cluster in use or, if there is none, here: in memory and on disk."""
     pieces = [dask.delayed(_piece)(own, at) for at, own in enumerate(_partitions(X))]
     threads = running.threads or all_cores()
@@ -63,14 +65,14 @@ def partitioned_table(X: Any, weights: Any, adjust: Adjust, running: RunOptions)
         # This checks the workers. The user's own cluster may get some only once there is work.
         if running.scheduler or client.nthreads():
             Cluster(client)
-        return persisted_table(client, pieces, weights, adjust, threads)
+        return persisted_table(client, pieces, weights, words, adjust, threads)
     # The kinds depend on every partition, and computing one again could cost the whole graph.
     budget = Budget(running.memory_bytes)
     with closing(Store(Budget(budget.size // 2))) as store:
         budget.take(budget.size // 2)
         put_by = [dask.delayed(_put_by)(store.put, at, piece) for at, piece in enumerate(pieces)]
         outlines = dask.compute(*put_by, scheduler="threads", num_workers=threads)
-        settle = Settling(joint_kinds(outlines), adjust)
+        settle = Settling(joint_kinds(outlines, words), adjust)
         chunks = (settle(store.get(at), own) for at, own in filled(outlines, weights))
         holding = Holding(chunks, budget)
     budget.give(budget.size // 2)
@@ -104,20 +106,16 @@ def outline(piece: Dataset) -> Outline:
     )
 
 
-def joint_kinds(outlines: Sequence[Outline]) -> dict[str, Kind]:
+def joint_kinds(outlines: Sequence[Outline], words: WordKinds) -> dict[str, Kind]:
     """The kinds of the columns that are not numeric, as all their rows give them."""
-    rows = sum(own.rows for own in outlines)
-    kinds: dict[str, Kind] = {}
+    joint = []
     for column in zip(*(own.attributes for own in outlines), strict=True):
         found = {attribute.kind for attribute in column} - {"numeric"}
-        if "nominal" in found:
-            kinds[column[0].name] = "nominal"
-        elif "text" in found:
-            labels = dict.fromkeys(chain.from_iterable(own.labels for own in column))
-            kinds[column[0].name] = word_kind(list(labels), rows)
-        elif found:
-            kinds[column[0].name] = min(found)
-    return kinds
+        worded = found.intersection(WORD_KINDS)
+        labels = dict.fromkeys(chain.from_iterable(own.labels for own in column))
+        joint.append(Attribute(column[0].name, min(worded or found, default="numeric"), [*labels]))
+    kinds = {name: kind for name, kind, _ in joint if kind != "numeric"}
+    return kinds | words(joint, sum(own.rows for own in outlines))
 
 
 def filled(outlines: Sequence[Outline], weights: Any) -> Iterator[tuple[int, Array | None]]:

@@ -21,6 +21,7 @@ from competitive_cli.backends.resident import attempt
 from competitive_cli.blocks import Block, Blocks
 from competitive_cli.core.rows import Progress, Rows, no_progress
 from competitive_cli.data.dataset import Dataset, concatenate, with_used_labels
+from competitive_cli.data.frames import WordKinds
 from competitive_cli.data.table import Table
 
 Result = TypeVar("Result")
@@ -32,11 +33,11 @@ sizeof.register(Rows, lambda rows: sizeof(rows.values))
 
 
 def persisted_table(
-    client: Any, pieces: Sequence[Any], weights: Any, adjust: Adjust, threads: int
+    client: Any, pieces: Sequence[Any], weights: Any, words: WordKinds, adjust: Adjust, threads: int
 ) -> Table:
     pieces = client.compute(list(pieces))
     outlines = client.gather(client.map(outline, pieces))
-    settle = _shared(client, Settling(joint_kinds(outlines), adjust))
+    settle = _shared(client, Settling(joint_kinds(outlines, words), adjust))
     pieces = [
         client.submit(_settled, settle, pieces[at], own) for at, own in filled(outlines, weights)
     ]

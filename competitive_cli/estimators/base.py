@@ -18,7 +18,7 @@ from competitive_cli.analysis.assignments import Assigner, unseen_in, unseen_not
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import all_cores
 from competitive_cli.data.dataset import Dataset, concatenate
-from competitive_cli.data.frames import unnamed_attributes
+from competitive_cli.data.frames import WordKinds, unnamed_attributes, word_kinds
 from competitive_cli.data.table import Table
 from competitive_cli.data.typed import finite
 from competitive_cli.errors import InputError
@@ -200,7 +200,7 @@ class Estimator(BaseEstimator):
     def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
         if is_partitioned(X):
             told = partial(with_told_kinds, options=options)
-            return self._partitioned(X, sample_weight, told)
+            return self._partitioned(X, sample_weight, partial(training_kinds, options), told)
         self._running().refuse(["memory", "scheduler"], "is for a Dask array or data frame")
         return self._in_blocks(self._training_rows(X, sample_weight, options))
 
@@ -213,7 +213,7 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         adjust = partial(fit_for, self.model_, type(self).__name__)
         if is_partitioned(X):
-            table = self._partitioned(X, sample_weight, adjust)
+            table = self._partitioned(X, sample_weight, word_kinds, adjust)
             self.model_.encoding.columns_in(table.attributes)
             _warn_of(unseen_in(self.model_.encoding, table))
             return table
@@ -226,11 +226,11 @@ class Estimator(BaseEstimator):
         return self._in_blocks(dataset)
 
     def _partitioned(
-        self, X: Any, sample_weight: Any, adjust: Callable[[Dataset], Dataset]
+        self, X: Any, sample_weight: Any, words: WordKinds, adjust: Callable[[Dataset], Dataset]
     ) -> Table:
         from competitive_cli.backends.partitions import partitioned_table
 
-        return partitioned_table(X, sample_weight, adjust, self._running())
+        return partitioned_table(X, sample_weight, words, adjust, self._running())
 
     def _in_blocks(self, dataset: Dataset) -> Table:
         return Table.of(dataset, self._running().threads or all_cores())

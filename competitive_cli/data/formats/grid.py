@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.data.dataset import Attribute, Dataset, numbered
+from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, numbered
 from competitive_cli.data.formats import sorts
 from competitive_cli.data.formats.alike import sort_cells
 from competitive_cli.data.formats.cells import Cells
@@ -84,6 +84,21 @@ def _picked(texts: list[str], places: Array) -> list[str]:
     return list(map(texts.__getitem__, places.tolist()))
 
 
+def _with_booleans_as_numbers(cells: Cells, columns: Array, quote: str) -> Cells:
+    """In these columns, True and False become 1 and 0. Other columns may share their tokens."""
+    among = columns[cells.spots % len(columns)]
+    tokens = np.flatnonzero(np.bincount(cells.spot_tokens[among]))
+    moved = np.arange(len(cells.tokens))
+    for token, text in zip(tokens, sorts.clean(_picked(cells.tokens, tokens), quote), strict=True):
+        if number := TRUTHS.get(text.lower()):
+            moved[token] = len(cells.tokens) + int(number)
+    return cells._replace(
+        spot_tokens=np.where(among, moved[cells.spot_tokens], cells.spot_tokens),
+        tokens=[*cells.tokens, "0", "1"],
+        token_columns=np.append(cells.token_columns, [-1, -1]),
+    )
+
+
 class _Reader:
     def __init__(self, grid: Grid, file: InputFile, reading: Reading) -> None:
         self.grid = grid
@@ -94,13 +109,11 @@ class _Reader:
         self.mark = self.fixed_mark or grid.likely_mark
         self.missing = frozenset(sorts.clean(list(reading.options.missing), "\r"))
         self.plain = [Attribute(name, "numeric") for name in grid.names]
+        self.told_numeric = np.array([reading.kinds.get(name) == "numeric" for name in grid.names])
         # Columns that are numeric for certain, so that a bad cell is refused at once.
-        self.strict = np.array(
-            [
-                reading.kinds.get(name) == "numeric" or reading.plans.get(name) == NUMERIC
-                for name in grid.names
-            ]
-        )
+        self.strict = self.told_numeric | [
+            reading.plans.get(name) == NUMERIC for name in grid.names
+        ]
 
     def guess(self, piece: Any) -> list[Plan]:
         """Plans by column, and the decimal mark, from the first piece unless they are known."""
@@ -123,6 +136,8 @@ class _Reader:
 
     def sort(self, cells: Cells) -> _Sorted:
         width, quote = len(self.names), self.grid.quote
+        if cells.tokens and self.told_numeric.any():
+            cells = _with_booleans_as_numbers(cells, self.told_numeric, quote)
         texts = sorts.clean(cells.tokens, quote)
         token_sorts, numbers = sort_cells(texts, self.mark, self.missing)
         tally = np.zeros((width, TALLY_WIDTH), np.int32)

@@ -15,7 +15,8 @@ from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.formats.reading import Reading
 from competitive_cli.data.formats.stream import InputFile, changed_meanwhile, stamp_of
-from competitive_cli.data.frames import from_array
+from competitive_cli.data.frames import from_array, spelt_numbers
+from competitive_cli.data.recast import recast
 from competitive_cli.errors import InputError
 
 
@@ -62,7 +63,8 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
             block = np.stack([run(column * rows + first, count) for column in range(width)], 1)
         else:
             block = run(first * width, count * width).reshape(count, *shape[1:])
-        yield from_array(block, reading.keeps_spelling, file.path, first)
+        chunk = from_array(block, reading.keeps_spelling, file.path, first)
+        yield recast(chunk, spelt_numbers(chunk.attributes, reading.keeps_spelling), file.path)
 
 
 def _header(stream: IO[bytes], path: str) -> tuple[tuple[int, ...], bool, np.dtype]:
