@@ -139,11 +139,10 @@ class _ClassAnswers:
 
     def __call__(self, rows: Matrix) -> Answers:
         from competitive_cli.core.metric import missing_cells
-        from competitive_cli.core.verdicts import judge
+        from competitive_cli.core.verdicts import likeliest
 
-        classes, probabilities = judge(self.codebook, rows)
+        classes, confidences = likeliest(self.codebook, rows)
         blanks = np.where(missing_cells(rows) == rows.shape[1], np.nan, 0)
-        confidences = probabilities[np.arange(len(classes)), classes]
         return [
             (self.column, classes + blanks),
             (Attribute("confidence", "numeric"), confidences + blanks),
