@@ -222,3 +222,9 @@ def test_a_dask_frame_has_the_kinds_of_the_frame(flags):
     found = LVQ(method="batch").fit(dd.from_pandas(frame, npartitions=4))
     expected = LVQ(method="batch").fit(flags.astype(float))
     assert np.array_equal(found.cluster_centers_, expected.cluster_centers_)
+
+
+def test_a_files_last_column_of_booleans_is_not_taken_for_the_class(flags, report, tmp_path):
+    flags.to_parquet(tmp_path / "rows.parquet")
+    columns = report("lvq", tmp_path / "rows.parquet")["data"]["attributes"]
+    assert [column["role"] for column in columns] == ["feature"] * 3

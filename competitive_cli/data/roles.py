@@ -19,6 +19,7 @@ from competitive_cli.data.columns import (
     says_prose,
     suggests_id,
 )
+from competitive_cli.data.recast import are_booleans
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
@@ -285,8 +286,9 @@ def _named_class(table: Table, free: list[int], bag: bool) -> int | None:
 
 
 def _only_nominal(table: Table, free: list[int], verdicts: Mapping[int, _Verdict]) -> int | None:
-    """The last column, if no other feature is nominal."""
+    """The last column, if no other feature is nominal. Booleans are 0 and 1, so they are not."""
     nominal = [at for at in free if table.attributes[at].kind == "nominal" and at not in verdicts]
+    nominal = [at for at in nominal if not are_booleans(table.attributes[at].labels)]
     return free[-1] if nominal == free[-1:] else None
 
 
