@@ -36,7 +36,8 @@ class Nearest(NamedTuple):
         return cls(units[kept], distances[kept], rows[kept], most)
 
     def __add__(self, later: Nearest) -> Nearest:  # type: ignore[override]
-        return self.among(*map(np.concatenate, zip(self[:3], later[:3], strict=True)), self.most)
+        units, distances, rows = map(np.concatenate, zip(self[:3], later[:3], strict=True))
+        return self.among(units, distances, rows, self.most)
 
 
 class UnitCounts(NamedTuple):

@@ -167,7 +167,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         self._labels = np.array([numbers[str(label_text(own))] for own in classes.tolist()])
         self._places = np.zeros(len(labels), np.intp)
         self._places[self._labels] = np.arange(len(classes))
-        vars(self).update(
+        self.__dict__.update(
             prototypes_=model.encoding.decode(codebook.weights),
             prototype_classes_=classes[self._places[codebook.classes]],
             relevances_=relevances(model),

@@ -90,7 +90,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
 
     def _adopt(self, model: Model, table: Table | None = None) -> None:
         super()._adopt(model, table)
-        vars(self)["cluster_centers_"] = model.encoding.decode(model.codebook.weights)
+        self.__dict__["cluster_centers_"] = model.encoding.decode(model.codebook.weights)
         self._n_features_out = len(model.codebook.weights)
 
     def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
