@@ -22,7 +22,7 @@ SEGMENTS = "datasets/segment-challenge.arff"
 PLANES = ["region-centroid-row", "intensity-mean", "saturation-mean", "hue-mean"]
 TRAININGS = [
     f"som {SEGMENTS} --width 18 --height 14 --topology hexagonal --clusters 6 --save map.json"
-    " -o report.html",
+    " -o report.html --examples 3",
     "som datasets/iris.arff --width 7 --height 5 --method batch --clusters 3 --save iris.json",
     f"classify {SEGMENTS} --algorithm gmlvq --prototypes 2 --cv 0 --save classifier.json",
     "classify datasets/made-up-subjects.csv --cv 0 --save text.json",

@@ -1,6 +1,7 @@
 """The HTML report, as a file and in a real browser."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -10,7 +11,7 @@ from awkward import LABELS, NAMES, write_awkward
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
-from competitive_cli import SOM, load, read
+from competitive_cli import SOM, InputError, LVQClassifier, load, read
 from competitive_cli.render.formats import layout_of
 from competitive_cli.render.sections import Grid
 
@@ -67,7 +68,9 @@ def click_at(page, lattice, unit):
 @pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])
 def test_a_click_shows_that_units_profile_and_nearest_rows(opened, datasets, tmp_path, topology):
     iris, saved = datasets / "iris.arff", tmp_path / "map.json"
-    with opened("som", iris, *MAP, "--topology", topology, "--save", saved) as page:
+    with opened(
+        "som", iris, *MAP, "--topology", topology, "--save", saved, "--examples", 3
+    ) as page:
         som, rows = load(saved), read(iris)
         numbers = rows.values[:, :4]
         halves = np.ptp(numbers, axis=0) / 2
@@ -125,7 +128,8 @@ def test_the_keyboard_reaches_the_map_and_moves_over_it(opened, datasets, flags,
     "command", ["som --clusters 2", "lvq", "classify --cv 0", "sweep lvq --clusters 2,3", "inspect"]
 )
 def test_a_files_text_stays_text_and_fits_a_narrow_screen(opened, tmp_path, command):
-    with opened(*command.split(), write_awkward(tmp_path / "a.csv"), width=360) as page:
+    rows = [] if command == "inspect" else ["--examples", 3, "--id", "id"]
+    with opened(*command.split(), write_awkward(tmp_path / "a.csv"), *rows, width=360) as page:
         assert page.locator("img").count() == 0
         assert page.locator("script:not([type])").count() == 0
         assert NAMES[0] in page.inner_text("main")
@@ -162,9 +166,48 @@ def test_the_tables_are_those_of_the_text_report(complearn, report, datasets, co
 
 def test_columns_left_out_of_training_are_not_embedded(complearn, tmp_path):
     data = write_awkward(tmp_path / "a.csv")
-    assert "secret0" in complearn("som", data, "--format", "html").out
-    page = complearn("som", data, "--ignore", "private", "--format", "html").out
+    arguments = ["som", data, "--examples", 3, "--format", "html"]
+    assert "secret0" in complearn(*arguments).out
+    page = complearn(*arguments, "--ignore", "private").out
     assert "secret" not in page and "at most 3 rows of the data per unit" in page
+
+
+@pytest.fixture
+def people(tmp_path):
+    rows = [f"M{at:03},person{at}@example.org,{at}.625,{'ab'[at > 14]}\n" for at in range(30)]
+    (tmp_path / "people.csv").write_text("member,email,spend,class\n" + "".join(rows))
+    return tmp_path / "people.csv"
+
+
+@pytest.mark.parametrize(
+    "command", ["som", "lvq", "classify --cv 0", "sweep lvq --clusters 2,3", "report"]
+)
+def test_a_page_holds_rows_on_request_and_only_the_ids_that_were_named(
+    command, opened, complearn, people
+):
+    arguments = [*command.split(), people, "--id", "member"]
+    if command == "report":
+        complearn("lvq", people, "--id", 1, "--save", model := people.with_name("model.json"))
+        arguments = [command, model, people]
+    with opened(*arguments) as page:
+        assert "holds no rows of the data" in page.inner_text("#explorer")
+        assert not re.search(r'M0\d\d|@example|"nearest":', page.content())
+    with opened(*arguments, "--examples", 2) as page:
+        head = page.locator("#nearest thead th").all_inner_texts()
+        assert head == ["Row", "Distance", "member", "class", "spend"]
+        assert page.locator("#nearest tbody tr").count() == 2
+        assert "@example" not in page.content()
+
+
+def test_examples_are_for_the_page_alone(complearn, refusal, people):
+    model = people.with_name("model.json")
+    assert "--examples is for the HTML" in refusal("lvq", people, "--examples", 2, "--save", model)
+    assert not model.exists()
+    report = LVQClassifier(cv=0).fit(read(people)).report()
+    page = complearn("classify", people, "--cv", 0, "--examples", 1, "--format", "html").out
+    assert report.render("html", examples=1) == page
+    with pytest.raises(InputError, match="`examples` is for the HTML"):
+        report.render("json", examples=1)
 
 
 def test_the_same_page_from_any_threads_and_from_python(complearn, datasets, tmp_path):
@@ -180,7 +223,7 @@ def test_the_same_page_from_any_threads_and_from_python(complearn, datasets, tmp
 def test_a_30_by_30_map_is_under_5_megabytes(complearn, tmp_path, rows, attributes):
     values = np.random.default_rng(0).random((rows, attributes), np.float32)
     np.save(tmp_path / "rows.npy", values)
-    size = ["--width", 30, "--height", 30, "--epochs", 1, "--no-stats"]
+    size = ["--width", 30, "--height", 30, "--epochs", 1, "--no-stats", "--examples", 3]
     page = complearn("som", tmp_path / "rows.npy", *size, "--format", "html").out
     assert len(page.encode()) < 5_000_000
     assert "100 of 900 columns; the text report has them all" in page

@@ -4,9 +4,10 @@ from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.report import with_lists
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import write_report
+from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.cli.scoring import saved_model, scoring_parameters, table_for
 from competitive_cli.jobs import report_on
+from competitive_cli.options.page import PageOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.outputs import tell
 from competitive_cli.render.formats import FORMATS
@@ -14,7 +15,7 @@ from competitive_cli.render.formats import FORMATS
 
 @parameters.command(
     "Report on any data, by a saved model.",
-    *scoring_parameters(*parameters.output_parameters(FORMATS)),
+    *scoring_parameters(*parameters.output_parameters(FORMATS), *parameters.flags(PageOptions)),
 )
 def command(**values: Any) -> None:
     """\b
@@ -25,6 +26,7 @@ def command(**values: Any) -> None:
     Print the report that training prints, for the rows of DATA, without training again. MODEL is
     a file that --save wrote. On the training data, the numbers are those of training.
     """
+    chosen_format(values)
     model, sha256 = saved_model(values)
     with table_for(model, values["data"], values) as table:
         with progress_bar("Measuring") as progress:

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.cli.parameters import options_from
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
+from competitive_cli.options.page import PageOptions
 from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
 
@@ -28,7 +30,9 @@ def chosen_format(values: Mapping[str, Any]) -> str:
         remedy = "use one of those, or --assignments FILE.csv for each row's answer"
         remedy = remedy if "assignments" in values else "use one of those"
         raise InputError(f"a report is written as .txt, .json, .csv, .md or .html; {remedy}", path)
-    return values["form"] or format_of(path) or "text"
+    form = values["form"] or format_of(path) or "text"
+    options_from(PageOptions, values).require_page(form)
+    return form
 
 
 def write_report(
@@ -38,6 +42,7 @@ def write_report(
     table: Table | None = None,
 ) -> None:
     """Given the model and its table, which must still be open, a page has a map to explore."""
+    examples = options_from(PageOptions, values).examples
     with progress_bar("Writing the report"):
-        text = render(report, chosen_format(values), model, table)
+        text = render(report, chosen_format(values), model, table, examples)
     write_text(values["output"], text)

@@ -22,6 +22,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.jobs import train_and_report
 from competitive_cli.model import Model
+from competitive_cli.options.page import PageOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.outputs import check_outputs
@@ -33,6 +34,7 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
         data_argument(),
         *flags(options),
         *output_parameters(FORMATS),
+        *flags(PageOptions),
         file_option("--save", help="Write the model here, for predict, report and plot."),
         file_option("--assignments", help="Write each row's answer here: .csv, .json or .arff."),
         with_columns_option(),
