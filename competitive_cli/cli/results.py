@@ -11,7 +11,7 @@ from competitive_cli.cli.progress import progress_bar
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
-from competitive_cli.options.page import PageOptions
+from competitive_cli.options.running import PageOptions
 from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
 

@@ -22,8 +22,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.jobs import train_and_report
 from competitive_cli.model import Model
-from competitive_cli.options.page import PageOptions
-from competitive_cli.options.running import RunOptions
+from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.outputs import check_outputs
 from competitive_cli.render.formats import FORMATS

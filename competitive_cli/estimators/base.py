@@ -37,10 +37,9 @@ from competitive_cli.jobs import report_on
 from competitive_cli.model import Model
 from competitive_cli.modelfile import save_model
 from competitive_cli.options.declare import Option, declared
-from competitive_cli.options.page import PageOptions
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
-from competitive_cli.options.running import RunOptions
+from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.render.formats import render
 

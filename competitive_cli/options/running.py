@@ -1,4 +1,5 @@
-"""Options that only say where the work runs. They never change a result, and are not recorded."""
+"""Options that say where the work runs, or what the page holds. They change no figure, and are
+not recorded."""
 
 from __future__ import annotations
 
@@ -47,3 +48,14 @@ class RunOptions(Options):
             raise InputError(f"--memory must be at least 10MB, not {self.memory!r}")
         if self.scheduler is not None and not self.scheduler.strip():
             raise InputError(f"--scheduler needs an address such as tcp://HOST:8786, or {LOCAL}")
+
+
+@dataclass(init=False, eq=False, repr=False)
+class PageOptions(Options):
+    examples: int = option(
+        0, whole(0, 100), "Put this many of each unit's nearest rows in the HTML page."
+    )
+
+    def require_page(self, form: str) -> None:
+        if form != "html":
+            self.refuse(["examples"], f"is for the HTML page, and this report is {form}")
