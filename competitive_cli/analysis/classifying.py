@@ -15,6 +15,7 @@ from competitive_cli.analysis.evaluation import (
     confusion,
     cross_validate,
     evaluation_figures,
+    require_room_to_count,
     try_on,
 )
 from competitive_cli.analysis.profiles import centre_profiles
@@ -24,15 +25,16 @@ from competitive_cli.analysis.words import telling_words, word_columns
 from competitive_cli.arrays import Array
 from competitive_cli.core.metric import column_relevances
 from competitive_cli.core.rows import Progress, no_progress, part_of
-from competitive_cli.core.verdicts import judge
-from competitive_cli.data.dataset import Dataset, label_numbers
+from competitive_cli.core.verdicts import likeliest
+from competitive_cli.data.dataset import Dataset, label_numbers, label_places
 from competitive_cli.data.files import read
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
 from competitive_cli.data.table import Table, Task
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.classifying import ClassifyOptions
-from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.options.declare import declared
+from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.training.classifying import (
     Examples,
@@ -93,6 +95,9 @@ class _Study:
         examples = training_examples(table, roles, options)
         self.fold = Fold(examples, roles, with_splits(options, len(examples.rows)))
         self.threads = table.blocks.threads
+        tests = split_count(self.fold.options)
+        remedy = "lower --cv or --repeats" if tests > 1 else "test nothing, with --cv 0"
+        require_room_to_count(tests, len(roles.class_labels), remedy)
 
     def count_folds(self, progress: Progress = no_progress) -> int:
         return split_count(self.fold.options) * (self.test is None)
@@ -133,6 +138,9 @@ def classifier_report(model: Model, table: Table, progress: Progress = no_progre
     column, labels = _class_in(model, table)
     evaluation, labelled = None, 0
     if column is not None:
+        # Each thread has a block's matrices under way.
+        tests = min(table.blocks.threads, len(table.blocks.starts))
+        require_room_to_count(tests, len(labels), "use complearn predict")
         work = partial(_count_answers, model, column, labels)
         counts = table.blocks.total(work, lambda rows: progress(rows / len(table)))
         labelled = int(counts[2].sum())
@@ -156,7 +164,8 @@ def _class_in(model: Model, table: Table) -> tuple[int | None, list[str]]:
     if own is None:
         message = f"the class column {names[column]!r} has many values that training never saw"
         raise InputError(message, table.name)
-    return column, list(dict.fromkeys([*labels, *own]))
+    places = zip(own, label_places(own, labels), strict=True)
+    return column, [*labels, *(label for label, place in places if place < 0)]
 
 
 def _majority(model: Model) -> int:
@@ -171,13 +180,13 @@ def _count_answers(
     true = label_numbers(block, column, labels)
     tested = np.flatnonzero((true >= 0) & (block.weights is None or block.weights > 0))
     block, true = block[tested], true[tested]
-    found = judge(model.codebook, model.encoding.encode(block)).classes
+    found = likeliest(model.codebook, model.encoding.encode(block))[0]
     ways = ((found, block.weights), (_majority(model), block.weights), (found, None))
     return np.array([confusion(true, answers, weights, len(labels)) for answers, weights in ways])
 
 
 def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyOptions) -> Table:
-    """Read so that its columns mean what they do in the training rows."""
+    """Read under the same options, and so that its columns mean what they do in training."""
     kinds = {
         name: kind
         for name, kind, _ in training.attributes
@@ -186,9 +195,9 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     labels = {
         name: own if kinds.get(name) == "nominal" else () for name, _, own in training.attributes
     }
-    reading = ColumnOptions(
-        missing=options.missing, header=options.header, trained=options, known_labels=labels
-    )
+    # They are not passed as `given`, so those that are not for this file's format are no error.
+    same = {own.name: getattr(options, own.name) for own in declared(FileOptions).values()}
+    reading = ColumnOptions(**same, trained=options, known_labels=labels)
     return Table.of(read([path], reading, kinds, training.blocks.threads, training.folder))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from competitive_cli.analysis.census import Census
 from competitive_cli.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.metric import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
@@ -22,6 +23,8 @@ from competitive_cli.model import Model, encoded
 
 _MOST_SAMPLE_CELLS = 2**24
 _PERPLEXITY = 30
+# Beyond these, sums of squares leave the range of a float64, and of t-SNE's float32.
+_FURTHEST, _FURTHEST_FOR_TSNE = 1e141, 1e17
 
 
 class Sample(NamedTuple):
@@ -36,14 +39,20 @@ class Embedding(NamedTuple):
     shares: Array | None  # of the first one's variance, along each axis
 
 
-def sample_of(model: Model, table: Table, most: int, chance: Chance) -> Sample:
+def sample_of(model: Model, table: Table, most: int, chance: Chance, tsne: bool = False) -> Sample:
     """Up to `most` rows from all over the table, without those that have no known value."""
     census = Census(model, table)
     if not model.encoding.sparse:
         most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
-    rows = table.take(chance.spread(len(table), most))
+    numbers = chance.spread(len(table), most)
+    rows = table.take(numbers)
     matrix = encoded(model.encoding, rows)
     values = matrix.values.astype(float)
+    far, columns = (abs(values) > (_FURTHEST_FOR_TSNE if tsne else _FURTHEST)).nonzero()
+    if len(far):
+        place = f"row {numbers[far[0]] + 1}, column {model.encoding.column_names()[columns[0]]!r}"
+        message = f"{place}: the number is too far out to draw; correct it, or drop the row"
+        raise InputError(message, table.name)
     winners = matrix.blanked(census.search.winners(values))
     classes = np.full(len(rows), -1)
     if census.class_labels:
@@ -74,7 +83,8 @@ def by_components(matrices: Sequence[Matrix]) -> Embedding:
     means, axes, deviations = principal_plane(Rows(first), Space.plain(first.shape[1], gaps=False))
     squares = (first * first).sum() if is_sparse(first) else ((first - means) ** 2).sum()
     variance = squares / first.shape[0] - is_sparse(first) * (means * means).sum()
-    places = [matrix @ axes.T - axes @ means for matrix in matrices]
+    with one_blas_thread():
+        places = [matrix @ axes.T - axes @ means for matrix in matrices]
     return Embedding(places, np.minimum(1, deviations**2 / (variance or 1)))
 
 
@@ -100,7 +110,7 @@ def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
         random_state=seed,
     )
     # Its sums depend on the number of threads.
-    with threadpool_limits(1):
+    with one_blas_thread(), threadpool_limits(1):
         places = tsne.fit_transform(points)
     ends = np.cumsum([matrix.shape[0] for matrix in matrices])
     return Embedding(np.split(places.astype(float), ends[:-1]), None)

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.arrays import Array, Matrix
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.labelled import Labelled, Prototypes
-from competitive_cli.core.measuring import pieces
+from competitive_cli.core.measuring import all_distances
 from competitive_cli.core.metric import filled, missing_cells, project, unit_rows
 
 _LEAST_DISTANCE = 1e-290
 _SHARPNESS_RANGE = (0.01, 1000.0)
 _HALVINGS = 12
+_MOST_CELLS_AT_ONCE = 2**20
 
 
 class Verdicts(NamedTuple):
@@ -29,16 +31,8 @@ class Verdicts(NamedTuple):
 def prototype_distances(codebook: Codebook, values: Matrix) -> Iterator[tuple[Array, Array]]:
     """The rows in pieces: their numbers, and [row][prototype] distances, squared if Euclidean."""
     assert codebook.classes is not None
-    values, weights = values.astype(float, copy=False), codebook.weights
-    if codebook.distance == "euclidean" and not is_sparse(values):
-        # Distances come from products, which would lose their digits far from the origin.
-        centre = weights.mean(axis=0)
-        values, weights = values - centre, weights - centre
-    prototypes = Prototypes(weights, codebook.classes, codebook.metric)
-    for piece in pieces(values, prototypes, codebook.distance):
-        with np.errstate(over="ignore", invalid="ignore"):
-            distances = piece.against(prototypes).distances()
-        yield piece.numbers, distances
+    prototypes = Prototypes(codebook.weights, codebook.classes, codebook.metric)
+    return all_distances(values.astype(float, copy=False), prototypes, codebook.distance)
 
 
 def class_distances(codebook: Codebook, values: Matrix) -> Array:
@@ -63,6 +57,18 @@ def judge(codebook: Codebook, values: Matrix) -> Verdicts:
     odds = np.where(tied, codebook.priors / (tied * codebook.priors).max(axis=1)[:, None], odds)
     odds *= codebook.priors > 0
     return Verdicts(odds.argmax(axis=1), odds / odds.sum(axis=1, keepdims=True))
+
+
+def likeliest(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
+    """Each row's class and its probability, in memory that does not grow with the classes."""
+    assert codebook.priors is not None
+    count, step = values.shape[0], max(1, _MOST_CELLS_AT_ONCE // len(codebook.priors))
+    classes, confidences = np.empty(count, np.intp), np.empty(count)
+    for start in range(0, count, step):
+        rows = slice(start, start + step)
+        classes[rows], shares = judge(codebook, values if count <= step else values[rows])
+        confidences[rows] = shares[np.arange(len(shares)), classes[rows]]
+    return classes, confidences
 
 
 def _ratios(distances: Array) -> Array:
@@ -114,6 +120,7 @@ def shared_metric(codebook: Codebook) -> Array | None:
     ):
         return metric
     stacked = metric.reshape(-1, metric.shape[-1]) / (len(metric) if metric.ndim == 3 else 1) ** 0.5
-    _, lengths, axes = np.linalg.svd(stacked, full_matrices=False)
+    with one_blas_thread():
+        _, lengths, axes = np.linalg.svd(stacked, full_matrices=False)
     signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
     return (axes * (lengths * signs)[:, None])[: metric.shape[-2]]
