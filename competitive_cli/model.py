@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.arrays import Array, Matrix
+from competitive_cli.core.cluster_count import CountChoice
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -26,8 +27,8 @@ class Model(NamedTuple):
     history: Sequence[tuple[int, float]] = ()
     # For each cluster, the distance beyond which a row is an outlier.
     outlier_limits: Array | None = None
-    # The score of each number of clusters that `--clusters auto` tried.
-    cluster_scores: Mapping[int, float] | None = None
+    # How `--clusters auto` chose.
+    count_choice: CountChoice | None = None
 
     @property
     def space(self) -> Space:

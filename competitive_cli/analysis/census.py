@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.core.merging import silhouettes
-from competitive_cli.core.rows import Progress, Rows
-from competitive_cli.core.search import Search
+from competitive_cli.core.rows import Progress
+from competitive_cli.core.silhouette import Silhouettes
 from competitive_cli.core.tally import Errors, add_fields
 from competitive_cli.data.dataset import Dataset, label_numbers
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
@@ -37,8 +36,7 @@ class Census:
     def __init__(self, model: Model, table: Table) -> None:
         self.encoding, self.codebook = model.encoding, model.codebook
         self.search = model.search()
-        merged = self.codebook.merged_centres
-        self.merged_search = None if merged is None else Search(merged, model.space)
+        self.silhouettes = Silhouettes(self.codebook, model.space)
         self.columns = model.encoding.columns_in(table.attributes, table.name)
         nominal = [at for at in self.columns if table.attributes[at].kind == "nominal"]
         self.slots = LabelSlots(table.attributes, nominal)
@@ -59,16 +57,11 @@ class Census:
         return Counts(
             Errors.of(winners, distances[0], rows.weights, len(self.codebook.weights)),
             float(torn),
-            self._silhouette(rows, distances, masses),
+            float((self.silhouettes(rows.values, winners, distances) * masses).sum()),
             self.class_counts(block, winners),
             self.slots.count(block, clusters, count, weighted=True),
             summarise(block, True, clusters, count),
         )
-
-    def _silhouette(self, rows: Rows, distances: Array, masses: Array) -> float:
-        if self.merged_search:
-            distances = self.merged_search.nearest(rows.values, 2)[1]
-        return float((silhouettes(distances) * masses).sum()) if len(distances) > 1 else np.nan
 
     def class_counts(self, block: Dataset, winners: Array) -> Array:
         units, classes = len(self.codebook.weights), len(self.class_labels)

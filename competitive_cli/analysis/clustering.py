@@ -57,9 +57,10 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
     report["data"]["unclustered"] = len(table) - int(sizes.sum())
     report["data"]["words"] = len(word_columns(model))
     report["clusters"] = clusters
-    if model.cluster_scores:
-        scores = model.cluster_scores.items()
-        report["cluster_scores"] = [{"clusters": k, "silhouette": score} for k, score in scores]
+    if model.codebook.clusters is not None:
+        report["merged_by"] = model.codebook.merged_by
+    if model.count_choice and model.count_choice.silhouettes:
+        report |= model.count_choice.as_dict()
     if model.codebook.lattice:
         report["map"] = _map(model.codebook, census, counts)
     report["quality"] = quality_figures(model, counts)

@@ -16,6 +16,7 @@ class Codebook(NamedTuple):
     clusters: Array | None = None
     # The centres of the merged clusters: [cluster][encoded column].
     merged_centres: Array | None = None
+    merged_by: str = "kmeans"
     # A classifier's: each unit's class, in rising order, as a place among the class labels.
     classes: Array | None = None
     # Each class's share of the training rows.

@@ -1,70 +1,146 @@
-"""From many units to a few clusters, and how many clusters the rows show."""
+"""From the many units of a map to a few clusters. docs/algorithms.md gives the reasons."""
 
 from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.arrays import Array
+from competitive_cli.core import linkage
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.kmeans import Starts, best_means
-from competitive_cli.core.rows import Progress, Rows, Space
+from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
+from competitive_cli.core.tally import means_of, sum_by_unit
+from competitive_cli.core.unit_graph import UnitGraph, link_units
 
+# Agglomeration takes the square of this in time and memory, so more units are first pooled.
+_MOST_NODES = 1000
 _RESTARTS = 20
-_TRIAL_RESTARTS = 4
-_FEWEST_TRIED = 12
-_MOST_TRIED = 60
-_PATIENCE = 5
+# K-means gives way to a cut that is this many times as good; links that are chance add this much.
+_BETTER_CUT, _CHANCE_CUT = 1.4, 0.02
+# Any cut gives way to one whose leakiest cluster leaks this many times less.
+_TIGHTER_CUT, _TIGHTER_AT_A_GAP = 3.0, 1.5
+CHANCE_LEAK = 0.01
 
 
-def merge_units(
+class Merged(NamedTuple):
+    clusters: Array  # of each unit, numbered in the order of their first units
+    centres: Array
+    method: str
+
+
+class Cut(NamedTuple):
+    groups: Array  # of each node
+    method: str
+
+
+def merge_by_kmeans(
     weights: Array, masses: Array, count: int, space: Space, chance: Chance
-) -> tuple[Array, Array]:
-    """Each unit's cluster and the clusters' centres, by k-means over the weighted units.
-
-    Clusters are numbered in the order of their first units.
-    """
+) -> Merged:
     # An empty unit weighs next to nothing, so it only gets a cluster of its own when it must.
     units = Rows(weights, masses + 1e-9 * masses.mean())
     space = space._replace(gaps=False)
     centres = best_means(units, space, Starts("kmeans++", count, _RESTARTS), chance)
-    clusters = Search(centres, space).winners(weights)
-    firsts = np.full(count, len(weights))
-    np.minimum.at(firsts, clusters, np.arange(len(weights)))
+    return _numbered(Search(centres, space).winners(weights), centres, "kmeans")
+
+
+def _numbered(clusters: Array, centres: Array, method: str) -> Merged:
+    firsts = np.full(len(centres), len(clusters))
+    np.minimum.at(firsts, clusters, np.arange(len(clusters)))
     order = np.argsort(firsts, kind="stable")
-    return np.argsort(order).astype(np.int32)[clusters], centres[order]
+    return Merged(np.argsort(order).astype(np.int32)[clusters], centres[order], method)
 
 
-def silhouettes(distances: Array) -> Array:
-    """From each row's two least distances to a centre: 1 on a centre, 0 halfway between two."""
-    nearest, next_nearest = distances
-    apart = (next_nearest > 0) & np.isfinite(next_nearest)
-    return 1 - np.divide(nearest, next_nearest, out=np.ones_like(nearest), where=apart)
+class Hierarchies:
+    """The trees of a map's nodes, which are its units that hold rows, or pools of those.
 
-
-def score_counts(
-    points: Rows, rows: Rows, space: Space, chance: Chance, progress: Progress, labels: bool
-) -> dict[int, float]:
-    """The mean silhouette of `rows` when `points` are put in 2, 3, ... clusters.
-
-    More clusters are tried while the score still rises, up to one for every few rows: beyond
-    that, rows are their own centres and the score means nothing. If the rows have `labels`, it
-    rises until each combination of them is a cluster, so that is not waited for.
+    `method` is a linkage, "graph", or "auto" for all that can follow the map's gaps. `rows` is a
+    sample that links the nodes.
     """
-    most = min(_FEWEST_TRIED if labels else _MOST_TRIED, len(points), max(2, len(rows) // 5))
-    scores: dict[int, float] = {}
-    for count in range(2, most + 1):
-        starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
-        centres = best_means(points, space, starts, chance, tolerance=1e-3)
-        distances = Search(centres, space).nearest(rows.values, 2)[1]
-        scores[count] = float(np.average(silhouettes(distances), weights=rows.weights))
-        progress(min(1, count / _FEWEST_TRIED))
-        if count >= max(_FEWEST_TRIED, best_count(scores) + _PATIENCE):
-            break
-    return scores
 
+    def __init__(
+        self, weights: Array, masses: Array, rows: Rows, space: Space, method: str, chance: Chance
+    ) -> None:
+        self.units, self.rows, self.space, self.method = Rows(weights, masses), rows, space, method
+        nodes = weights[masses > 0]
+        if len(nodes) > _MOST_NODES:
+            starts = Starts("sample", _MOST_NODES // 2, 1)
+            nodes = best_means(Rows(nodes), space._replace(gaps=False), starts, chance, 1e-2)
+        nearest = Search(nodes, space).winners(weights)
+        self.nodes = nodes[np.bincount(nearest, masses, len(nodes)) > 0]
+        self.search = Search(self.nodes, space)
+        self.node_of = self.search.winners(weights)
+        self.shares = np.bincount(self.node_of, masses) / masses.sum()
 
-def best_count(scores: dict[int, float], labels: bool = False) -> int:
-    """With `labels`, a score that is still rising at the last count tried is no sign of groups."""
-    peaks = [count for count in scores if scores[count] >= scores.get(count + 1, np.inf)]
-    return max(peaks if labels and peaks else scores, key=scores.__getitem__, default=1)
+    def merged(self, count: int, kmeans: Merged | None = None, at_a_gap: bool = False) -> Merged:
+        """The best cut into `count` clusters, or `kmeans` if none is clearly better.
+
+        Where the count was chosen `at_a_gap`, it takes less to be better by leaking less.
+        """
+        cuts = self.cuts(count)
+        best = cuts[0]
+        if len(cuts) > 1:
+            best = max((cut for cut in cuts if cut.method == "graph"), key=self._worth)
+            if kmeans:
+                rival = Cut(kmeans.clusters[self._heaviest_units], kmeans.method)
+                best = best if self._worth(best) > _BETTER_CUT * self._worth(rival) else rival
+            tightest = min(cuts, key=self.leak)
+            tighter = _TIGHTER_AT_A_GAP if at_a_gap else _TIGHTER_CUT
+            if self.leak(best) + CHANCE_LEAK > tighter * (self.leak(tightest) + CHANCE_LEAK):
+                best = tightest
+        return kmeans if kmeans and best.method == kmeans.method else self.as_merged(best)
+
+    def as_merged(self, cut: Cut) -> Merged:
+        clusters, count = cut.groups[self.node_of].astype(np.int32), cut.groups.max() + 1
+        sums = sum_by_unit(self.units, clusters, count, self.space._replace(gaps=False))
+        return _numbered(clusters, means_of(sums, self.nodes[:count]), cut.method)
+
+    def cuts(self, count: int) -> list[Cut]:
+        return [Cut(linkage.cut_tree(steps, count), method) for steps, method in self._trees]
+
+    def leak(self, cut: Cut) -> float:
+        """The links that leave a cluster, over its share of the rows, for the worst cluster."""
+        shares = np.bincount(cut.groups, self.shares)
+        return float((self._graph.soft.leaving(cut.groups) / np.where(shares, shares, 1)).max())
+
+    def _worth(self, cut: Cut) -> float:
+        """High for few links cut and even clusters: cutting off a splinter costs nothing."""
+        apart = 1 - float((np.bincount(cut.groups, self.shares) ** 2).sum())
+        links = float(self._graph.runners_up.leaving(cut.groups).sum())
+        return apart**3 / (links + _CHANCE_CUT * apart) if apart > 0 else 0.0
+
+    @cached_property
+    def _heaviest_units(self) -> Array:
+        """A unit to stand for each node."""
+        order = np.argsort(self.units.masses(), kind="stable")
+        units = np.zeros(len(self.nodes), np.intp)
+        units[self.node_of[order]] = order
+        return units
+
+    @cached_property
+    def _graph(self) -> UnitGraph:
+        return link_units(self.search, self.rows)
+
+    @cached_property
+    def _trees(self) -> list[tuple[Array, str]]:
+        apart, both = self.search.distances(self.nodes), np.outer(self.shares, self.shares)
+        if self.method == "ward":
+            return [
+                (linkage.agglomerate(apart**2 * both, self.shares, linkage.ward_linkage), "ward")
+            ]
+        trees = []
+        if self.method != "average":
+            # Groups that no row links are joined last, the nearest first.
+            pull = both / ((apart / (apart.mean() or 1)) ** 2 + 1e-3) ** 2
+            np.fill_diagonal(pull, 0)
+            for links in self._graph.wide, self._graph.soft:
+                pairs = links.matrix(len(apart)) + 1e-6 * pull / pull.sum()
+                for rule in linkage.average_linkage, linkage.geometric_linkage:
+                    trees.append((linkage.agglomerate(pairs, self.shares, rule), "graph"))
+        if self.method != "graph":
+            sizes = np.ones(len(apart))
+            trees.append((linkage.agglomerate(-apart, sizes, linkage.average_linkage), "average"))
+        return trees

@@ -267,7 +267,7 @@ class _Binding:
         features[columns] = np.arange(len(columns))
         limits = np.tile([-np.inf, np.inf], (len(features), 1))
         limits[columns] = [each.limits or (-np.inf, np.inf) for each in self.encoding.features]
-        return features, *limits.T.copy()
+        return features, limits[:, 0].copy(), limits[:, 1].copy()
 
     def _label_tables(self, block: Dataset) -> tuple[Array, ...]:
         """The arguments of `kernels.spread_labels` that describe the block's nominal cells."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,13 @@ class Taming(NamedTuple):
     high: float = math.inf
     origin: float = 0.0
     cofactor: float = 0.0
+
+    def as_dict(self) -> dict[str, Any]:
+        """As reports and model files have it."""
+        clip = {"low": self.low, "high": self.high}
+        clip = {end: bound for end, bound in clip.items() if math.isfinite(bound)}
+        log = {"origin": self.origin, "cofactor": self.cofactor}
+        return ({"clip": clip} if clip else {}) | ({"log": log} if self.cofactor else {})
 
 
 def tamed(values: Array, tamings: Array, places: Array | None = None) -> Array:

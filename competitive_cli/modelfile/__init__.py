@@ -20,7 +20,7 @@ from competitive_cli.modelfile.parts import model_document, model_from
 from competitive_cli.outputs import write_text
 
 MODEL_FORMAT = "complearn-model"
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 
 _HEAD_BYTES = 4096
 _HOW_TO_SAVE = "som, lvq and classify write one with --save"
@@ -36,7 +36,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def model_text(model: Model) -> str:
-    document = {"format": MODEL_FORMAT, "version": MODEL_VERSION} | model_document(model)
+    # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
+    version = MODEL_VERSION if len(model.encoding.tamed_columns) else 1
+    document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
     return as_json(document | {"checksum": _checksum(document)})
 
 

@@ -9,16 +9,18 @@ from typing import Any, get_args
 
 import numpy as np
 
+from competitive_cli.core.cluster_count import CountChoice
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Role, Roles
+from competitive_cli.data.taming import Taming, tamed
 from competitive_cli.errors import InputError
 from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.model import Model
 from competitive_cli.modelfile.fields import DamageError, Fields, matrix_rows
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
-from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.options.clustering import MERGERS, ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.options.declare import declared, without_idle_options
 from competitive_cli.options.training import TrainingOptions
 
@@ -30,7 +32,7 @@ _OPTIONS: dict[str, type[TrainingOptions]] = {
 
 
 def model_document(model: Model) -> Document:
-    limits, scores = model.outlier_limits, model.cluster_scores
+    limits, choice = model.outlier_limits, model.count_choice
     return {
         "command": model.options.command,
         "given": _options_document(model.options, model.options.given),
@@ -40,7 +42,7 @@ def model_document(model: Model) -> Document:
         "features": [_feature_document(feature) for feature in model.encoding.features],
         "codebook": _codebook_document(model.codebook),
         "outlier_limits": None if limits is None else limits.tolist(),
-        "cluster_scores": [{"clusters": k, "silhouette": s} for k, s in (scores or {}).items()],
+        **(choice.as_dict() if choice else {"cluster_scores": []}),
         "history": {
             "epochs": [int(epoch) for epoch, _ in model.history],
             "errors": [float(error) for _, error in model.history],
@@ -59,15 +61,26 @@ def model_from(document: Fields) -> Model:
     limits = None
     if isinstance(options, ClusterOptions):
         limits = document.numbers("outlier_limits", len(codebook.centres))
-    scores = {
-        score.whole("clusters"): score.number("silhouette")
-        for score in document.objects("cluster_scores")
-    }
+    choice = _count_choice(document, len(codebook.centres))
     history = document.object("history")
     epochs = history.indices("epochs", None, 2**53).tolist()
     errors = history.numbers("errors", len(epochs)).tolist()
     steps = list(zip(epochs, errors, strict=True))
-    return Model(options, roles, encoding, codebook, steps, limits, scores or None)
+    return Model(options, roles, encoding, codebook, steps, limits, choice)
+
+
+def _count_choice(document: Fields, count: int) -> CountChoice | None:
+    scores = {score.whole("clusters"): score for score in document.objects("cluster_scores")}
+    silhouettes = {tried: score.number("silhouette") for tried, score in scores.items()}
+    if not document.has("cluster_choice"):
+        return CountChoice(count, silhouettes, distinct=None) if scores else None
+    leaks = None
+    if any(score.has("leak") for score in scores.values()):
+        leaks = {tried: score.number("leak") for tried, score in scores.items()}
+    choice = document.object("cluster_choice")
+    close = choice.indices("close", None, 2**53).tolist()
+    distinct = choice.switch("distinct") if choice.has("distinct") else None
+    return CountChoice(count, silhouettes, leaks, close, distinct)
 
 
 def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
@@ -154,6 +167,12 @@ def _feature_document(feature: Feature) -> Document:
         document["weighting"] = feature.weighting
     if feature.kind == "nominal":
         document["labels"] = list(feature.labels)
+    if feature.taming:
+        document |= feature.taming.as_dict()
+    if feature.limits:
+        document["limits"] = dict(zip(("low", "high"), feature.limits, strict=True))
+    if feature.muted:
+        document["muted"] = feature.muted
     return document
 
 
@@ -168,7 +187,31 @@ def _feature(fields: Fields) -> Feature:
         fields.require(feature.labels, "labels", "one or more")
     if fields.has("weighting"):
         feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
+    if fields.has("muted"):
+        feature = feature._replace(muted=fields.word("muted", ("constant", "unrelated")))
+    if kind == "numeric" and fields.has("limits"):
+        feature = feature._replace(limits=_ends(fields, "limits"))
+    if kind == "numeric" and (fields.has("clip") or fields.has("log")):
+        feature = feature._replace(taming=_taming(fields))
     return feature
+
+
+def _taming(fields: Fields) -> Taming:
+    taming = Taming(*_ends(fields, "clip")) if fields.has("clip") else Taming()
+    if not fields.has("log"):
+        return taming
+    log = fields.object("log")
+    log.require(log.number("cofactor") > 0, "cofactor", "above 0")
+    return taming._replace(origin=log.number("origin"), cofactor=log.number("cofactor"))
+
+
+def _ends(fields: Fields, key: str) -> tuple[float, float]:
+    """Null leaves an end open."""
+    ends = fields.object(key)
+    low = ends.number("low") if ends.has("low") else -math.inf
+    high = ends.number("high") if ends.has("high") else math.inf
+    ends.require(low <= high, "high", "no less than low")
+    return low, high
 
 
 def _text_feature(name: str, fields: Fields) -> Feature:
@@ -188,7 +231,10 @@ def _encoding(document: Fields, roles: Roles) -> Encoding:
     agree = names and names == roles.named("feature")
     document.require(agree, "features", "the columns whose role is feature")
     encoding = Encoding(features, document.switch("sparse"))
-    shifted = encoding.sparse and encoding.offsets.any()
+    shifted = (
+        encoding.sparse
+        and (encoding.offsets != tamed(0 * encoding.offsets, encoding.tamings)).any()
+    )
     document.require(not shifted, "sparse", "false where a feature has an offset")
     words = encoding.has_text or encoding.weighting
     document.require(encoding.sparse or not words, "sparse", "true where there are words")
@@ -201,6 +247,7 @@ def _codebook_document(codebook: Codebook) -> Document:
     if codebook.clusters is not None:
         document["clusters"] = codebook.clusters.tolist()
         document["merged_centres"] = matrix_rows(codebook.centres)
+        document["merged_by"] = codebook.merged_by
     if codebook.classes is not None and codebook.priors is not None:
         document["classes"] = codebook.classes.tolist()
         document["priors"] = codebook.priors.tolist()
@@ -245,4 +292,6 @@ def _codebook(fields: Fields, options: TrainingOptions, width: int) -> Codebook:
         centres = fields.matrix("merged_centres", None, width)
         clusters = fields.indices("clusters", units, len(centres))
         codebook = codebook._replace(clusters=clusters, merged_centres=centres)
+        if fields.has("merged_by"):
+            codebook = codebook._replace(merged_by=fields.word("merged_by", MERGERS))
     return codebook

@@ -12,8 +12,10 @@ from competitive_cli.options.training import TrainingOptions
 
 UNITS = whole(1, MAX_UNITS)
 UNITS_OR_AUTO = whole(1, MAX_UNITS, "auto")
+CLUSTERS = UNITS_OR_AUTO._replace(spans=True)
 SIGMA = Values(float, low=0.001, high=MAX_UNITS)
 STARTS = ("center", "random", "sample", "pca")
+MERGERS = ("kmeans", "average", "ward", "graph")
 
 SIDE = 2
 SOM_RATE = 1.0
@@ -65,14 +67,15 @@ class SomOptions(ClusterOptions):
     )
     clusters: int | str | None = option(
         None,
-        UNITS_OR_AUTO,
-        "Merge the units into this many clusters.",
+        CLUSTERS,
+        "Merge the units into this many clusters; auto chooses, and 3..8 chooses among those.",
+        metavar="N|auto|LOW..HIGH",
         keyword="n_clusters",
         usual="each unit is a cluster",
     )
     merge: str | None = option(
         None,
-        one_of("auto", "kmeans", "average", "ward", "graph"),
+        one_of("auto", *MERGERS),
         "How units are merged; auto follows the map's gaps where it has any.",
         usual="auto",
     )
@@ -150,7 +153,13 @@ class LvqOptions(ClusterOptions):
     command = "lvq"
     online_keys = ("learning_rate",)
 
-    clusters: int | str = option(2, UNITS_OR_AUTO, "How many clusters.", keyword="n_clusters")
+    clusters: int | str = option(
+        2,
+        CLUSTERS,
+        "How many clusters; auto chooses, and 3..8 chooses among those.",
+        metavar="N|auto|LOW..HIGH",
+        keyword="n_clusters",
+    )
     init: str = option(
         "auto", one_of("auto", "kmeans++", *STARTS), "Where units start; auto is kmeans++."
     )
@@ -166,5 +175,10 @@ class LvqOptions(ClusterOptions):
 
     def check(self) -> None:
         super().check()
-        if (self.restarts or 1) > 1 and self.order == "file" and self.init in ("center", "pca"):
-            raise InputError(f"--restarts repeats one run under --init {self.init} --order file")
+        if self.order == "file":
+            self.refuse_same_starts("--order file")
+
+    def refuse_same_starts(self, because: str) -> None:
+        """For training that has nothing random in it but its start."""
+        if (self.restarts or 1) > 1 and self.init in ("center", "pca"):
+            self.refuse(["restarts"], f"repeats one run under --init {self.init} {because}")

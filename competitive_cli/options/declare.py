@@ -21,11 +21,16 @@ class Values(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     low_allowed: bool = True
+    spans: bool = False  # whether LOW..HIGH is a value too
 
     def parse(self, value: Any) -> Any:
         """`value`, typed on a command line or passed from Python, in its own type."""
         if isinstance(value, str) and value.lower() in self.words:
             return value.lower()
+        if self.spans and isinstance(value, str) and (span := span_of(value)):
+            if span.start < 2 or span[-1] > self.high:
+                raise ValueError
+            return f"{span.start}..{span[-1]}"
         value = value.item() if hasattr(value, "item") else value
         if self.type is bool and isinstance(value, bool):
             return value
@@ -44,7 +49,7 @@ class Values(NamedTuple):
         return number
 
     def describe(self) -> str:
-        forms = list(self.words)
+        forms = [*self.words, *["a range such as 3..8"] * self.spans]
         if self.type in (int, float):
             form = "a whole number" if self.type is int else "a number"
             form += f" from {self.low:,}" if self.low_allowed else f" above {self.low:,}"
@@ -54,6 +59,12 @@ class Values(NamedTuple):
         elif self.type is not None:
             forms.insert(0, "true or false" if self.type is bool else "text")
         return " or ".join(filter(None, [", ".join(forms[:-1]), forms[-1]]))
+
+
+def span_of(text: str) -> range | None:
+    """The whole numbers of `LOW..HIGH`, if `text` is that."""
+    low, _, high = text.strip().partition("..")
+    return range(int(low), int(high) + 1) if low.isdecimal() and high.isdecimal() else None
 
 
 TEXT = Values(str)

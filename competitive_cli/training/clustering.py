@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.arrays import Array
-from competitive_cli.core import kmeans, maps, merging
-from competitive_cli.core.batch import draw_sample, sample_size
+from competitive_cli.core import kmeans, maps
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Codebook, Fit
 from competitive_cli.core.lattice import Lattice, shaped_for
@@ -27,11 +26,17 @@ from competitive_cli.limits import require_memory
 from competitive_cli.model import Model
 from competitive_cli.options import clustering as usual
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.training.grouping import (
+    choose_count,
+    counts_to_try,
+    merge_units,
+    survey,
+    with_final_score,
+)
 from competitive_cli.training.prepare import Prepared, prepare, with_usual_encoding
 
 # Rows times units times columns, up to which `--method auto` trains online.
 MOST_ONLINE_WORK = 1_000_000
-_SURVEY_ROWS = 3000
 _MOST_SIDE_RATIO = 4
 _MOST_AUTO_UNITS = 10_000
 _OUTLIER_DEVIATIONS = 3
@@ -50,49 +55,36 @@ def train_clusters(
     options = with_usual_encoding(table, roles, options)
     prepared = prepare(table, roles, options)
     chance = Chance(options.seed)
-    scores = None
-    labels = any(len(each.labels) > 1 for each in prepared.encoding.features)
-    labels = labels and not roles.bag_of_words
+    choice = None
     if isinstance(options, SomOptions):
-        lattice = _lattice(options, prepared, chance)
+        lattice = _lattice(options, prepared)
         options = _resolve_map(options, lattice, prepared)
         fit = _train_map(options, lattice, prepared, chance, progress)
     else:
         assert isinstance(options, LvqOptions)
         lattice = None
-        if options.clusters == "auto":
-            rows = _survey(prepared, chance)
+        if isinstance(options.clusters, str):
             trying, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
-            scores = merging.score_counts(rows, rows, prepared.space, chance, trying, labels)
-            options = replace(options, clusters=merging.best_count(scores, labels))
+            choice = choose_count(prepared, counts_to_try(options.clusters, len(table)), trying)
+            options = replace(options, clusters=choice.clusters)
         options = _resolve_network(options, prepared)
         fit = _train_network(options, prepared, chance, progress)
     codebook = Codebook(fit.weights, prepared.space.distance, lattice)
     errors = _measure(fit, prepared, winners)
     if isinstance(options, SomOptions) and options.clusters:
-        if options.clusters == "auto":
-            units = Rows(fit.weights, errors.weight).informative(prepared.space)
-            rows = _survey(prepared, chance)
-            scores = merging.score_counts(units, rows, prepared.space, chance, no_progress, labels)
-            options = replace(options, clusters=merging.best_count(scores, labels))
-        assert isinstance(options.clusters, int)
-        clusters, centres = merging.merge_units(
-            fit.weights, errors.weight, options.clusters, prepared.space, chance
+        method = options.merge or "auto"
+        (clusters, centres, merged_by), choice = merge_units(
+            fit.weights, errors.weight, options.clusters, method, prepared, chance
         )
-        codebook = codebook._replace(clusters=clusters, merged_centres=centres)
+        options = replace(options, clusters=len(centres), merge=method)
+        codebook = codebook._replace(clusters=clusters, merged_centres=centres, merged_by=merged_by)
         errors = Errors(*(np.bincount(clusters, field, len(centres)) for field in errors))
+    choice = choice and with_final_score(choice, codebook, prepared)
     limits = _outlier_limits(errors)
-    return Model(options, roles, prepared.encoding, codebook, fit.history, limits, scores)
+    return Model(options, roles, prepared.encoding, codebook, fit.history, limits, choice)
 
 
-def _survey(prepared: Prepared, chance: Chance) -> Rows:
-    """A sample to make a choice on. It has a stream of its own, so that training goes as it
-    would have had the user made that choice."""
-    size = sample_size(_SURVEY_ROWS, 500, prepared.space.stored_per_row)
-    return draw_sample(prepared.blocks, size, prepared.space, chance.branch(2**31))
-
-
-def _lattice(options: SomOptions, prepared: Prepared, chance: Chance) -> Lattice:
+def _lattice(options: SomOptions, prepared: Prepared) -> Lattice:
     hexagonal = options.topology == "hexagonal"
     if options.size is None:
         width, height = options.width or usual.SIDE, options.height or usual.SIDE
@@ -101,7 +93,7 @@ def _lattice(options: SomOptions, prepared: Prepared, chance: Chance) -> Lattice
     units = options.size
     if isinstance(units, str):
         units = min(_MOST_AUTO_UNITS, rows, math.ceil(5 * math.sqrt(rows)))
-    first, second = principal_plane(_survey(prepared, chance), prepared.space)[2]
+    first, second = principal_plane(survey(prepared), prepared.space)[2]
     ratio = first / max(second, first / _MOST_SIDE_RATIO) if first else 1
     return shaped_for(units, ratio, hexagonal, options.toroidal)
 
@@ -198,6 +190,9 @@ def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
     online = _is_online(options, options.clusters, prepared)
     rows = prepared.blocks.rows
     restarts = kmeans.usual_restarts(rows, options.clusters, prepared.space, online)
+    if not online and options.init == "pca":
+        options.refuse_same_starts("in batch training")
+        restarts = 1
     options = replace(
         options,
         method="online" if online else "batch",

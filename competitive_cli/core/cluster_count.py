@@ -1,0 +1,115 @@
+"""How many clusters the rows show. docs/algorithms.md gives the reasons for the numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from competitive_cli.core.chance import Chance
+from competitive_cli.core.kmeans import Starts, best_means
+from competitive_cli.core.merging import CHANCE_LEAK, Hierarchies
+from competitive_cli.core.rows import Progress, Rows, Space
+from competitive_cli.core.search import Search
+from competitive_cli.core.silhouette import own_silhouettes, silhouettes
+from competitive_cli.core.valleys import count_parted, is_discrete
+
+MOST_TRIED = 60
+
+_TRIAL_RESTARTS = 5
+_FEWEST_TRIED = 12
+_PATIENCE = 5
+_FEWEST_ROWS_EACH = 5
+# The silhouette leans to few clusters, so it is raised by this power of the count, up to five.
+_LEANING, _LEANS_UP_TO = 0.25, 5
+# It also gains this share of its fall at the next count, and pays for each cluster of few rows.
+_FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 3
+# A gap is a count after which the worst cluster leaks this many times as much.
+_LEAST_RISE = 2.0
+# Runners-up within these shares of the best are named.
+_CLOSE_SCORE, _CLOSE_RISE = 0.98, 0.8
+
+
+class CountChoice(NamedTuple):
+    clusters: int
+    silhouettes: Mapping[int, float]  # of each count that was tried
+    leaks: Mapping[int, float] | None = None  # where the map's gaps decided
+    close: Sequence[int] = ()
+    # Whether the rows thin out between any of the clusters; None in a file that does not say.
+    distinct: bool | None = True
+
+    def as_dict(self) -> dict[str, Any]:
+        """As reports and model files have it."""
+        scores = [
+            {"clusters": count, "silhouette": score}
+            | ({"leak": self.leaks[count]} if self.leaks else {})
+            for count, score in self.silhouettes.items()
+        ]
+        choice = {"close": list(self.close), "distinct": self.distinct}
+        return {"cluster_scores": scores, "cluster_choice": choice}
+
+
+def count_by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | None:
+    """The count after which any further cut goes through a group, if there is one."""
+    tried = range(counts.start, min(counts.stop + 1, len(trees.nodes) + 1))
+    if len(tried) < 2:
+        return None
+    cuts = [min(trees.cuts(count), key=trees.leak) for count in tried]
+    leaks = np.array([trees.leak(cut) for cut in cuts])
+    later = np.minimum.accumulate(leaks[::-1])[::-1][1:]
+    rises = (later + CHANCE_LEAK) / (leaks[:-1] + CHANCE_LEAK)
+    # Of two clear gaps the finer says more.
+    scores = np.where(rises > _LEAST_RISE, rises * np.sqrt(tried[:-1]), 0)
+    if not scores.any():
+        return None
+    count, close = _best(dict(zip(tried, scores.tolist(), strict=False)), _CLOSE_RISE)
+    shown = [each for each in tried[:-1] if each <= max(_FEWEST_TRIED, 1 + max([count, *close]))]
+    units = Search(trees.units.values, trees.space).winners(rows.values)
+    found = {}
+    for each, cut in zip(shown, cuts, strict=False):
+        clusters, centres, _ = trees.as_merged(cut)
+        by_row = own_silhouettes(Search(centres, trees.space), rows.values, clusters[units])
+        found[each] = float(np.average(by_row, weights=rows.weights))
+    return CountChoice(count, found, dict(zip(shown, leaks.tolist(), strict=False)), close)
+
+
+def count_by_silhouette(
+    rows: Rows, space: Space, counts: range, chance: Chance, progress: Progress
+) -> CountChoice:
+    """By k-means on `rows`. More clusters are tried while the best is among the last few."""
+    discrete = is_discrete(rows)
+    # With labels the silhouette rises until each combination of them is a cluster.
+    most = max(counts.start, len(rows) // _FEWEST_ROWS_EACH)
+    if discrete and counts.stop > MOST_TRIED:
+        most = min(most, _FEWEST_TRIED)
+    counts = range(counts.start, min(counts.stop, most + 1))
+    found, centres, scores = {}, {}, {}
+    for count in range(counts.start, counts.stop + 1):
+        starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
+        centres[count] = best_means(rows, space, starts, chance, tolerance=1e-3)
+        distances = Search(centres[count], space).nearest(rows.values, 2)[1]
+        found[count] = float(np.average(silhouettes(distances), weights=rows.weights))
+        progress(min(1, count / _FEWEST_TRIED))
+        if (last := count - 1) in found:
+            score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
+            score -= _ROWS_PER_CLUSTER * last / len(rows)
+            scores[last] = score * min(last, _LEANS_UP_TO) ** _LEANING
+            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE):
+                break
+    tried = {count: found[count] for count in scores}
+    if len(scores) > 1:
+        scores.pop(2, None)
+    count, close = _best(scores, _CLOSE_SCORE)
+    parted = count_parted(centres[count], rows, space)
+    # Nearly any table can be halved, so two are chosen only where there are two groups.
+    halves = parted <= 2 and not discrete and found.get(2, -1) >= found[count]
+    if halves and count_parted(centres[2], rows, space) == 2:
+        return CountChoice(2, tried)
+    return CountChoice(count, tried, None, close, parted > 1)
+
+
+def _best(scores: Mapping[int, float], close: float) -> tuple[int, list[int]]:
+    best = max(scores, key=scores.__getitem__)
+    least = scores[best] - (1 - close) * abs(scores[best])
+    return best, [count for count in scores if count != best and scores[count] >= least]
