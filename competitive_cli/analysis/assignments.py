@@ -11,9 +11,10 @@ import numpy as np
 
 from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.data.columns import unique_names
-from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.dataset import Attribute, Dataset, with_columns
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.table import Table
+from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model import Model, encoded
 
 # The answers for a block's encoded rows, as columns; NaN where a row has none.
@@ -33,7 +34,7 @@ class Assigner:
 
     def __init__(self, model: Model, ids: Sequence[str], with_columns: bool = False) -> None:
         self.encoding = model.encoding
-        self.answer: Callable[[Matrix], Answers] = (
+        self.answer: Callable[[Dataset, Matrix], Answers] = (
             _ClusterAnswers(model) if model.codebook.classes is None else _ClassAnswers(model)
         )
         self.ids = set(ids)
@@ -46,7 +47,7 @@ class Assigner:
     def __call__(self, block: Dataset, first_row: int) -> Assigned:
         matrix = encoded(self.encoding, block)
         answers = [
-            (own, matrix.blanked(cells, np.nan)) for own, cells in self.answer(matrix.values)
+            (own, matrix.blanked(cells, np.nan)) for own, cells in self.answer(block, matrix.values)
         ]
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
         names = block.names
@@ -113,7 +114,8 @@ def unseen_notes(unseen: Mapping[str, int]) -> list[str]:
 class _ClusterAnswers:
     def __init__(self, model: Model) -> None:
         assert model.outlier_limits is not None
-        self.search = model.search()
+        self.search, self.encoding = model.search(), model.encoding
+        self.long_tails = np.flatnonzero(model.encoding.tamings[:, COFACTOR])
         codebook = model.codebook
         units = np.arange(len(codebook.weights))
         clusters = codebook.clusters_of(units)
@@ -123,13 +125,26 @@ class _ClusterAnswers:
         # A row with nothing known has the winner -1, which finds the NaN at the end.
         self.by_unit = {name: np.append(cells, np.nan) for name, cells in by_unit.items()}
 
-    def __call__(self, rows: Matrix) -> Answers:
+    def __call__(self, block: Dataset, rows: Matrix) -> Answers:
         (winners,), (distances,) = self.search.nearest(rows)
         found = {name: cells.take(winners) for name, cells in self.by_unit.items()}
-        outliers = np.where(winners < 0, np.nan, distances > found.pop("limit"))
+        limits = found.pop("limit")
+        beyond = distances > limits
+        if len(self.long_tails) and len(doubted := np.flatnonzero(beyond)):
+            beyond[doubted] = self._within_reach(rows[doubted]) > limits[doubted]
+        # One wild value is lost in the distance once it is clipped, or among many columns.
+        beyond[self.encoding.far_cells(block)[0]] = True
+        outliers = np.where(winners < 0, np.nan, beyond)
         found = {"cluster": found.pop("cluster"), "distance": distances, **found}
         found["outlier"] = outliers
         return [(Attribute(name, "numeric"), cells) for name, cells in found.items()]
+
+    def _within_reach(self, rows: Matrix) -> Array:
+        """The distances if long tails ended at the last unit: being far along one is ordinary."""
+        reached = self.search.weights[:, self.long_tails]
+        ends = zip(self.long_tails.tolist(), reached.min(axis=0), reached.max(axis=0), strict=True)
+        clips = {at: partial(np.clip, a_min=low, a_max=high) for at, low, high in ends}
+        return self.search.nearest(with_columns(rows, clips))[1][0]
 
 
 class _ClassAnswers:
@@ -137,7 +152,7 @@ class _ClassAnswers:
         self.codebook = model.codebook
         self.column = Attribute("class", "nominal", model.roles.class_labels)
 
-    def __call__(self, rows: Matrix) -> Answers:
+    def __call__(self, block: Dataset, rows: Matrix) -> Answers:
         from competitive_cli.core.metric import missing_cells
         from competitive_cli.core.verdicts import likeliest
 

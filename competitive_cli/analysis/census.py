@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.rows import Progress
+from competitive_cli.arrays import Array, is_sparse
+from competitive_cli.core.rows import Progress, Rows
 from competitive_cli.core.silhouette import Silhouettes
 from competitive_cli.core.tally import Errors, add_fields
-from competitive_cli.data.dataset import Dataset, label_numbers
+from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
 from competitive_cli.data.summary import LabelSlots, Summing, summarise
 from competitive_cli.data.table import Table
@@ -25,6 +25,7 @@ class Counts(NamedTuple):
     classes: Array  # [unit][class] weight
     labels: Array  # [cluster][label slot] weight
     summing: Summing  # by cluster
+    tamed: Summing  # the same of the tamed columns, as they were encoded
 
     def __add__(self, other: Counts) -> Counts:  # type: ignore[override]
         return add_fields(self, other)
@@ -61,7 +62,16 @@ class Census:
             self.class_counts(block, winners),
             self.slots.count(block, clusters, count, weighted=True),
             summarise(block, True, clusters, count),
+            self._summarise_tamed(rows, clusters, count),
         )
+
+    def _summarise_tamed(self, rows: Rows, clusters: Array, count: int) -> Summing:
+        columns = self.encoding.tamed_columns
+        if not len(columns):
+            return Summing(count, 0)
+        values = rows.values[:, columns] if is_sparse(rows.values) else rows.values.take(columns, 1)
+        unnamed = (Attribute("", "numeric"),) * len(columns)
+        return summarise(Dataset(unnamed, values, rows.weights), True, clusters, count)
 
     def class_counts(self, block: Dataset, winners: Array) -> Array:
         units, classes = len(self.codebook.weights), len(self.class_labels)

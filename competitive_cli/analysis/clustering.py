@@ -18,6 +18,7 @@ from competitive_cli.arrays import Array
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.dataset import plain_number
+from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
@@ -68,6 +69,8 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
         likelihood, rows = log_likelihood(table, census, counts, sizes, masses, own, whole)
         report["quality"] |= {"log_likelihood": figure(likelihood), "log_likelihood_rows": rows}
     report["classes"] = class_report(model, census, counts)
+    if not census.class_labels and (reason := _why_no_classes(model, table)):
+        report["no_classes"] = reason
     return report
 
 
@@ -91,6 +94,17 @@ def class_report(model: Model, census: Census, counts: Counts) -> dict[str, Any]
     matrix = _by_cluster(model.codebook, counts.classes).T
     rows = int(counts.errors.rows.sum())
     return class_figures(model.roles.class_name, census.class_labels, matrix, rows)
+
+
+def _why_no_classes(model: Model, table: Table) -> str | None:
+    for at, (name, kind, _) in enumerate(table.attributes):
+        if name == model.roles.class_name and table.ranges.weight[at]:
+            if kind == "numeric":
+                return f"{name} is a measurement, not at most {MOST_NUMERIC_CLASSES} whole numbers"
+            many = kind in ("nominal", "text") and table.distinct(at, MOST_TEXT_CLASSES) is None
+            found = f"more than {MOST_TEXT_CLASSES:,} labels" if many else "no labels to compare"
+            return f"{name} has {found}"
+    return None
 
 
 def _by_cluster(codebook: Codebook, by_unit: Array) -> Array:

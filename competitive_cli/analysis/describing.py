@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from competitive_cli.analysis.census import Census, Counts
+from competitive_cli.arrays import Array
+from competitive_cli.data.dataset import number_text
 from competitive_cli.data.summary import Summary
 from competitive_cli.data.table import Table
 
@@ -14,33 +19,24 @@ _LEAST_SHARE = 0.6
 _LEAST_EXTRA_SHARE = 0.15
 
 
+class _Traits(NamedTuple):
+    strengths: Array  # [cluster][trait], in deviations from the whole; 0 if not worth a mention
+    spell: Callable[[int, int], str]
+
+
 def describe_clusters(
     table: Table, census: Census, counts: Counts, summary: Summary, whole: Summary
 ) -> list[list[str]]:
     """Each cluster's strongest traits. Numbers and labels compete in deviations from the whole."""
-    attributes = table.attributes
-    numeric = [column for column in census.columns if attributes[column].kind == "numeric"]
-    slots = census.slots
-    label_columns = np.repeat(slots.columns, np.diff(slots.starts))
     with np.errstate(all="ignore"):
-        scale = whole.deviation[numeric]
-        shifts = summary.mean[:, numeric] / scale - whole.mean[numeric] / scale
-        shifts[~np.isfinite(shifts) | (summary.weight[:, numeric] == 0)] = 0
-        shares = counts.labels / summary.weight[:, label_columns]
-        usual = counts.labels.sum(axis=0) / whole.weight[label_columns]
-        marked = (shares >= _LEAST_SHARE) & (shares - usual >= _LEAST_EXTRA_SHARE)
-        label_shifts = np.where(marked, (shares - usual) / np.sqrt(usual * (1 - usual)), 0)
-    strengths = np.hstack([np.abs(shifts) * (np.abs(shifts) >= _LEAST_DEVIATIONS), label_shifts])
+        numbers = _number_traits(census, counts, summary, whole)
+        labels = _label_traits(table, census, counts, summary, whole)
+    strengths, first_label = np.hstack([numbers.strengths, labels.strengths]), numbers[0].shape[1]
 
     def trait(cluster: int, place: int) -> str:
-        if place < len(numeric):
-            shift = shifts[cluster, place]
-            name = attributes[numeric[place]].name
-            return f"{'high' if shift > 0 else 'low'} {name} ({shift:+.1f} sd)"
-        slot = place - len(numeric)
-        name, _, labels = attributes[label_columns[slot]]
-        label = labels[slot - slots.starts[np.searchsorted(slots.starts, slot, "right") - 1]]
-        return f"{name} {'always' if shares[cluster, slot] > 1 - 1e-9 else 'mostly'} {label}"
+        if place < first_label:
+            return numbers.spell(cluster, place)
+        return labels.spell(cluster, place - first_label)
 
     # Rounded, so that equal traits keep the file's order whatever their last bits.
     strongest = np.argsort(-strengths.round(9), axis=1, kind="stable")[:, :_MOST_TRAITS]
@@ -48,3 +44,71 @@ def describe_clusters(
         [trait(cluster, place) for place in places if strengths[cluster, place] > 0]
         for cluster, places in enumerate(strongest.tolist())
     ]
+
+
+def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summary) -> _Traits:
+    encoding = census.encoding
+    numeric = [at for at, feature in enumerate(encoding.features) if feature.kind == "numeric"]
+    columns = np.array(census.columns)[numeric]
+    means, usual, scale = summary.mean[:, columns], whole.mean[columns], whole.deviation[columns]
+    low, high = whole.low[columns], whole.high[columns]
+    # Only a column of two values has the greatest variance that its range and mean allow.
+    shares, usual_share = ((each / 2 - low / 2) / (high / 2 - low / 2) for each in (means, usual))
+    greatest = 4 * usual_share * (1 - usual_share)
+    two_valued = np.abs((scale / (high / 2 - low / 2)) ** 2 / greatest - 1) < 1e-9
+
+    # A long tail or a slip would hide every other difference, so tamed values are compared.
+    tamed = np.searchsorted(encoding.starts[numeric], encoding.tamed_columns)
+    if len(tamed):
+        own, pooled = counts.tamed.by_group(), counts.tamed.pooled()
+        means[:, tamed], usual[tamed], scale[tamed] = own.mean, pooled.mean, pooled.deviation
+    shifts = means / scale - usual / scale
+    shifts[~np.isfinite(shifts) | (summary.weight[:, columns] == 0)] = 0
+    shares = np.where(shifts > 0, shares, 1 - shares)
+    marked = _is_marked(shares, np.where(shifts > 0, usual_share, 1 - usual_share))
+    strengths = np.abs(shifts) * np.where(two_valued, marked, np.abs(shifts) >= _LEAST_DEVIATIONS)
+
+    def spell(cluster: int, place: int) -> str:
+        feature, shift = encoding.features[numeric[place]], shifts[cluster, place]
+        if two_valued[place]:
+            value = number_text(float((high if shift > 0 else low)[place]))
+            return _share_trait(feature.name, value, shares[cluster, place])
+        detail = f"{shift:+.1f} sd"
+        if feature.taming:
+            levels = np.array([[means[cluster, place]], [usual[place]]])
+            typical, overall = encoding.decode(levels, encoding.starts[[numeric[place]]])[:, 0]
+            detail = f"about {_rounded(typical)}, against {_rounded(overall)}"
+        return f"{'high' if shift > 0 else 'low'} {feature.name} ({detail})"
+
+    return _Traits(strengths, spell)
+
+
+def _label_traits(
+    table: Table, census: Census, counts: Counts, summary: Summary, whole: Summary
+) -> _Traits:
+    slots = census.slots
+    columns = np.repeat(slots.columns, np.diff(slots.starts))
+    shares = counts.labels / summary.weight[:, columns]
+    usual = counts.labels.sum(axis=0) / whole.weight[columns]
+    shifts = (shares - usual) / np.sqrt(usual * (1 - usual))
+
+    def spell(cluster: int, slot: int) -> str:
+        name, _, labels = table.attributes[columns[slot]]
+        label = labels[slot - slots.starts[np.searchsorted(slots.starts, slot, "right") - 1]]
+        return _share_trait(name, label, shares[cluster, slot])
+
+    return _Traits(np.where(_is_marked(shares, usual), shifts, 0), spell)
+
+
+def _is_marked(shares: Array, usual: Array) -> Array:
+    return (shares >= _LEAST_SHARE) & (shares - usual >= _LEAST_EXTRA_SHARE)
+
+
+def _share_trait(name: str, value: str, share: float) -> str:
+    return f"{name} {'always' if share > 1 - 1e-9 else 'mostly'} {value}"
+
+
+def _rounded(value: float) -> str:
+    """Three digits, with no exponent for an ordinary amount."""
+    rounded = float(f"{value:.3g}") + 0
+    return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e15 else f"{rounded:g}"

@@ -39,8 +39,10 @@ def log_likelihood(
     # A constant column has no density.
     numeric = [
         column
-        for column in census.columns
-        if table.attributes[column].kind == "numeric" and whole.deviation[column] > 1e-307
+        for column, feature in zip(census.columns, census.encoding.features, strict=True)
+        if table.attributes[column].kind == "numeric"
+        and whole.deviation[column] > 1e-307
+        and feature.muted != "constant"
     ]
     known = own.weight[:, numeric] > 0
     # The floor makes a cluster of one row as broad as the whole table, so that it cannot win.

@@ -9,7 +9,9 @@ import numpy as np
 
 from competitive_cli.analysis.words import word_columns
 from competitive_cli.arrays import Array
+from competitive_cli.data.taming import tamed
 from competitive_cli.errors import InputError, suggestion
+from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model import Model
 
 
@@ -28,6 +30,16 @@ class Plane(NamedTuple):
     def values(self, model: Model) -> Array:
         """[unit][column], in the data's units."""
         return model.encoding.decode(model.codebook.weights[:, self.columns], self.columns)
+
+    def taming(self, model: Model) -> Array | None:
+        """The column's line of tamings, if it is on a log scale."""
+        line = model.encoding.tamings[self.columns]
+        return line if line[0, COFACTOR] else None
+
+    def levels(self, model: Model) -> Array:
+        """`values` on the scale that training saw, by which they are coloured."""
+        taming = self.taming(model)
+        return self.values(model) if taming is None else tamed(self.values(model), taming)
 
     def by_label(self) -> list[Plane]:
         """Planes of one column each."""

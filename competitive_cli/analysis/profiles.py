@@ -45,12 +45,15 @@ def add_statistics(
     numbers = _plain_statistics(summary, sizes)
     for feature, column in zip(census.encoding.features, census.columns, strict=True):
         if feature.kind == "numeric":
-            lines = numbers[column].tolist()
+            lines, taming = numbers[column].tolist(), feature.taming
             for profile, (low, high, mean, std) in zip(profiles, lines, strict=True):
                 cell = profile[feature.name]
                 # A centre that has all but reached the only value of its rows is that value.
                 if low == high != None and abs(cell["value"] - low) < 1e-12 * feature.spread:  # noqa: E711
                     cell["value"] = low
+                # Rows that were all clipped lie beyond their centre.
+                if mean is not None and taming and (low >= taming.high or high <= taming.low):
+                    cell["value"] = mean
                 cell["min"], cell["max"], cell["mean"], cell["std"] = low, high, mean, std
         elif feature.kind == "nominal" and column in label_counts:
             labels = table.attributes[column].labels

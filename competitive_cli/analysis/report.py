@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from competitive_cli.analysis.scaling import describe_scaling
 from competitive_cli.data.roles import Roles, describe_columns
 from competitive_cli.data.table import Table
 from competitive_cli.model import Model
@@ -24,6 +25,9 @@ def report_head(command: str) -> Report:
 
 def model_report_head(model: Model, table: Table) -> Report:
     data = describe_columns(table, roles_in(model, table))
+    scaling = describe_scaling(model.encoding, table)
+    for column in data["attributes"] if scaling else ():
+        column |= scaling.get(column["name"], {})
     return report_head(model.options.command) | options_part(model.options) | {"data": data}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.kmeans import Starts, best_means
-from competitive_cli.core.merging import CHANCE_LEAK, Hierarchies
+from competitive_cli.core.merging import Hierarchies
 from competitive_cli.core.rows import Progress, Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.core.silhouette import own_silhouettes, silhouettes
@@ -24,9 +24,14 @@ _FEWEST_ROWS_EACH = 5
 # The silhouette leans to few clusters, so it is raised by this power of the count, up to five.
 _LEANING, _LEANS_UP_TO = 0.25, 5
 # It also gains this share of its fall at the next count, and pays for each cluster of few rows.
-_FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 3
+_FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 4
 # A gap is a count after which the worst cluster leaks this many times as much.
-_LEAST_RISE = 2.0
+_LEAST_RISE = 2.3
+# Chance adds this much to any leak, and this many rows to each cluster's.
+_CHANCE_LEAK, _CHANCE_ROWS = 0.005, 0.3
+# So few clusters, with a silhouette that shows them to be round, may each hold several groups.
+_MOST_COARSE, _LEAST_ROUND = 3, 0.3
+_LOPSIDED, _CLEAR_GAIN = 3, 0.05
 # Runners-up within these shares of the best are named.
 _CLOSE_SCORE, _CLOSE_RISE = 0.98, 0.8
 
@@ -36,8 +41,8 @@ class CountChoice(NamedTuple):
     silhouettes: Mapping[int, float]  # of each count that was tried
     leaks: Mapping[int, float] | None = None  # where the map's gaps decided
     close: Sequence[int] = ()
-    # Whether the rows thin out between any of the clusters; None in a file that does not say.
-    distinct: bool | None = True
+    # How many groups the valleys between the clusters part; None in a file that does not say.
+    parted: int | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """As reports and model files have it."""
@@ -46,21 +51,43 @@ class CountChoice(NamedTuple):
             | ({"leak": self.leaks[count]} if self.leaks else {})
             for count, score in self.silhouettes.items()
         ]
-        choice = {"close": list(self.close), "distinct": self.distinct}
+        choice = {"close": list(self.close), "parted": self.parted}
         return {"cluster_scores": scores, "cluster_choice": choice}
 
 
-def count_by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | None:
+def choose_count(
+    rows: Rows, space: Space, counts: range, trees: Hierarchies | None, progress: Progress
+) -> CountChoice:
+    """By the gaps in a map's `trees`, or else by the silhouette. The latter takes no seed."""
+    if counts.start == 1:
+        return CountChoice(1, {})
+    by_gaps = _by_gaps(trees, rows, counts) if trees and not is_discrete(rows) else None
+    if by_gaps is None or trees is None:
+        return _by_silhouette(rows, space, counts, progress)
+    count, silhouette = by_gaps.clusters, by_gaps.silhouettes[by_gaps.clusters]
+    if count > _MOST_COARSE or silhouette < _LEAST_ROUND:
+        return by_gaps
+    # A wide gap must not hide shallower valleys, nor trim one corner and leave the rest whole.
+    finer = _by_silhouette(rows, space, counts, progress)
+    gain, parted = finer.silhouettes[finer.clusters] - silhouette, finer.parted or 0
+    *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
+    if (parted > count and gain > 0) or (largest > _LOPSIDED * second and gain > _CLEAR_GAIN):
+        return finer._replace(parted=max(parted, count))
+    return by_gaps
+
+
+def _by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | None:
     """The count after which any further cut goes through a group, if there is one."""
     tried = range(counts.start, min(counts.stop + 1, len(trees.nodes) + 1))
     if len(tried) < 2:
         return None
-    cuts = [min(trees.cuts(count), key=trees.leak) for count in tried]
+    cuts = [trees.tightest(count) for count in tried]
     leaks = np.array([trees.leak(cut) for cut in cuts])
     later = np.minimum.accumulate(leaks[::-1])[::-1][1:]
-    rises = (later + CHANCE_LEAK) / (leaks[:-1] + CHANCE_LEAK)
+    chance = _CHANCE_LEAK + _CHANCE_ROWS * np.array(tried[:-1]) / len(trees.rows)
+    rises = (later + chance) / (leaks[:-1] + chance)
     # Of two clear gaps the finer says more.
-    scores = np.where(rises > _LEAST_RISE, rises * np.sqrt(tried[:-1]), 0)
+    scores = np.where(rises > _LEAST_RISE, rises * tried[:-1], 0)
     if not scores.any():
         return None
     count, close = _best(dict(zip(tried, scores.tolist(), strict=False)), _CLOSE_RISE)
@@ -71,12 +98,10 @@ def count_by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice 
         clusters, centres, _ = trees.as_merged(cut)
         by_row = own_silhouettes(Search(centres, trees.space), rows.values, clusters[units])
         found[each] = float(np.average(by_row, weights=rows.weights))
-    return CountChoice(count, found, dict(zip(shown, leaks.tolist(), strict=False)), close)
+    return CountChoice(count, found, dict(zip(shown, leaks.tolist(), strict=False)), close, count)
 
 
-def count_by_silhouette(
-    rows: Rows, space: Space, counts: range, chance: Chance, progress: Progress
-) -> CountChoice:
+def _by_silhouette(rows: Rows, space: Space, counts: range, progress: Progress) -> CountChoice:
     """By k-means on `rows`. More clusters are tried while the best is among the last few."""
     discrete = is_discrete(rows)
     # With labels the silhouette rises until each combination of them is a cluster.
@@ -87,7 +112,7 @@ def count_by_silhouette(
     found, centres, scores = {}, {}, {}
     for count in range(counts.start, counts.stop + 1):
         starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
-        centres[count] = best_means(rows, space, starts, chance, tolerance=1e-3)
+        centres[count] = best_means(rows, space, starts, Chance(0), tolerance=1e-3)
         distances = Search(centres[count], space).nearest(rows.values, 2)[1]
         found[count] = float(np.average(silhouettes(distances), weights=rows.weights))
         progress(min(1, count / _FEWEST_TRIED))
@@ -95,7 +120,8 @@ def count_by_silhouette(
             score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
             score -= _ROWS_PER_CLUSTER * last / len(rows)
             scores[last] = score * min(last, _LEANS_UP_TO) ** _LEANING
-            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE):
+            rising = scores[last] > scores.get(last - _PATIENCE + 1, np.inf)
+            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE) and not rising:
                 break
     tried = {count: found[count] for count in scores}
     if len(scores) > 1:
@@ -105,8 +131,8 @@ def count_by_silhouette(
     # Nearly any table can be halved, so two are chosen only where there are two groups.
     halves = parted <= 2 and not discrete and found.get(2, -1) >= found[count]
     if halves and count_parted(centres[2], rows, space) == 2:
-        return CountChoice(2, tried)
-    return CountChoice(count, tried, None, close, parted > 1)
+        return CountChoice(2, tried, parted=2)
+    return CountChoice(count, tried, None, close, parted)
 
 
 def _best(scores: Mapping[int, float], close: float) -> tuple[int, list[int]]:

@@ -19,11 +19,12 @@ from competitive_cli.core.unit_graph import UnitGraph, link_units
 # Agglomeration takes the square of this in time and memory, so more units are first pooled.
 _MOST_NODES = 1000
 _RESTARTS = 20
+_MOST_ERROR_RATIO = 1.1
 # K-means gives way to a cut that is this many times as good; links that are chance add this much.
 _BETTER_CUT, _CHANCE_CUT = 1.4, 0.02
 # Any cut gives way to one whose leakiest cluster leaks this many times less.
 _TIGHTER_CUT, _TIGHTER_AT_A_GAP = 3.0, 1.5
-CHANCE_LEAK = 0.01
+_CHANCE_LEAK = 0.01
 
 
 class Merged(NamedTuple):
@@ -45,6 +46,21 @@ def merge_by_kmeans(
     space = space._replace(gaps=False)
     centres = best_means(units, space, Starts("kmeans++", count, _RESTARTS), chance)
     return _numbered(Search(centres, space).winners(weights), centres, "kmeans")
+
+
+def merge_around(
+    centres: Array, weights: Array, masses: Array, rival: Merged, space: Space
+) -> Merged:
+    """Each unit with the nearest of `centres`, unless `rival` fits the units clearly better."""
+    units, space = Rows(weights, masses), space._replace(gaps=False)
+    clusters = Search(centres, space).winners(weights)
+    sums = sum_by_unit(units, clusters, len(centres), space)
+    own = _numbered(clusters, means_of(sums, centres), "kmeans")
+    error, least = (
+        (masses * ((weights - each.centres[each.clusters]) ** 2).sum(axis=1)).sum()
+        for each in (own, rival)
+    )
+    return own if sums[:, -1].all() and error <= _MOST_ERROR_RATIO * least else rival
 
 
 def _numbered(clusters: Array, centres: Array, method: str) -> Merged:
@@ -89,7 +105,7 @@ class Hierarchies:
                 best = best if self._worth(best) > _BETTER_CUT * self._worth(rival) else rival
             tightest = min(cuts, key=self.leak)
             tighter = _TIGHTER_AT_A_GAP if at_a_gap else _TIGHTER_CUT
-            if self.leak(best) + CHANCE_LEAK > tighter * (self.leak(tightest) + CHANCE_LEAK):
+            if self.leak(best) + _CHANCE_LEAK > tighter * (self.leak(tightest) + _CHANCE_LEAK):
                 best = tightest
         return kmeans if kmeans and best.method == kmeans.method else self.as_merged(best)
 
@@ -100,6 +116,9 @@ class Hierarchies:
 
     def cuts(self, count: int) -> list[Cut]:
         return [Cut(linkage.cut_tree(steps, count), method) for steps, method in self._trees]
+
+    def tightest(self, count: int) -> Cut:
+        return min(self.cuts(count), key=self.leak)
 
     def leak(self, cut: Cut) -> float:
         """The links that leave a cluster, over its share of the rows, for the worst cluster."""

@@ -17,7 +17,7 @@ from competitive_cli.core.search import Search
 _NEAREST = 4
 _CELLS_AT_ONCE = 2**18
 # How fast a soft link fades as its unit is further from the row than the winner is.
-_FADING = 3.0
+_FADING = 2.0
 
 
 class Links(NamedTuple):
@@ -61,14 +61,14 @@ def link_units(search: Search, rows: Rows) -> UnitGraph:
     pieces = [_nearest(search, rows[start : start + step]) for start in range(0, len(rows), step)]
     nearest, squares = (np.hstack(parts) for parts in zip(*pieces, strict=True))
     winners, masses = nearest[0], rows.masses()
-    # Distances are set against those usual for the winner, so that sparse groups hold together.
-    usual = (
-        np.bincount(winners, masses * squares[1])[winners] / np.bincount(winners, masses)[winners]
-    )
-    soft = masses * exp(
-        -_FADING * ((squares[1:] - squares[0]) / np.where(usual, usual, 1)).clip(max=50)
-    )
-    hard = np.broadcast_to(masses, soft.shape)
+    held = np.bincount(winners, masses, units)
+    # The usual squared distance to the second unit tells how dense the rows are around each.
+    spacing = np.bincount(winners, masses * squares[1], units) / np.where(held, held, 1)
+    spacing[spacing == 0] = spacing.mean() or 1
+    own, others = spacing[winners], spacing[nearest[1:]]
+    # A link is weaker across a change of density, as from a group to the noise around it.
+    hard = masses * np.sqrt(np.minimum(own, others) / np.maximum(own, others))
+    soft = hard * exp(-_FADING * ((squares[1:] - squares[0]) / own).clip(max=50))
     return UnitGraph(
         Links.summed(winners, nearest[1:2], hard[:1], units),
         Links.summed(winners, nearest[1:3], hard[:2], units),

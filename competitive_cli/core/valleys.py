@@ -32,19 +32,22 @@ def is_discrete(rows: Rows) -> bool:
 
 
 def count_parted(centres: Array, rows: Rows, space: Space) -> int:
-    """How many groups are left when neighbouring centres with no valley between them are joined."""
+    """How many groups are left when neighbouring centres with no valley between them are joined.
+
+    A valley among few rows is easily missed, so any valley at all counts as two groups.
+    """
     search = Search(centres, space._replace(distance="euclidean"))
     squares, apart = search.distances(rows.values).T ** 2, search.distances(centres) ** 2
     winners = squares.argmin(axis=0)
-    groups = np.arange(len(centres))
+    groups, least = np.arange(len(centres)), 1
     for one, others in enumerate(np.argsort(apart, axis=1, kind="stable")[:, 1 : 1 + _NEIGHBOURS]):
         for other in others.tolist():
             own = (winners == one) | (winners == other)
-            if groups[one] != groups[other] and not _has_valley(
-                squares[one], squares[other], apart[one, other], own
-            ):
+            if _has_valley(squares[one], squares[other], apart[one, other], own):
+                least = 2
+            else:
                 groups[groups == groups[other]] = groups[one]
-    return len(set(groups.tolist()))
+    return max(least, len(set(groups.tolist())))
 
 
 def _has_valley(first: Array, second: Array, apart: float, own: Array) -> bool:

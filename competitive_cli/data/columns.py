@@ -34,6 +34,14 @@ _CONTACT_ENDINGS = {
     "addresses": ("address", "street", "email", "adresse", "strasse"),
 }
 _PROSE_WORDS = ("subject", "headline", "body", "text", "message", "comment", "betreff")
+_OUTCOME = re.compile(
+    r"churn(ed|er)?|exited|attrit(ion|ed)|default(ed|er)?|outcome|respon(se|ded|der)|result|target"
+    r"|surviv(ed|al)|fraud(ulent)?|diagnosis|conver(ted|sion)|cancell?ed|retained|renewed|died"
+    r"|death|deceased|mortality|readmitted|approved|bankrupt|spam|subscribed|purchased|clicked"
+)
+_OUTCOME_NAMES = ("y", "left", "status", "loanstatus", "risk")
+# A name with one of these counts or measures something, as `response_time` does.
+_MEASURE_WORDS = ("time", "rate", "count", "number", "num", "days", "amount", "score", "previous")
 
 
 def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
@@ -151,6 +159,13 @@ def contact_details(name: str) -> str | None:
     if len(words) > 1 and words[-1] in _NUMBERING_WORDS:
         endings.add(words[-2])
     return next((what for what, own in _CONTACT_ENDINGS.items() if endings & {*own}), None)
+
+
+def says_outcome(name: str) -> bool:
+    """Whether a name is that of something to predict: `Churn`, `is_fraud`, `loan_status`."""
+    words = _words(name)
+    named = "".join(words) in _OUTCOME_NAMES or any(map(_OUTCOME.fullmatch, words))
+    return named and set(words).isdisjoint(_MEASURE_WORDS)
 
 
 def says_prose(name: str) -> bool:

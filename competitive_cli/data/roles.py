@@ -16,6 +16,7 @@ from competitive_cli.data.columns import (
     nearly_all,
     says_date,
     says_id,
+    says_outcome,
     says_prose,
     suggests_id,
 )
@@ -30,6 +31,7 @@ _Verdict = tuple[Role, str]
 CLASS_NAMES = ("class", "label", "target")
 MOST_NUMERIC_CLASSES = 50
 MOST_TEXT_CLASSES = 1000
+_MOST_OUTCOMES = 5
 # Each label of a feature becomes a column of its own in training.
 MOST_FEATURE_LABELS = 200
 # Shorter tables have a column that reads 1, 2, 3 by chance.
@@ -82,7 +84,8 @@ def assign_roles(
         lone = len(free) + len(options.text) < 2
         target = _named_class(table, free, bag)
         if target is None and free and not lone:
-            target = free[-1] if supervised else _only_nominal(table, free, verdicts)
+            last = supervised or (not bag and _is_outcome(table, free[-1]))
+            target = free[-1] if last else _only_nominal(table, free, verdicts)
     labels: Sequence[str] = ()
     if target is not None:
         verdicts[target] = ("class", "it is the class")
@@ -112,7 +115,8 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
         if name in roles.reasons:
             column["reason"] = roles.reasons[name]
-        if name in respelt:
+        # What a column that is left out holds, such as people's names, stays out of reports.
+        if name in respelt and role in ("feature", "class"):
             column["respelt"] = dict(sorted(respelt[name].items()))
         attributes.append(column)
     files = [{"path": source.path, "sha256": source.sha256} for source in table.sources]
@@ -283,6 +287,16 @@ def _named_class(table: Table, free: list[int], bag: bool) -> int | None:
         if named and (not bag or at == len(table.attributes) - 1):
             return at
     return None
+
+
+def _is_outcome(table: Table, at: int) -> bool:
+    """Whether a column has few labels, and a name that says it is what became of each row."""
+    name, kind, _ = table.attributes[at]
+    if kind not in ("numeric", "nominal") or not says_outcome(name):
+        return False
+    labels = table.distinct(at, _MOST_OUTCOMES)
+    whole = kind == "nominal" or all(float(label).is_integer() for label in labels or ())
+    return bool(labels) and whole and 2 * len(labels or ()) <= len(table)
 
 
 def _only_nominal(table: Table, free: list[int], verdicts: Mapping[int, _Verdict]) -> int | None:

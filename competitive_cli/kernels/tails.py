@@ -103,7 +103,11 @@ def logarithm_for(values: cython.p_double, count: Index) -> Logarithm:
     quartiles: cython.double = quantile(values, count, 0.75) - quantile(values, count, 0.25)
     below: cython.double = middle - quantile(values, count, 0.025)
     above: cython.double = quantile(values, count, 0.975) - middle
-    if min(below, above) > 4 * quartiles > 0:
+    # A thin ring round a dense core reaches as far, but does not trail off.
+    trails: cython.bint = below + above > 1.6 * (
+        quantile(values, count, 0.9) - quantile(values, count, 0.1)
+    )
+    if trails and min(below, above) > 4 * quartiles > 0:
         return Logarithm(origin=middle, cofactor=quartiles, side=0.0)
     skew: cython.double = moments_of(values, count).skew
     if skew > 1:

@@ -73,14 +73,14 @@ def _count_choice(document: Fields, count: int) -> CountChoice | None:
     scores = {score.whole("clusters"): score for score in document.objects("cluster_scores")}
     silhouettes = {tried: score.number("silhouette") for tried, score in scores.items()}
     if not document.has("cluster_choice"):
-        return CountChoice(count, silhouettes, distinct=None) if scores else None
+        return CountChoice(count, silhouettes) if scores else None
     leaks = None
     if any(score.has("leak") for score in scores.values()):
         leaks = {tried: score.number("leak") for tried, score in scores.items()}
     choice = document.object("cluster_choice")
     close = choice.indices("close", None, 2**53).tolist()
-    distinct = choice.switch("distinct") if choice.has("distinct") else None
-    return CountChoice(count, silhouettes, leaks, close, distinct)
+    parted = choice.whole("parted") if choice.has("parted") else None
+    return CountChoice(count, silhouettes, leaks, close, parted)
 
 
 def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:

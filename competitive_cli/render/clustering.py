@@ -11,6 +11,7 @@ from competitive_cli.render.sections import (
     Section,
     counted,
     data_lines,
+    listed,
     number,
     numbers,
     percent,
@@ -25,6 +26,13 @@ _QUALITY = {
     "log_likelihood": ("Log-likelihood", "mean per row, in the data's units"),
 }
 _SCALES = {"range": "scaled to -1..1", "zscore": "as z-scores", "none": "unscaled"}
+_MERGERS = {
+    "kmeans": "by k-means",
+    "average": "by average linkage",
+    "ward": "by Ward's linkage",
+    "graph": "along the gaps between the map's units",
+}
+_MOST_FAR_LINES = 10
 
 
 def sections(report: Report) -> list[Section]:
@@ -75,6 +83,8 @@ def _summary(report: Report) -> Iterator[Section]:
     if unclustered := report["data"]["unclustered"]:
         lines.append(f"In no cluster: {counted(unclustered, 'row')} with no known value")
     lines.append(f"Training: {', '.join(_training(options))}")
+    if "merged_by" in report:
+        lines.append(f"Merging: {_MERGERS[report['merged_by']]}")
     yield Section(title, lines + space_lines(report))
 
 
@@ -90,8 +100,33 @@ def space_lines(report: Report) -> list[str]:
             made.append(f"weighting {options['weighting']}")
         lines.append(f"Words: {words:,} ({', '.join(made)})")
     scaled = has_table(report) or not options["weighting"]
-    numbers = f", with numbers {_SCALES[options['scale']]}" * scaled
-    return [*lines, f"Distance: {options['distance']}{numbers}"]
+    scale = options["scale"]
+    if scale == "auto":
+        scale = "zscore" if report["command"] == "classify" else "range"
+    numbers = f", with numbers {_SCALES[scale]}" * scaled
+    lines.append(f"Distance: {options['distance']}{numbers}")
+    return [*lines, *_scaling_lines(report["data"]["attributes"])]
+
+
+def _scaling_lines(columns: Sequence[dict[str, Any]]) -> Iterator[str]:
+    if logged := [column["name"] for column in columns if "log" in column]:
+        yield f"On a log scale, for their long tails: {listed(logged)}"
+    muted = {"unrelated": "Weighed lightly, as unrelated to the rest", "constant": "Constant"}
+    for why, title in muted.items():
+        if names := [column["name"] for column in columns if column.get("muted") == why]:
+            yield f"{title}: {listed(names)}"
+    far = [column for column in columns if "far" in column]
+    for column in far[:_MOST_FAR_LINES]:
+        values = ", ".join(f"{value:.15g}" for value in column["far"]["values"])
+        rows = counted(column["far"]["rows"], "row")
+        ends = " and ".join(numbers(list(column.get("clip", {}).values())))
+        clipped = f", clipped at {ends}" * bool(ends)
+        yield f"Far from the rest in {column['name']}: {values} ({rows}{clipped})"
+    if rest := far[_MOST_FAR_LINES:]:
+        yield f"Far values also in: {listed([column['name'] for column in rest])}"
+    if far:
+        value = max((column["far"] for column in far), key=lambda own: own["rows"])["values"][0]
+        yield f"If such a value stands for no value, say so: --missing {value!r}"
 
 
 def has_table(report: Report) -> bool:
@@ -118,14 +153,28 @@ def _training(options: dict[str, Any]) -> Iterator[str]:
 
 
 def _choice(report: Report) -> Iterator[Section]:
-    if scores := report.get("cluster_scores"):
-        head = ["Clusters", *(str(score["clusters"]) for score in scores)]
-        row = ["Silhouette", *(f"{score['silhouette']:.3f}" for score in scores)]
-        chosen = len(report["clusters"])
-        line = f"{chosen} clusters scored highest."
-        if max(scores, key=lambda score: score["silhouette"])["clusters"] != chosen:
-            line = f"The score peaks at {chosen} clusters. It rises again as they split by label."
-        yield Section("Number of clusters", [line, Grid([head], [row])])
+    scores = report.get("cluster_scores")
+    if not scores:
+        return
+    chosen, choice = counted(len(report["clusters"]), "cluster"), report["cluster_choice"]
+    titles = {"leak": "Worst leak", "silhouette": "Silhouette"}
+    rows = [
+        [title, *(f"{score[key]:.3f}" for score in scores)]
+        for key, title in titles.items()
+        if key in scores[0]
+    ]
+    if "leak" in scores[0]:
+        lines = [f"Gaps part {chosen}: with more, a cut goes through a group and its leak jumps."]
+    elif choice["parted"] is None or len(scores) == 1:
+        lines = [f"Chosen: {chosen}."]
+    else:
+        lines = [f"Chosen: {chosen}, by the silhouette, allowing for its leaning to few clusters."]
+    if choice["close"]:
+        lines.append(f"The choice is close: {' or '.join(map(str, choice['close']))} would do too.")
+    if choice["parted"] == 1:
+        lines.append("The data shows no distinct groups: these clusters are slices of one cloud.")
+    head = ["Clusters", *(str(score["clusters"]) for score in scores)]
+    yield Section("Number of clusters", [*lines, Grid([head], rows)])
 
 
 def _sizes(report: Report) -> Iterator[Section]:
@@ -198,6 +247,8 @@ def _quality(report: Report) -> Iterator[Section]:
 def _classes(report: Report) -> Iterator[Section]:
     classes = report["classes"]
     if not classes:
+        if "no_classes" in report:
+            yield Section("Classes to clusters", [f"No figures: {report['no_classes']}."])
         return
     counts = classes["counts"]
     filled = [at for at, column in enumerate(zip(*counts, strict=True)) if any(column)]

@@ -12,6 +12,7 @@ import numpy as np
 from competitive_cli.arrays import Array
 from competitive_cli.core import kmeans, maps
 from competitive_cli.core.chance import Chance
+from competitive_cli.core.cluster_count import choose_count
 from competitive_cli.core.codebook import Codebook, Fit
 from competitive_cli.core.lattice import Lattice, shaped_for
 from competitive_cli.core.online import Phase
@@ -27,7 +28,6 @@ from competitive_cli.model import Model
 from competitive_cli.options import clustering as usual
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.training.grouping import (
-    choose_count,
     counts_to_try,
     merge_units,
     survey,
@@ -65,7 +65,8 @@ def train_clusters(
         lattice = None
         if isinstance(options.clusters, str):
             trying, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
-            choice = choose_count(prepared, counts_to_try(options.clusters, len(table)), trying)
+            counts = counts_to_try(options.clusters, len(table))
+            choice = choose_count(survey(prepared), prepared.space, counts, None, trying)
             options = replace(options, clusters=choice.clusters)
         options = _resolve_network(options, prepared)
         fit = _train_network(options, prepared, chance, progress)

@@ -9,15 +9,11 @@ import numpy as np
 from competitive_cli.arrays import Array
 from competitive_cli.core.batch import draw_sample, sample_size
 from competitive_cli.core.chance import Chance
-from competitive_cli.core.cluster_count import (
-    MOST_TRIED,
-    CountChoice,
-    count_by_gaps,
-    count_by_silhouette,
-)
+from competitive_cli.core.cluster_count import MOST_TRIED, CountChoice, choose_count
 from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.merging import Hierarchies, Merged, merge_by_kmeans
-from competitive_cli.core.rows import Progress, Rows, Space, no_progress
+from competitive_cli.core.kmeans import Starts, best_means, usual_restarts
+from competitive_cli.core.merging import Hierarchies, Merged, merge_around, merge_by_kmeans
+from competitive_cli.core.rows import Rows, Space, no_progress
 from competitive_cli.core.search import Search
 from competitive_cli.core.silhouette import Silhouettes
 from competitive_cli.core.valleys import is_discrete
@@ -43,14 +39,6 @@ def counts_to_try(clusters: str, most: int) -> range:
     return range(counts.start, min(counts.stop, most + 1))
 
 
-def choose_count(
-    prepared: Prepared, counts: range, progress: Progress = no_progress
-) -> CountChoice:
-    if counts.start == 1:
-        return CountChoice(1, {})
-    return count_by_silhouette(survey(prepared), prepared.space, counts, Chance(0), progress)
-
-
 def merge_units(
     weights: Array,
     masses: Array,
@@ -61,17 +49,18 @@ def merge_units(
 ) -> tuple[Merged, CountChoice | None]:
     space, filled = prepared.space, int(np.count_nonzero(masses))
     # Gaps that labels or zeros leave would only be restated by a cut that follows them.
-    discrete = method != "kmeans" and is_discrete(survey(prepared))
     trees = None
-    if method != "kmeans" and not (discrete and method == "auto") and filled > 1:
+    if (
+        filled > 1
+        and method != "kmeans"
+        and not (method == "auto" and is_discrete(survey(prepared)))
+    ):
         rows = survey(prepared, _LINKING_ROWS)
         trees = Hierarchies(weights, masses, rows, space, method, Chance(0))
     choice = None
     if isinstance(clusters, str):
         counts = counts_to_try(clusters, filled if clusters == "auto" else len(weights))
-        if trees and not discrete:
-            choice = count_by_gaps(trees, survey(prepared), counts)
-        choice = choice or choose_count(prepared, counts)
+        choice = choose_count(survey(prepared), space, counts, trees, no_progress)
         clusters = choice.clusters
     if trees and method != "auto":
         if clusters <= len(trees.nodes):
@@ -81,8 +70,15 @@ def merge_units(
             "hold rows; ask for fewer --clusters, or use --merge kmeans"
         )
     merged = merge_by_kmeans(weights, masses, clusters, space, chance)
-    if trees and 1 < clusters <= len(trees.nodes):
-        merged = trees.merged(clusters, merged, at_a_gap=bool(choice and choice.leaks))
+    if method == "auto" and 1 < clusters < filled:
+        # K-means on the units has many minima, and each seed's map would fall into another.
+        rows = survey(prepared)
+        starts = Starts("kmeans++", clusters, usual_restarts(len(rows), clusters, space, False))
+        centres = best_means(rows, space, starts, Chance(0), 1e-4)
+        merged = merge_around(centres, weights, masses, merged, space)
+    # A count that k-means was judged by is given to k-means.
+    if trees and 1 < clusters <= len(trees.nodes) and (choice is None or choice.leaks):
+        merged = trees.merged(clusters, merged, at_a_gap=choice is not None)
     return merged, choice
 
 

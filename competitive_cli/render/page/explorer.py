@@ -116,6 +116,9 @@ def _plane(model: Model, plane: Plane) -> dict[str, Any]:
         data["codes"] = values.argmax(axis=1).tolist()
     if plane.kind in ("labels", "share"):
         return data | {"values": np.rint(100 * values.max(axis=1).clip(0, 1)).astype(int).tolist()}
+    if plane.taming(model) is not None:
+        short = [plain_number(float(f"{value:.4g}")) for value in values[:, 0].tolist()]
+        return data | {"values": short, "levels": _rounded(plane.levels(model)[:, 0])}
     return data | {"values": _rounded(values[:, 0])}
 
 

@@ -50,10 +50,12 @@ function key(colour, text) {
 
 // A layer gives each unit a colour (none if it is empty), a text, and perhaps a mark in its cell.
 
-function numberLayer(caption, values, ramp, spell = String, ends = null) {
+function numberLayer(caption, values, ramp, spell = String, ends = null, levels = null) {
   const stops = data.ramps[ramp];
-  const [low, high] = ends ?? [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-  const share = (unit) => (high > low ? (values[unit] / 2 - low / 2) / (high / 2 - low / 2) : 0.5);
+  const range = (numbers) => [Math.min, Math.max].map((pick) => numbers.reduce((a, b) => pick(a, b)));
+  const [low, high] = ends ?? range(values);
+  const [from, to] = levels ? range(levels) : [low, high];
+  const share = (unit) => (to > from ? ((levels ?? values)[unit] / 2 - from / 2) / (to / 2 - from / 2) : 0.5);
   const bar = element("span", { className: "ramp" });
   styled(bar, "background", `linear-gradient(to right, ${stops})`);
   return {
@@ -80,7 +82,7 @@ function labelLayer(caption, codes, labels, text) {
   };
 }
 
-function planeLayer({ name, kind, values, codes, labels }) {
+function planeLayer({ name, kind, values, levels, codes, labels }) {
   const percent = (value) => `${value}%`;
   if (kind === "labels") {
     const text = (unit) => `${labels[codes[unit]]} (${percent(values[unit])})`;
@@ -89,7 +91,7 @@ function planeLayer({ name, kind, values, codes, labels }) {
   }
   if (kind === "share") return numberLayer(`${name}: its share`, values, "value", percent, [0, 100]);
   const meaning = kind === "word" ? "the word's weight" : "in the data's units";
-  return numberLayer(`${name}: ${meaning}`, values, "value");
+  return numberLayer(`${name}: ${meaning}${levels ? ", on a log scale" : ""}`, values, "value", String, null, levels);
 }
 
 function mainLayers() {

@@ -80,8 +80,9 @@ def draw_table_codes(picture: Picture, subject: Subject) -> Caption:
 def _profiles(subject: Subject, planes: Sequence[Plane]) -> tuple[Array, Array]:
     """[unit][plane] values, and the same from 0 for the lowest unit to 1 for the highest."""
     values = np.hstack([plane.values(subject.model) for plane in planes])
-    above, reach = values / 2 - values.min(axis=0) / 2, np.ptp(values / 2, axis=0)
-    varies = reach > 1e-12 * np.abs(values).max(axis=0)
+    levels = np.hstack([plane.levels(subject.model) for plane in planes])
+    above, reach = levels / 2 - levels.min(axis=0) / 2, np.ptp(levels / 2, axis=0)
+    varies = reach > 1e-12 * np.abs(levels).max(axis=0)
     return values, np.divide(above, reach, out=np.full_like(above, 0.5), where=varies)
 
 

@@ -6,11 +6,14 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import FuncNorm, Normalize, to_rgba_array
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from competitive_cli.analysis.planes import Plane
 from competitive_cli.arrays import Array
+from competitive_cli.data.taming import Taming, tamed, untamed
+from competitive_cli.kernels.constants import COFACTOR, ORIGIN
+from competitive_cli.model import Model
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import DISTINCT, OTHER
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
@@ -59,23 +62,30 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
             if plane.kind == "labels":
                 depths.append(_draw_labels(board, plane, plane.values(model), slot))
             else:
-                _draw_numbers(board, plane, plane.values(model)[:, 0], (left, top + height, slot))
+                _draw_numbers(board, plane, model, (left, top + height, slot))
                 depths.append(_SCALE_INCHES)
             board.draw_borders()
         top += height + max(depths) + 0.3
     note = values_note("unit", planes)
+    if any(plane.taming(model) is not None for plane in planes):
+        note += " Long tails are coloured on a log scale."
     return Caption("Component planes", [map_note(model.codebook), note, left_out])
 
 
 def _draw_numbers(
-    board: Board, plane: Plane, values: Array, room: tuple[float, float, float]
+    board: Board, plane: Plane, model: Model, room: tuple[float, float, float]
 ) -> None:
-    share = plane.kind == "share"
+    share, values, taming = plane.kind == "share", plane.values(model)[:, 0], plane.taming(model)
     scale = colour_scale("value", *((0, 1) if share else (values.min(), values.max())))
+    log_norm = None if taming is None else _log_norm(taming, *scale.get_clim())
+    scale.norm = log_norm or scale.norm
     board.shade(values, scale, lambda value: spelt(plane, value))
     left, top, width = room
     bar = board.picture.panel(left, top + 0.07, width, 0.09)
     drawn = colour_bar(bar, scale, "", nbins=max(4, int(width * 2)))
+    if log_norm:
+        drawn.set_ticks(_log_marks(log_norm))
+        drawn.minorticks_off()
     marks = [mark for mark in drawn.get_ticks() if scale.norm.vmin <= mark <= scale.norm.vmax]
     spell = _speller(marks)
     # Long numbers would run into each other.
@@ -85,9 +95,28 @@ def _draw_numbers(
     bar.tick_params(labelsize=7.5)
 
 
+def _log_norm(taming: Array, low: float, high: float) -> FuncNorm:
+    unclipped = np.array([Taming(origin=taming[0, ORIGIN], cofactor=taming[0, COFACTOR])])
+
+    def either_way(change: Callable[[Array, Array], Array]) -> Callable[[Array], Array]:
+        return lambda values: change(np.asarray(values)[..., None], unclipped)[..., 0]
+
+    return FuncNorm((either_way(tamed), either_way(untamed)), low, high)
+
+
+def _log_marks(norm: Normalize) -> list[float]:
+    """Three values along the bar, each with as few digits as keep it near its place."""
+    marks = []
+    for place in 0.08, 0.5, 0.92:
+        value = float(norm.inverse(np.array([place]))[0])
+        rounded = [0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 18))]
+        marks.append(next(mark for mark in rounded if abs(norm(mark) - place) <= 0.081))
+    return marks
+
+
 def _speller(marks: list[float]) -> Callable[[float], str]:
     """Marks written in full: Matplotlib's shared offset would lie over the next plane."""
-    size, step = max(map(abs, marks)), (marks[-1] - marks[0]) / max(1, len(marks) - 1)
+    size, step = max(map(abs, marks)), min(np.diff(marks), default=0)
     digits = 2 + math.ceil(math.log10(size / step)) if size and step else 3
     plain = 1e-4 <= size < 1e10
 
