@@ -110,9 +110,10 @@ class Blocks(Generic[Block]):
 
     def derive(self, change: Callable[[Block], Result], keep: bool = False) -> Blocks[Result]:
         """These blocks, each changed: anew on every pass, or once if `keep` says it is costly."""
-        derived = Blocks(self.parts, lambda number: change(self.load(number)), self.threads)
+        derived: Blocks[Result] = _Derived(self, change)
         if keep:
-            derived.load = list(derived.each(lambda block, _: block)).__getitem__
+            kept = list(derived.each(lambda block, _: block))
+            return Blocks(self.parts, kept.__getitem__, self.threads)
         return derived
 
     def take(self, rows: Array, trim: Callable[[Block], Block] | None = None) -> list[Block]:
@@ -120,8 +121,11 @@ class Blocks(Generic[Block]):
 
         `trim` rids a piece of whatever else it would keep of its block.
         """
-        holders = np.flatnonzero(np.diff(np.searchsorted(rows, self.starts))).tolist()
-        return self.collect(partial(_rows_within, rows, trim), holders)
+        return self.collect(partial(_rows_within, rows, trim), self.holding(rows))
+
+    def holding(self, rows: Array) -> list[int]:
+        """The numbers of the blocks that have any of these rows."""
+        return np.flatnonzero(np.diff(np.searchsorted(rows, self.starts))).tolist()
 
     def collect(
         self, work: Callable[[Block, int], Result], only: Sequence[int] | None = None
@@ -132,6 +136,23 @@ class Blocks(Generic[Block]):
     def require_whole(self, size: float, job: str, remedy: str, file: str | None = None) -> None:
         """Refuse a job that gathers every row here, in `size` bytes, if it may not."""
         require_memory(size, job, remedy, file)
+
+
+class _Derived(Blocks[Any]):
+    """Blocks that are changed, row by row, as they are loaded."""
+
+    def __init__(self, source: Blocks[Any], change: Callable[[Any], Any]) -> None:
+        super().__init__(source.parts, lambda number: change(source.load(number)), source.threads)
+        self._source, self._change = source, change
+
+    def take(self, rows: Array, trim: Callable[[Any], Any] | None = None) -> list[Any]:
+        """Only the rows that are wanted are changed."""
+
+        def piece(block: Any, first_row: int) -> Any:
+            changed = self._change(_rows_within(rows, None, block, first_row))
+            return trim(changed) if trim else changed
+
+        return self._source.collect(piece, self.holding(rows))
 
 
 def _rows_within(rows: Array, trim: Any, block: Any, first_row: int) -> Any:

@@ -21,11 +21,12 @@ def train_and_report(
 
         return classify(table, assign_roles(table, options, supervised=True), options, progress)
     roles = assign_roles(table, options)
-    model = train_clusters(table, roles, options, part_of(progress, 0, 0.9))
+    model = train_clusters(table, roles, options, part_of(progress, 0, 0.9), reported=True)
     return model, cluster_report(model, table, part_of(progress, 0.9, 1))
 
 
 def report_on(model: Model, table: Table, progress: Progress = no_progress) -> Report:
+    table.require_usable_weights()
     if model.codebook.classes is not None:
         from competitive_cli.analysis.classifying import classifier_report
 

@@ -13,6 +13,8 @@ MAX_ATTRIBUTES = 1_000_000
 MAX_UNITS = 1_000_000
 MAX_SWEEP_RUNS = 10_000
 MAX_CELL_BYTES = 16 * 2**20
+# Of all the rows together. Above it, weighted squares and counts of pairs could overflow.
+MAX_WEIGHT = 1e24
 
 # Jobs this small are never refused, which spares them the cost of asking the system.
 ALWAYS_FITS = 64 * 2**20

@@ -42,7 +42,7 @@ def test_lvq_is_as_good_as_k_means(report, datasets, name, count):
     values = read(datasets / f"{name}.arff").values[:, :-1]
     spans = np.ptp(values, axis=0)
     best = KMeans(count, n_init=10, random_state=0).fit(2 * values / np.where(spans, spans, 1))
-    found = report("lvq", "--clusters", count, datasets / f"{name}.arff")
+    found = report("lvq", "--clusters", count, "--scale", "range", datasets / f"{name}.arff")
     assert found["quality"]["sse"] <= 1.02 * best.inertia_
 
 
@@ -100,7 +100,18 @@ def test_the_order_of_the_labels_changes_nothing(report, tmp_path):
 @pytest.mark.parametrize("labels", ["ab", "abcd"])
 def test_different_labels_are_two_apart(report, tmp_path, labels, distance):
     path = write_arff(tmp_path / "t.arff", {"v": f"{{{','.join(labels)}}}"}, list(labels))
-    found = report("lvq", "--clusters", 1, "--method", "batch", "--distance", distance, path)
+    found = report(
+        "lvq",
+        "--clusters",
+        1,
+        "--method",
+        "batch",
+        "--distance",
+        distance,
+        "--scale",
+        "range",
+        path,
+    )
     count = len(labels)
     # The mean of the corners of a simplex with edges of 2.
     expected = (2 - 2 / count) ** (0.5 if distance == "euclidean" else 1)
@@ -203,10 +214,11 @@ def test_every_number_of_the_schedule_is_honoured(report, datasets):
         *(["--order", "file"], ["--init", "random"], ["--init", "sample"], ["--init", "pca"]),
         *(["--topology", "hexagonal"], ["--toroidal"], ["--neighborhood", "bubble"]),
     ]
-    base = ["som", "--width", 3, "--ordering-epochs", 2, "--convergence-epochs", 2]
-    results = {
-        centres(report(*base, *change, datasets / "iris.arff")).tobytes() for change in changes
-    }
+    base = {"--width": 3, "--ordering-epochs": 2, "--convergence-epochs": 2}
+    results = set()
+    for change in changes:
+        kept = [word for pair in base.items() if pair[0] not in change for word in pair]
+        results.add(centres(report("som", *kept, *change, datasets / "iris.arff")).tobytes())
     assert len(results) == len(changes)
 
 
@@ -231,7 +243,7 @@ def test_every_number_of_the_schedule_is_honoured(report, datasets):
         ("som --seed -1", "--seed must be"),
         ("som --stemmer none", "--text"),
         ("lvq --method batch --order file", "--order file"),
-        ("lvq --clusters many", "or auto"),
+        ("lvq --clusters many", "auto or a range"),
     ],
 )
 def test_options_out_of_range_or_at_odds_are_refused(refusal, datasets, arguments, words):
@@ -253,3 +265,53 @@ def test_z_scores_that_would_overflow_are_refused(refusal, tmp_path):
 def test_a_job_too_large_for_memory_is_refused_with_its_size(refusal, tmp_path):
     path = write_numbers(tmp_path / "wide.arff", np.random.default_rng(0).random((2, 20_000)))
     assert "TB of memory" in refusal("som", "--width", 1000, "--height", 1000, path)
+
+
+def test_a_report_too_large_for_memory_is_refused_before_training(refusal, tmp_path, monkeypatch):
+    monkeypatch.setattr("competitive_cli.limits.available_memory", lambda: 2 * 10**9)
+    monkeypatch.setattr("competitive_cli.training.clustering._train_map", pytest.fail)
+    np.save(tmp_path / "wide.npy", np.random.default_rng(0).random((50, 10_000)))
+    line = refusal("som", "--width", 20, "--height", 20, "--threads", 1, tmp_path / "wide.npy")
+    assert "a report on 400 clusters of 10,000 attributes needs 3.28 GB" in line
+
+
+@pytest.mark.parametrize("command", ["som", "lvq", "classify"])
+@pytest.mark.parametrize("weight", [1e-320, 1e22, 1e300])
+def test_extreme_weights_give_a_sound_model_or_a_refusal(complearn, tmp_path, command, weight):
+    rows = [f"{at * at},{'xy'[at > 14]},{{{weight}}}" for at in range(30)]
+    data = write_arff(tmp_path / "t.arff", {"a": "numeric", "class": "{x,y}"}, rows)
+    outcome = complearn(command, data, "--save", tmp_path / "m.json", "--format", "json")
+    if weight > 1e24:
+        assert outcome.code == 2 and "weights add up to more than 1e+24" in outcome.err
+        assert not (tmp_path / "m.json").exists()
+    else:
+        assert outcome.code == complearn("predict", tmp_path / "m.json", data).code == 0
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["lvq --method batch --init pca --restarts 3", "som --width 6 --height 6 --epochs 1 --sigma 2"],
+)
+def test_a_start_or_a_radius_without_effect_is_refused(refusal, datasets, arguments):
+    assert refusal(*arguments.split(), datasets / "iris.arff").split()[1] == arguments.split()[-2]
+
+
+def test_a_class_of_too_many_labels_is_said_to_have_no_figures(complearn, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("\n".join(["a,class", *(f"{at % 7},k{at % 1200}" for at in range(2400))]))
+    assert "No figures: class has more than 1,000 labels." in complearn("lvq", path).out
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "html"])
+@pytest.mark.parametrize("options", [[], ["--ignore", "Last name"]])
+def test_no_value_of_a_column_that_is_left_out_is_kept(complearn, tmp_path, form, options):
+    names = [f"Quimby{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    rows = [
+        f"{at % 9},{names[at % 26].upper() if at % 7 == 0 else names[at % 26]},{at % 4}"
+        for at in range(260)
+    ]
+    path, model = tmp_path / "t.csv", tmp_path / "m.json"
+    path.write_text("\n".join(["a,Last name,b", *rows]))
+    said = complearn("lvq", path, *options, "--format", form, "--save", model).out
+    said += complearn("report", model, path, "--format", form).out + model.read_text()
+    assert "Last name" in said and "quimby" not in said.lower()

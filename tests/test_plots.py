@@ -103,7 +103,8 @@ def test_a_kind_that_does_not_fit_is_refused_with_those_that_do(saved, refusal, 
 )
 def test_options_that_do_not_apply_are_refused(saved, refusal, tmp_path, monkeypatch, words, cause):
     monkeypatch.chdir(tmp_path)
-    assert cause in refusal("plot", *saved["map"], "-o", "x.png", *words.split())
+    output = [] if words.startswith("-o") else ["-o", "x.png"]
+    assert cause in refusal("plot", *saved["map"], *output, *words.split())
     assert not list(tmp_path.iterdir())
 
 

@@ -92,11 +92,11 @@ def test_class_figures_equal_the_libraries(counts):
 def test_each_cluster_says_what_sets_it_apart(report, tmp_path):
     attributes = {"size": "numeric", "noise": "numeric", "sky": "{sunny,rainy,grey}"}
     rows = (
-        ["0,1,sunny", "0,2,sunny"] * 5 + ["9,1,rainy", "9,2,rainy"] * 4 + ["9,1,grey", "9,2,grey"]
+        ["0,1,sunny", "0.5,2,sunny"] * 5 + ["9,1,rainy", "9,2,rainy"] * 4 + ["9,1,grey", "9,2,grey"]
     )
     found = report("lvq", "--class", "none", write_arff(tmp_path / "t.arff", attributes, rows))
     assert {cluster["description"] for cluster in found["clusters"]} == {
-        "low size (-1.0 sd), sky always sunny",
+        "sky always sunny, low size (-1.0 sd)",
         "high size (+1.0 sd), sky mostly rainy",
     }
 

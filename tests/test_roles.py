@@ -118,3 +118,29 @@ def test_a_bag_of_words_is_told_from_pixels_and_answers():
     assert bag.bag_of_words and bag.class_name is None
     assert not roles(pd.DataFrame(rare).add_prefix("pixel")).bag_of_words
     assert not roles(pd.DataFrame(1 - rare, columns=words)).bag_of_words
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("Churn", ["Yes", "No"], "class"),
+        ("Exited", [0, 1], "class"),
+        ("default.payment.next.month", [0, 1], "class"),
+        ("is_fraud", [True, False], "class"),
+        ("y", ["yes", "no"], "class"),
+        ("y", [0.5, 1.5], "feature"),
+        ("response_time", [1, 2], "feature"),
+        ("churn", range(20), "feature"),
+        ("Region", ["north", "south"], "feature"),
+    ],
+)
+def test_a_last_column_that_is_named_like_an_outcome_is_the_class(
+    report, complearn, tmp_path, name, cells, role
+):
+    rows = [f"{at * at % 17},{'ab'[at % 3 == 0]}" for at in range(40)]
+    path, model = tmp_path / "t.csv", tmp_path / "model.json"
+    ends = [f"{row},{cells[at % len(cells)]}" for at, row in enumerate(rows)]
+    path.write_text("\n".join([f"spend,plan,{name}", *ends]))
+    assert report("lvq", path, "--save", model)["data"]["attributes"][-1]["role"] == role
+    path.write_text("\n".join(["spend,plan", *rows]))
+    assert complearn("predict", model, path).code == (0 if role == "class" else 2)

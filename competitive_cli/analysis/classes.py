@@ -51,5 +51,7 @@ def class_figures(name: str, labels: Sequence[str], counts: Array, rows: int) ->
         "incorrect": plain_number(float(counts[wrong].sum())),
         "purity": float(counts.max(axis=0).sum()) / total,
         # Pairs are counted among rows, so weights below 1 are scaled up to stand for them.
-        "adjusted_rand": adjusted_rand(counts * (1 if (counts % 1 == 0).all() else rows / total)),
+        "adjusted_rand": adjusted_rand(
+            counts if (counts % 1 == 0).all() else counts / total * rows
+        ),
     }

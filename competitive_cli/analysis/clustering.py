@@ -23,6 +23,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
 from competitive_cli.model import Model
 from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.training.clustering import require_report_room
 
 _DESCRIBING_WORDS = 8
 
@@ -31,6 +32,7 @@ def cluster_report(model: Model, table: Table, progress: Progress = no_progress)
     assert isinstance(model.options, ClusterOptions)
     if not len(table):
         raise InputError("there are no rows to report on", table.name)
+    require_report_room(len(model.codebook.centres), model.encoding, model.options)
     census = Census(model, table)
     counts = census.take(table, progress)
     by_cluster = partial(_by_cluster, model.codebook)

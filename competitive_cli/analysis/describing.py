@@ -77,7 +77,7 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
         if feature.taming:
             levels = np.array([[means[cluster, place]], [usual[place]]])
             typical, overall = encoding.decode(levels, encoding.starts[[numeric[place]]])[:, 0]
-            detail = f"about {_rounded(typical)}, against {_rounded(overall)}"
+            detail = f"about {_rounded(typical)} against {_rounded(overall)}"
         return f"{'high' if shift > 0 else 'low'} {feature.name} ({detail})"
 
     return _Traits(strengths, spell)

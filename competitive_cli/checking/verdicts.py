@@ -88,6 +88,10 @@ def _on_reports(
 ) -> Verdict:
     differences = compare_documents(saved, new, tolerance, idle)
     defaults = changed_defaults(saved, new, tolerance) if differences else []
+    # A new default that moves no result, as on a table of plain columns, fails no check.
+    places = tuple(f"options, {default.key}" for default in defaults)
+    if all(difference.place.endswith(places) for difference in differences):
+        differences, defaults = [], []
     return Verdict(name, changed, differences, changed_defaults=defaults, idle_options=idle)
 
 

@@ -26,11 +26,13 @@ _LEANING, _LEANS_UP_TO = 0.25, 5
 # It also gains this share of its fall at the next count, and pays for each cluster of few rows.
 _FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 4
 # A gap is a count after which the worst cluster leaks this many times as much.
-_LEAST_RISE = 2.3
-# Chance adds this much to any leak, and this many rows to each cluster's.
-_CHANCE_LEAK, _CHANCE_ROWS = 0.005, 0.3
+_LEAST_RISE = 2.7
+# Chance adds this much to any leak, and this part of a row to the smallest cluster's, times the
+# nodes to a row: the fewer rows a node has, the more gaps there are by chance.
+_CHANCE_LEAK, _CHANCE_ROWS = 0.0005, 0.4
 # So few clusters, with a silhouette that shows them to be round, may each hold several groups.
 _MOST_COARSE, _LEAST_ROUND = 3, 0.3
+_SAME_SILHOUETTE, _CLEAR_PEAK = 0.02, 0.08
 _LOPSIDED, _CLEAR_GAIN = 3, 0.05
 # Runners-up within these shares of the best are named.
 _CLOSE_SCORE, _CLOSE_RISE = 0.98, 0.8
@@ -67,12 +69,16 @@ def choose_count(
     count, silhouette = by_gaps.clusters, by_gaps.silhouettes[by_gaps.clusters]
     if count > _MOST_COARSE or silhouette < _LEAST_ROUND:
         return by_gaps
-    # A wide gap must not hide shallower valleys, nor trim one corner and leave the rest whole.
     finer = _by_silhouette(rows, space, counts, progress)
-    gain, parted = finer.silhouettes[finer.clusters] - silhouette, finer.parted or 0
+    scores = finer.silhouettes
+    gain = scores[finer.clusters] - silhouette
+    # A wide gap must not hide a peak that k-means finds beside it, nor only trim a corner.
+    as_kmeans = abs(silhouette - scores.get(count, -1)) < _SAME_SILHOUETTE
+    peaks = gain > -_SAME_SILHOUETTE and scores[finer.clusters] > scores[max(scores)] + _CLEAR_PEAK
     *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
-    if (parted > count and gain > 0) or (largest > _LOPSIDED * second and gain > _CLEAR_GAIN):
-        return finer._replace(parted=max(parted, count))
+    trims = largest > _LOPSIDED * second and gain > _CLEAR_GAIN
+    if finer.clusters > count and (trims or (as_kmeans and peaks)):
+        return finer._replace(parted=max(finer.parted or 0, count))
     return by_gaps
 
 
@@ -84,10 +90,11 @@ def _by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | Non
     cuts = [trees.tightest(count) for count in tried]
     leaks = np.array([trees.leak(cut) for cut in cuts])
     later = np.minimum.accumulate(leaks[::-1])[::-1][1:]
-    chance = _CHANCE_LEAK + _CHANCE_ROWS * np.array(tried[:-1]) / len(trees.rows)
+    chance_rows = _CHANCE_ROWS * len(trees.nodes) / len(trees.rows)
+    chance = _CHANCE_LEAK + chance_rows / np.array([trees.fewest_rows(cut) for cut in cuts[:-1]])
     rises = (later + chance) / (leaks[:-1] + chance)
     # Of two clear gaps the finer says more.
-    scores = np.where(rises > _LEAST_RISE, rises * tried[:-1], 0)
+    scores = np.where(rises > _LEAST_RISE, rises * np.sqrt(tried[:-1]), 0)
     if not scores.any():
         return None
     count, close = _best(dict(zip(tried, scores.tolist(), strict=False)), _CLOSE_RISE)

@@ -21,6 +21,7 @@ from competitive_cli.core.batch import (
 )
 from competitive_cli.core.chance import Chance
 from competitive_cli.core.codebook import Fit
+from competitive_cli.core.jumping import jumped
 from competitive_cli.core.kmeans import Starts, best_means, coreset, finish
 from competitive_cli.core.lattice import Lattice
 from competitive_cli.core.online import Phase, fit_along, train_online
@@ -84,26 +85,38 @@ def online_map(
     phases: list[Phase],
     chance: Chance,
     shuffle: bool,
-    clustering: bool,
     progress: Progress,
 ) -> Fit:
-    lattice = phases[0].lattice
-    assert lattice
-    start = starting_units(init, rows, lattice, space, chance)
+    assert phases[0].lattice
+    start = starting_units(init, rows, phases[0].lattice, space, chance)
     stops = train_online(
         start, rows, phases, space.distance, chance, shuffle, progress, _HISTORY_POINTS
     )
-    fit = fit_along(chain([(0, start)], stops), rows, space)
-    if not clustering:
-        return fit
+    return fit_along(chain([(0, start)], stops), rows, space)
+
+
+def as_clustering(
+    fit: Fit, rows: Rows, lattice: Lattice, space: Space, chance: Chance, keep_centres: bool
+) -> Fit:
+    """A small online map with no unit wasted. To `keep_centres` is to move only the empty ones."""
     weights = fit.weights
-    if (rival := _better_centres(weights, rows, space, chance)) is not None:
+    if keep_centres:
+        weights = _filled(weights, rows, space, chance)
+    elif (rival := _better_centres(weights, rows, space, chance)) is not None:
         trainer = Trainer(rival, space)
         finish(trainer, rows, in_blocks(rows), None, chance, _AT_REST)
         weights = trainer.weights
-        error = errors_in(Search(weights, space), rows).mean_distance
-        fit.history[-1] = (fit.history[-1][0], error)
-    return Fit(arranged(weights, rows, lattice, space), fit.history)
+    last = (fit.history[-1][0], errors_in(Search(weights, space), rows).mean_distance)
+    return Fit(arranged(weights, rows, lattice, space), [*fit.history[:-1], last])
+
+
+def _filled(weights: Array, rows: Rows, space: Space, chance: Chance) -> Array:
+    for _ in range(2 * len(weights)):
+        if errors_in(Search(weights, space), rows).rows.all():
+            break
+        moved = jumped(weights, rows, space, chance)
+        weights = weights if moved is None else moved
+    return weights
 
 
 def batch_map(

@@ -20,11 +20,14 @@ from competitive_cli.core.unit_graph import UnitGraph, link_units
 _MOST_NODES = 1000
 _RESTARTS = 20
 _MOST_ERROR_RATIO = 1.1
-# K-means gives way to a cut that is this many times as good; links that are chance add this much.
-_BETTER_CUT, _CHANCE_CUT = 1.4, 0.02
+# K-means gives way to a cut that is this many times as good.
+_BETTER_CUT = 1.6
 # Any cut gives way to one whose leakiest cluster leaks this many times less.
 _TIGHTER_CUT, _TIGHTER_AT_A_GAP = 3.0, 1.5
-_CHANCE_LEAK = 0.01
+# A search finds chance gaps, most of all among few rows. So every cut is charged a share of the
+# links and some rows for each cluster, and every leak likewise.
+_CHANCE_CUT, _CHANCE_CUT_ROWS = 0.01, 4.0
+_CHANCE_LEAK, _CHANCE_LEAK_ROWS = 0.003, 0.1
 
 
 class Merged(NamedTuple):
@@ -103,9 +106,9 @@ class Hierarchies:
             if kmeans:
                 rival = Cut(kmeans.clusters[self._heaviest_units], kmeans.method)
                 best = best if self._worth(best) > _BETTER_CUT * self._worth(rival) else rival
-            tightest = min(cuts, key=self.leak)
+            tightest = min(cuts, key=self._charged_leak)
             tighter = _TIGHTER_AT_A_GAP if at_a_gap else _TIGHTER_CUT
-            if self.leak(best) + _CHANCE_LEAK > tighter * (self.leak(tightest) + _CHANCE_LEAK):
+            if self._charged_leak(best) > tighter * self._charged_leak(tightest):
                 best = tightest
         return kmeans if kmeans and best.method == kmeans.method else self.as_merged(best)
 
@@ -125,11 +128,20 @@ class Hierarchies:
         shares = np.bincount(cut.groups, self.shares)
         return float((self._graph.soft.leaving(cut.groups) / np.where(shares, shares, 1)).max())
 
+    def fewest_rows(self, cut: Cut) -> float:
+        """Of the linking rows, in the smallest cluster."""
+        return max(1.0, len(self.rows) * float(np.bincount(cut.groups, self.shares).min()))
+
+    def _charged_leak(self, cut: Cut) -> float:
+        return self.leak(cut) + _CHANCE_LEAK + _CHANCE_LEAK_ROWS / self.fewest_rows(cut)
+
     def _worth(self, cut: Cut) -> float:
         """High for few links cut and even clusters: cutting off a splinter costs nothing."""
-        apart = 1 - float((np.bincount(cut.groups, self.shares) ** 2).sum())
-        links = float(self._graph.runners_up.leaving(cut.groups).sum())
-        return apart**3 / (links + _CHANCE_CUT * apart) if apart > 0 else 0.0
+        shares = np.bincount(cut.groups, self.shares)
+        apart = 1 - float((shares**2).sum())
+        both = self._graph.runners_up.leaving(cut.groups) + self._graph.soft.leaving(cut.groups)
+        chance = _CHANCE_CUT + _CHANCE_CUT_ROWS * len(shares) / len(self.rows)
+        return apart**3 / (float(both.sum()) / 2 + chance * apart) if apart > 0 else 0.0
 
     @cached_property
     def _heaviest_units(self) -> Array:
@@ -141,7 +153,12 @@ class Hierarchies:
 
     @cached_property
     def _graph(self) -> UnitGraph:
-        return link_units(self.search, self.rows)
+        # A node that the sample missed stands in for its own few rows, or nothing would link it.
+        hits = np.bincount(self.search.winners(self.rows.values), minlength=len(self.nodes))
+        stand_ins = Rows(
+            self.nodes[hits == 0], np.full((hits == 0).sum(), self.rows.masses().mean())
+        )
+        return link_units(self.search, Rows.join([self.rows, stand_ins]))
 
     @cached_property
     def _trees(self) -> list[tuple[Array, str]]:

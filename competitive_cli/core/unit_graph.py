@@ -18,6 +18,7 @@ _NEAREST = 4
 _CELLS_AT_ONCE = 2**18
 # How fast a soft link fades as its unit is further from the row than the winner is.
 _FADING = 2.0
+_LEAST_LINK = 0.1  # in rows
 
 
 class Links(NamedTuple):
@@ -69,6 +70,9 @@ def link_units(search: Search, rows: Rows) -> UnitGraph:
     # A link is weaker across a change of density, as from a group to the noise around it.
     hard = masses * np.sqrt(np.minimum(own, others) / np.maximum(own, others))
     soft = hard * exp(-_FADING * ((squares[1:] - squares[0]) / own).clip(max=50))
+    # Every unit keeps a little of a link to the next, or one stray row would be a clean cluster.
+    least = _LEAST_LINK * masses.mean() * masses / held[winners]
+    hard[0], soft[0] = np.maximum(hard[0], least), np.maximum(soft[0], least)
     return UnitGraph(
         Links.summed(winners, nearest[1:2], hard[:1], units),
         Links.summed(winners, nearest[1:3], hard[:2], units),

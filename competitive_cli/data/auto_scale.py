@@ -14,11 +14,13 @@ from competitive_cli.arrays import Array, dense
 from competitive_cli.data.association import quartile_codes, strongest_association
 from competitive_cli.data.encoding import Feature
 from competitive_cli.data.table import Table
-from competitive_cli.data.tails import LARGEST_SURVEYED, Tails, survey_tails
+from competitive_cli.data.tails import Tails, survey_tails
 from competitive_cli.data.taming import Taming, tamed, untamed
 
 # Values that differ by no more than this share of their size differ by rounding, by their bytes.
 _ROUNDING = {4: 3e-7, 8: 1e-14}
+# Outside these sizes, the arithmetic of a taming would leave the range of a float64.
+_LARGEST, _LEAST_DEVIATION = 1e305, 1e-305
 # How far beyond the other values the far ones are clipped, in spans of those others.
 _SLIP_MARGIN, _GROUP_MARGIN = 0.25, 2.0
 # A number with so few values is a code, and is weighed as a label.
@@ -73,8 +75,9 @@ def auto_scaled(
 
     labels = dict(zip(numeric[coded].tolist(), deviations[coded].tolist(), strict=True))
     for at, feature in enumerate(features):
-        if len(feature.labels) > 1 and not feature.weighting:
-            counts = np.sort(table.label_counts[columns[at]])
+        if feature.kind == "nominal" and len(feature.labels) > 1 and not feature.weighting:
+            codes = sample[:, at]
+            counts = np.sort(np.bincount(codes[codes == codes].astype(np.intp)))
             labels[at] = math.sqrt(2 - 2 * float(((counts / (counts.sum() or 1)) ** 2).sum()))
     weights = _label_weights(sample, list(labels), numeric[varies & ~coded])
     # Where there are only labels and none goes with another, they all count alike.
@@ -98,7 +101,7 @@ def _tamed_numbers(
     """`ends` holds the least and the greatest value of each column in the whole table."""
     limits = np.array([tails.low_limit, tails.high_limit])
     kept = np.array([tails.low, tails.high])
-    surveyed = (np.abs(kept) < LARGEST_SURVEYED).all(axis=0) & (tails.deviation > 1e-150)
+    surveyed = (np.abs(kept) < _LARGEST).all(axis=0) & (tails.deviation > _LEAST_DEVIATION)
     limits[:, ~surveyed] = [[-np.inf], [np.inf]]
     far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
     tamings = np.tile(Taming(), (len(features), 1))

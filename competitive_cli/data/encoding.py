@@ -150,6 +150,13 @@ class Encoding:
         return names
 
 
+def _runs(sources: Array, targets: Array) -> Array:
+    """For each stretch in which both count up by one: its first source, first target and length."""
+    pairs = np.column_stack([sources, targets]).astype(np.int64)
+    firsts = np.flatnonzero((np.diff(pairs, axis=0, prepend=-2) != 1).any(axis=1))
+    return np.column_stack([pairs[firsts], np.diff(firsts, append=len(pairs))])
+
+
 class _Binding:
     """An encoding's features, sorted by how they are got from one set of attributes."""
 
@@ -176,33 +183,34 @@ class _Binding:
         self.sources, self.targets = pairs.T
         is_tamed = np.zeros(encoding.width, bool)
         is_tamed[encoding.tamed_columns] = True
-        self.tamed = np.flatnonzero(is_tamed[self.targets])
-        firsts = np.flatnonzero((np.diff(pairs, axis=0, prepend=-2) != 1).any(axis=1))
-        self.runs = np.column_stack([pairs[firsts], np.diff(firsts, append=len(pairs))])
+        self.tamed = is_tamed[self.targets]
+        self.runs = [
+            _runs(self.sources[own], self.targets[own]) for own in (~self.tamed, self.tamed)
+        ]
         self.unchanged = (
-            len(firsts) == 1
+            len(self.runs[0]) == 1
             and len(pairs) == len(attributes) == encoding.width
             and not encoding.offsets.any()
             and (encoding.spreads == 1).all()
             and not encoding.weighting
-            and not len(self.tamed)
+            and not self.tamed.any()
         )
 
     def dense_rows(self, block: Dataset) -> Array:
         if self.unchanged:
             return dense(block.values)
         encoding = self.encoding
-        values, runs, sources = block.values, self.runs, self.sources[self.tamed]
+        values, (plain_runs, tamed_runs) = block.values, self.runs
         if is_sparse(values):
-            values, sources = dense(values[:, self.sources]), self.tamed
-            runs = np.column_stack([np.cumsum(runs[:, 2]) - runs[:, 2], runs[:, 1:]])
+            values = dense(values[:, self.sources])
+            plain_runs, tamed_runs = (
+                _runs(np.flatnonzero(own), self.targets[own]) for own in (~self.tamed, self.tamed)
+            )
         out = (np.zeros if self.looked_up else np.empty)((len(block), encoding.width))
         scales = (encoding.offsets, encoding.spreads)
-        if len(sources) < len(self.sources):
-            kernels.scale_columns(values, runs, *scales, out)
-        if len(sources):
-            targets = self.targets[self.tamed]
-            kernels.tame_columns(values, sources, targets, encoding.tamings, *scales, out)
+        kernels.scale_columns(values, plain_runs, *scales, out)
+        if len(tamed_runs):
+            kernels.tame_columns(values, tamed_runs, encoding.tamings, *scales, out)
         if self.looked_up:
             nothing = (np.empty(0, np.int64), NO_INDICES, np.empty(0))
             kernels.spread_labels(*self._label_tables(block), out, *nothing)
@@ -224,7 +232,7 @@ class _Binding:
             counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
             numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)
         stored = numbers.data
-        if len(self.tamed):
+        if self.tamed.any():
             stored = tamed(stored, encoding.tamings, columns) - encoding.offsets[columns]
         rows = csr_array((stored / encoding.spreads[columns], columns, numbers.indptr), shape)
         rows.sort_indices()

@@ -32,6 +32,7 @@ _MOST_UNNAMED_FILL = 0.1
 def feature_columns(table: Table, roles: Roles) -> list[int]:
     if not len(table):
         raise InputError("there are no rows to learn from", table.name)
+    table.require_usable_weights()
     columns = [at for at, role in enumerate(roles.by_name.values()) if role == "feature"]
     if not columns:
         reasons = "; ".join(f"{name}: {why}" for name, why in list(roles.reasons.items())[:3])

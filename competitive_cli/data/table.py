@@ -13,6 +13,8 @@ from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.blocks import Blocks, block_rows
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
 from competitive_cli.data.summary import LabelSlots, Summary, Summing, summarise
+from competitive_cli.errors import InputError
+from competitive_cli.limits import MAX_WEIGHT
 
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
@@ -83,13 +85,21 @@ class Table:
 
     @cached_property
     def sample(self) -> Dataset:
-        """Rows that have some weight: all of a small table, and some from all over a large one."""
-        count = min(len(self), int(np.clip(_SAMPLE_CELLS // len(self.attributes), *_SAMPLE_ROWS)))
+        """All of a small table, or rows from all over a large one, repeated by their weights."""
+        most = int(np.clip(_SAMPLE_CELLS // len(self.attributes), *_SAMPLE_ROWS))
+        count = min(len(self), most)
         bounds = np.arange(count + 1) * len(self) // max(1, count)
         # Equal steps could keep time with a pattern in the rows, such as the days of the week.
         within = np.arange(count) * _GOLDEN_RATIO % 1 * np.diff(bounds)
         rows = self.take(bounds[:-1] + within.astype(np.int64))
-        return rows if rows.weights is None else rows[np.flatnonzero(rows.weights)]
+        if rows.weights is None or not rows.weights.any():
+            return rows
+        weights = rows.weights / rows.weights.max()
+        total = np.clip(
+            float(weights.sum()) * float(rows.weights.max()), np.count_nonzero(weights), most
+        )
+        repeats = np.rint(weights * (total / weights.sum())).clip(min=weights > 0).astype(np.intp)
+        return Dataset(rows.attributes, rows.values[np.repeat(np.arange(count), repeats)])
 
     @cached_property
     def ranges(self) -> Summary:
@@ -100,6 +110,11 @@ class Table:
     def moments(self) -> Summary:
         """By column, with means and deviations."""
         return self._summarise(moments=True)
+
+    def require_usable_weights(self) -> None:
+        if self.weighted and not self.ranges.weight.max() <= MAX_WEIGHT:
+            message = f"the rows' weights add up to more than {MAX_WEIGHT:g}, which is the limit"
+            raise InputError(f"{message}; divide them all by one number", self.name)
 
     def _summarise(self, moments: bool) -> Summary:
         if not len(self):

@@ -10,8 +10,8 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.arrays import Array
 
-# Larger values are surveyed as this, so that no difference overflows.
-LARGEST_SURVEYED = 1e150
+# A column is surveyed in units of its middle values. Larger multiples would overflow.
+_LARGEST_MULTIPLE = 1e150
 
 
 class Tails(NamedTuple):
@@ -37,9 +37,23 @@ def survey_tails(sample: Array, rows: int, logs: bool) -> Tails:
     columns = np.array(sample.T, order="C")
     columns.sort(axis=1)
     columns = columns.astype(float, copy=False)
-    columns.clip(-LARGEST_SURVEYED, LARGEST_SURVEYED, out=columns)
-    found = np.zeros((len(columns), len(Tails._fields)))
+    known = (columns == columns).sum(axis=1)
+    places = np.outer(known - 1, [0.25, 0.75, 0, 1]).astype(np.intp)
+    sizes = np.nan_to_num(np.abs(np.take_along_axis(columns, places, axis=1)))
+    sizes = np.where(sizes[:, :2].any(axis=1), sizes[:, :2].max(axis=1), sizes.max(axis=1))
+    units = np.ldexp(1.0, (np.frexp(sizes)[1] - 1).clip(-1000))
+    with np.errstate(over="ignore"):
+        columns *= 1 / units[:, None]
+    columns.clip(-_LARGEST_MULTIPLE, _LARGEST_MULTIPLE, out=columns)
+    unknown = [{"low_limit": -np.inf, "high_limit": np.inf}.get(key, 0.0) for key in Tails._fields]
+    found = np.tile(unknown, (len(columns), 1))
     tails = Tails(*found.T)
-    tails.low_limit[:], tails.high_limit[:] = -np.inf, np.inf
-    kernels.survey_tails(columns, math.log(rows / max(1, len(sample))), logs, found)
+    kernels.survey_tails(columns, math.log(max(1, rows / len(sample))), logs, found)
+    # Values that were cut short and yet not found far say nothing true of their column.
+    found[np.maximum(-tails.low, tails.high) == _LARGEST_MULTIPLE] = unknown
+    with np.errstate(over="ignore"):
+        for field in tails.mean, tails.deviation:
+            field *= np.where(tails.cofactor > 0, 1, units)
+        for key in "low", "high", "origin", "cofactor", "low_limit", "high_limit":
+            getattr(tails, key)[:] *= units
     return tails

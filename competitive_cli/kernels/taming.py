@@ -1,6 +1,7 @@
 """Clipping values and taking their logarithm, with the same bits on every processor."""
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import copysign, fabs
 
 from .constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
@@ -45,21 +46,18 @@ def signed_log(moved: cython.double) -> cython.double:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def tame_run(
-    values: cython.p_double, count: Index, taming: cython.pointer[cython.const[cython.double]]
-) -> cython.void:
-    low: cython.double = taming[CLIP_LOW]
-    high: cython.double = taming[CLIP_HIGH]
-    origin: cython.double = taming[ORIGIN]
-    cofactor: cython.double = taming[COFACTOR]
-    at: Index
-    for at in range(count):
-        value: cython.double = low if values[at] < low else values[at]
-        values[at] = high if value > high else value
-    if cofactor:
-        inverse: cython.double = 1.0 / cofactor
-        for at in range(count):
-            values[at] = signed_log((values[at] - origin) * inverse)
+def tame(
+    value: cython.double,
+    low: cython.double,
+    high: cython.double,
+    origin: cython.double,
+    inverse: cython.double,
+) -> cython.double:
+    """`inverse` is 1 over the cofactor, or 0 for no logarithm."""
+    value = low if value < low else value
+    value = high if value > high else value
+    logged: cython.double = signed_log((value - origin) * inverse)
+    return logged if inverse > 0 else value
 
 
 def tame_values(values: cython.double[::1], tamings: Doubles2, places: Longs) -> None:
@@ -67,34 +65,41 @@ def tame_values(values: cython.double[::1], tamings: Doubles2, places: Longs) ->
     at: Index
     with cython.nogil:
         for at in range(values.shape[0]):
-            tame_run(cython.address(values[at]), 1, cython.address(tamings[places[at], 0]))
+            line: cython.pointer[cython.const[cython.double]] = cython.address(
+                tamings[places[at], 0]
+            )
+            inverse: cython.double = 1.0 / line[COFACTOR] if line[COFACTOR] else 0.0
+            values[at] = tame(values[at], line[CLIP_LOW], line[CLIP_HIGH], line[ORIGIN], inverse)
 
 
 def tame_columns(
     rows: cython.const[Real][:, ::1],
-    sources: Longs,
-    targets: Longs,
+    runs: cython.const[cython.longlong][:, ::1],
     tamings: Doubles2,
     offsets: Doubles,
     spreads: Doubles,
     out: cython.double[:, ::1],
 ) -> None:
-    """`(tamed - offset) / spread` for each pair of a column of `rows` and a column of `out`."""
-    run = cython.declare(cython.double[64])
-    tile: Index
-    pair: Index
+    """`scale_columns` for columns that are tamed first."""
+    # A field of neighbouring columns lies side by side, so that a run is one vector operation.
+    fields: cython.double[:, ::1] = np.array(tamings.T, order="C")
+    shrinks: cython.double[::1] = np.empty(spreads.shape[0])
     at: Index
+    run: Index
+    step: Index
     with cython.nogil:
-        for tile in range((rows.shape[0] + 63) // 64):
-            first: Index = tile * 64
-            count: Index = min(64, rows.shape[0] - first)
-            for pair in range(sources.shape[0]):
-                source: Index = sources[pair]
-                target: Index = targets[pair]
-                for at in range(count):
-                    run[at] = rows[first + at, source]
-                tame_run(run, count, cython.address(tamings[target, 0]))
-                offset: cython.double = offsets[target]
-                inverse: cython.double = 1.0 / spreads[target]
-                for at in range(count):
-                    out[first + at, target] = (run[at] - offset) * inverse
+        for at in range(fields.shape[1]):
+            shrinks[at] = 1.0 / spreads[at]
+            fields[COFACTOR, at] = 1.0 / fields[COFACTOR, at] if fields[COFACTOR, at] else 0.0
+        for at in range(rows.shape[0]):
+            for run in range(runs.shape[0]):
+                shift: Index = runs[run, 0] - runs[run, 1]
+                for step in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
+                    value: cython.double = tame(
+                        rows[at, step + shift],
+                        fields[CLIP_LOW, step],
+                        fields[CLIP_HIGH, step],
+                        fields[ORIGIN, step],
+                        fields[COFACTOR, step],
+                    )
+                    out[at, step] = (value - offsets[step]) * shrinks[step]

@@ -20,6 +20,7 @@ from competitive_cli.core.rows import Progress, Rows, no_progress, part_of
 from competitive_cli.core.search import Search
 from competitive_cli.core.seeding import principal_plane
 from competitive_cli.core.tally import Errors, add_fields, errors_in, measure
+from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.errors import InputError
@@ -39,6 +40,8 @@ from competitive_cli.training.prepare import Prepared, prepare, with_usual_encod
 MOST_ONLINE_WORK = 1_000_000
 _MOST_SIDE_RATIO = 4
 _MOST_AUTO_UNITS = 10_000
+# What a report takes for each cluster and attribute, measured with its text.
+_BYTES_PER_VALUE, _BYTES_PER_STATISTICS, _BYTES_PER_LABEL = 480, 340, 150
 _OUTLIER_DEVIATIONS = 3
 # A cluster's own distances count fully only once it has many more rows than this.
 _POOLED_ROWS = 3
@@ -50,8 +53,12 @@ def train_clusters(
     options: ClusterOptions,
     progress: Progress = no_progress,
     winners: Array | None = None,
+    reported: bool = False,
 ) -> Model:
-    """Train a map or an LVQ network. `winners`, if given, is filled with each row's unit."""
+    """Train a map or an LVQ network. `winners`, if given, is filled with each row's unit.
+
+    A model that is to be `reported` on is refused now if its report would not fit in memory.
+    """
     options = with_usual_encoding(table, roles, options)
     prepared = prepare(table, roles, options)
     chance = Chance(options.seed)
@@ -59,7 +66,8 @@ def train_clusters(
     if isinstance(options, SomOptions):
         lattice = _lattice(options, prepared)
         options = _resolve_map(options, lattice, prepared)
-        fit = _train_map(options, lattice, prepared, chance, progress)
+        train = partial(_train_map, options, lattice)
+        count = options.clusters or lattice.units
     else:
         assert isinstance(options, LvqOptions)
         lattice = None
@@ -69,7 +77,10 @@ def train_clusters(
             choice = choose_count(survey(prepared), prepared.space, counts, None, trying)
             options = replace(options, clusters=choice.clusters)
         options = _resolve_network(options, prepared)
-        fit = _train_network(options, prepared, chance, progress)
+        train, count = partial(_train_network, options), options.clusters
+    if reported and isinstance(count, int):
+        require_report_room(count, prepared.encoding, options)
+    fit = train(prepared, chance, progress)
     codebook = Codebook(fit.weights, prepared.space.distance, lattice)
     errors = _measure(fit, prepared, winners)
     if isinstance(options, SomOptions) and options.clusters:
@@ -83,6 +94,15 @@ def train_clusters(
     choice = choice and with_final_score(choice, codebook, prepared)
     limits = _outlier_limits(errors)
     return Model(options, roles, prepared.encoding, codebook, fit.history, limits, choice)
+
+
+def require_report_room(clusters: int, encoding: Encoding, options: ClusterOptions) -> None:
+    tabled = [feature for feature in encoding.features if feature.kind != "text"]
+    size = _BYTES_PER_VALUE * len(tabled)
+    if not options.no_stats:
+        size += sum(_BYTES_PER_LABEL * len(each.labels) or _BYTES_PER_STATISTICS for each in tabled)
+    job = f"a report on {clusters:,} clusters of {len(tabled):,} attributes"
+    require_memory(clusters * size, job, "ask for fewer with --clusters, or use --no-stats")
 
 
 def _lattice(options: SomOptions, prepared: Prepared) -> Lattice:
@@ -180,10 +200,13 @@ def _train_map(
         rates = (options.final_rate, options.final_rate)
         phases.append(Phase(options.convergence_epochs, *rates, *around))
     shuffle = options.order == "shuffle"
-    # In the file's order the map is WEKA's, whatever its faults.
-    clustering = alone and shuffle and len(phases) > 1
     rows = _all(prepared)
-    return maps.online_map(rows, space, options.init, phases, chance, shuffle, clustering, progress)
+    fit = maps.online_map(rows, space, options.init, phases, chance, shuffle, progress)
+    # In the file's order the map is WEKA's, whatever its faults.
+    if not (alone and shuffle and options.convergence_epochs):
+        return fit
+    own_schedule = not options.given.keys().isdisjoint(options.online_keys)
+    return maps.as_clustering(fit, rows, lattice, space, chance, own_schedule)
 
 
 def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:

@@ -156,7 +156,7 @@ def draw_clusters(picture: Picture, subject: Subject) -> Caption:
 
 
 def _trait_lines(description: str) -> list[str]:
-    traits = description.replace("sd), ", "sd)\n").splitlines()
+    traits = description.replace("), ", ")\n").splitlines()
     return [line for trait in traits for line in textwrap.wrap(named(trait, 110), 40)]
 
 
