@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from competitive_cli.estimators.loading import load
     from competitive_cli.estimators.reading import read
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LVQ", "SOM", "Dataset", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.

@@ -1,6 +1,6 @@
 """`--scale auto`: long tails tamed, far values clipped, and labels weighed against the numbers.
 
-docs/algorithms.md gives the reasons for the numbers.
+docs/scaling.md gives the reasons for the numbers.
 """
 
 from __future__ import annotations

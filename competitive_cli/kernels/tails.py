@@ -1,6 +1,6 @@
 """What a column's sorted values say of its tails: which are long, and which values lie far out.
 
-docs/algorithms.md gives the reasons for the numbers. Each rule is written for the upper end, and
+docs/scaling.md gives the reasons for the numbers. Each rule is written for the upper end, and
 the values are mirrored for the lower.
 """
 
