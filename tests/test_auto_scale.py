@@ -93,7 +93,7 @@ def test_segments_in_amounts_are_found_beside_unrelated_labels(seed):
     model = LVQ(n_clusters=truth.max() + 1, class_column="none", method="batch").fit(frame)
     assert adjusted_rand_score(truth, model.labels_) > 0.9
     for name, column in columns_of(model.report()).items():
-        assert (column.get("muted") == "unrelated") == name.startswith("label")
+        assert (column.get("downweighted") == "unrelated") == name.startswith("label")
 
 
 @pytest.mark.parametrize("sentinel", [999, -999, 9.97e36, 1.7e308])
@@ -112,8 +112,48 @@ def test_a_sentinel_leaves_the_scale_of_the_other_values(random, sentinel, share
     spans = np.ptp(encoded(clean)[:, 0]), np.ptp(encoded(dirty)[count:, 0])
     assert spans[1] == pytest.approx(spans[0], rel=0.1)
     assert np.abs(encoded(dirty)).max() < 2.5
-    assert columns_of(dirty.report())["column1"]["far"] == {"rows": count, "values": [sentinel]}
+    assert (
+        columns_of(dirty.report())["column1"]["far"].items()
+        >= {"rows": count, "values": [sentinel]}.items()
+    )
     assert dirty.assignments(rows)["outlier"][:count].all()
+
+
+@pytest.mark.parametrize(
+    ("sentinel", "count"), [(99_999, 1), (99_999, 5), (9999, 20), (12_000, 20)]
+)
+def test_a_sentinel_in_an_amount_is_named_and_keeps_its_log(random, sentinel, count):
+    rows = np.column_stack([np.exp(5 + random.normal(size=2000)), random.normal(size=2000)])
+    rows[:count, 0] = sentinel
+    column = columns_of(LVQ(method="batch").fit(rows).report())["column1"]
+    assert "log" in column and column["far"]["codes"] == [sentinel]
+    assert column["clip"]["high"] < sentinel
+
+
+def test_slips_of_many_sizes_do_not_hide_each_other(random):
+    rows = random.normal(size=(2000, 2)) * [9000, 1] + 52_000
+    rows[:8, 0] = 1.5e5, 2e5, 2.6e5, 4e5, 666_666, 999_999, 2.1e6, 5.2e6
+    assert columns_of(LVQ(method="batch").fit(rows).report())["column1"]["far"]["rows"] == 8
+
+
+@pytest.mark.parametrize(("code", "count"), [(9, 20), (-9, 20), (99, 330), (-999, 400)])
+def test_a_survey_code_is_named(random, code, count):
+    rows = random.integers(1, 7, (1000, 3)) * 1.0
+    rows[:count, 0] = code
+    column = columns_of(LVQ(method="batch").fit(rows).report())["column1"]
+    assert "log" not in column and column["far"]["codes"] == [code]
+
+
+def test_a_small_count_is_left_plain(random):
+    rows = np.column_stack([random.geometric(0.55, 2000).clip(max=7) - 1, random.normal(size=2000)])
+    assert not len(LVQ(method="batch").fit(rows).model_.encoding.tamed_columns)
+
+
+@pytest.mark.parametrize("command", [["lvq"], ["som", "--size", "auto"]])
+def test_a_long_tail_of_subnormal_numbers_is_clustered(report, tmp_path, random, command):
+    frame = pd.DataFrame(1e-310 * np.exp(random.normal(size=(200, 2))), columns=["a", "b"])
+    clusters = report(*command, write(frame, tmp_path / "t.csv"))["clusters"]
+    assert min(cluster["attributes"]["a"]["value"] for cluster in clusters) > 0
 
 
 def test_one_row_of_999s_does_not_spoil_a_classifier(complearn, report, datasets, tmp_path):
@@ -131,7 +171,11 @@ def test_a_slip_outside_the_sample_of_a_large_table_is_found(random):
     rows[12_345, 1] = 5000
     model = LVQ(n_clusters=3).fit(rows)
     assert 5000 not in model._trained_on.sample.values
-    assert columns_of(model.report())["column2"]["far"] == {"rows": 1, "values": [5000]}
+    assert columns_of(model.report())["column2"]["far"] == {
+        "rows": 1,
+        "values": [5000],
+        "codes": [],
+    }
     assert np.bincount(model.labels_).min() > 10_000
 
 
@@ -212,7 +256,7 @@ def test_a_report_is_in_the_datas_units(complearn, report, tmp_path, random):
     big = min(report("lvq", path)["clusters"], key=lambda cluster: cluster["size"])
     cell = big["attributes"]["spend"]
     assert cell["max"] == pytest.approx(spend.max()) and cell["min"] < cell["value"] < cell["mean"]
-    assert big["description"].startswith("high spend (about 297 against 29.8)")
+    assert big["description"].startswith("high spend (about 297 against 30)")
     assert "On a log scale, for their long tails: spend" in complearn("lvq", path).out
 
 
@@ -226,7 +270,11 @@ def test_sparse_rows_are_tamed_as_dense_ones_are(random):
     expected = (tamed(rows, encoding.tamings) - encoding.offsets) / encoding.spreads
     np.testing.assert_allclose(encoded(model), expected, atol=1e-12)
     for form in rows, sparse.csr_array(rows):
-        assert columns_of(model.report(form))["column1"]["far"] == {"rows": 3, "values": [0]}
+        assert columns_of(model.report(form))["column1"]["far"] == {
+            "rows": 3,
+            "values": [0],
+            "codes": [0],
+        }
 
 
 def test_each_fold_is_scaled_by_its_own_rows(random):

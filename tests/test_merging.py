@@ -131,6 +131,20 @@ def test_a_table_without_groups_is_said_to_have_none(complearn, tmp_path, comman
     assert "no distinct groups" not in said[1] and "The choice is close" not in said[1]
 
 
+@pytest.mark.parametrize("kind", [quick_map, LVQ])
+def test_two_groups_are_two_beside_a_label_that_matches_them(kind):
+    rows, truth = make_blobs(600, centers=[[0, 0], [8, 8]], random_state=0)
+    frame = pd.DataFrame(rows, columns=["a", "b"]).assign(member=np.array(["no", "yes"])[truth])
+    model = kind(n_clusters="auto", class_column="none").fit(frame)
+    assert adjusted_rand_score(truth, model.labels_) == 1
+
+
+def test_the_steps_of_a_whole_number_are_no_gaps():
+    random = np.random.default_rng(0)
+    rows = np.column_stack([random.integers(1, 11, 3000), random.normal(size=3000)])
+    assert quick_map(n_clusters="auto").fit(rows).report()["merged_by"] == "kmeans"
+
+
 def test_a_close_choice_names_its_rivals(complearn, tmp_path):
     path = write_numbers(tmp_path / "line.arff", np.linspace(0, 1, 3000)[:, None])
     assert "The choice is close: " in complearn("lvq", "--clusters", "auto", path).out

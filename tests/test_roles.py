@@ -131,6 +131,12 @@ def test_a_bag_of_words_is_told_from_pixels_and_answers():
         ("y", [0.5, 1.5], "feature"),
         ("response_time", [1, 2], "feature"),
         ("churn", range(20), "feature"),
+        ("booking_status", ["kept", "lost"], "class"),
+        ("churn30days", [0, 1], "class"),
+        ("target_market", ["north", "south"], "feature"),
+        ("default_payment_method", ["card", "cash"], "feature"),
+        ("previous_default", [0, 1], "feature"),
+        ("status", ["single", "married"], "feature"),
         ("Region", ["north", "south"], "feature"),
     ],
 )
@@ -144,3 +150,10 @@ def test_a_last_column_that_is_named_like_an_outcome_is_the_class(
     assert report("lvq", path, "--save", model)["data"]["attributes"][-1]["role"] == role
     path.write_text("\n".join(["spend,plan", *rows]))
     assert complearn("predict", model, path).code == (0 if role == "class" else 2)
+
+
+def test_an_outcome_may_be_followed_by_columns_that_are_left_out(report, tmp_path):
+    rows = [f"{at * at % 17},{at % 2},2024-01-{at + 1:02}" for at in range(28)]
+    (tmp_path / "t.csv").write_text("\n".join(["spend,churn,seen", *rows]))
+    column = report("lvq", tmp_path / "t.csv")["data"]["attributes"][1]
+    assert column["role"] == "class" and "--class none" in column["reason"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -77,7 +78,11 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
         if feature.taming:
             levels = np.array([[means[cluster, place]], [usual[place]]])
             typical, overall = encoding.decode(levels, encoding.starts[[numeric[place]]])[:, 0]
-            detail = f"about {_rounded(typical)} against {_rounded(overall)}"
+            clipped = summary.low[cluster, columns[place]] >= feature.taming.high
+            if clipped or summary.high[cluster, columns[place]] <= feature.taming.low:
+                return f"far values of {feature.name}"
+            size = max(abs(typical), abs(overall))
+            detail = f"about {_rounded(typical, size)} against {_rounded(overall, size)}"
         return f"{'high' if shift > 0 else 'low'} {feature.name} ({detail})"
 
     return _Traits(strengths, spell)
@@ -108,7 +113,7 @@ def _share_trait(name: str, value: str, share: float) -> str:
     return f"{name} {'always' if share > 1 - 1e-9 else 'mostly'} {value}"
 
 
-def _rounded(value: float) -> str:
-    """Three digits, with no exponent for an ordinary amount."""
-    rounded = float(f"{value:.3g}") + 0
+def _rounded(value: float, size: float) -> str:
+    """To three digits of `size`, with no exponent for an ordinary amount."""
+    rounded = round(float(value), 2 - math.floor(math.log10(size or 1))) + 0
     return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e15 else f"{rounded:g}"

@@ -42,7 +42,7 @@ def log_likelihood(
         for column, feature in zip(census.columns, census.encoding.features, strict=True)
         if table.attributes[column].kind == "numeric"
         and whole.deviation[column] > 1e-307
-        and feature.muted != "constant"
+        and feature.downweighted != "constant"
     ]
     known = own.weight[:, numeric] > 0
     # The floor makes a cluster of one row as broad as the whole table, so that it cannot win.

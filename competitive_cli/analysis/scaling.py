@@ -21,16 +21,26 @@ def describe_scaling(encoding: Encoding, table: Table) -> dict[str, dict[str, An
     """By name, the keys that a column gains in a report."""
     found: dict[str, dict[str, Any]] = {}
     for feature in encoding.features:
-        own: dict[str, Any] = {"muted": feature.muted} if feature.muted else {}
-        if feature.taming and feature.muted != "constant":
+        own: dict[str, Any] = {"downweighted": feature.downweighted} if feature.downweighted else {}
+        if feature.taming and feature.downweighted != "constant":
             own |= feature.taming.as_dict()
         if own:
             found[feature.name] = own
     for at, (rows, values) in _far_values(encoding, table).items():
         commonest = sorted(values, key=lambda value: (-values[value], -abs(value), value))
-        far = {"rows": rows, "values": list(map(plain_number, commonest[:_MOST_NAMED]))}
+        far: dict[str, Any] = {
+            "rows": rows,
+            "values": list(map(plain_number, commonest[:_MOST_NAMED])),
+        }
+        far["codes"] = [value for value in far["values"] if _is_code(value, values[value])]
         found.setdefault(encoding.features[at].name, {})["far"] = far
     return found
+
+
+def _is_code(value: float, rows: int) -> bool:
+    """Whether a far value may stand for no value: it is repeated, or spelt with one digit."""
+    digits = f"{abs(value):.15g}".replace(".", "")
+    return rows >= 3 or (len(digits) > 1 and len(set(digits)) == 1)
 
 
 def _far_values(encoding: Encoding, table: Table) -> dict[int, tuple[int, Counter[float]]]:

@@ -26,7 +26,7 @@ def placed_like(centres: Array, ordered: Array, space: Space) -> Array:
     return centres[lapjv((distances / (distances.max() or 1)) ** 2)[1]]
 
 
-def arranged(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> Array:
+def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> Array:
     """Swap centres while that brings each row's two nearest together, and like beside like."""
     count = len(centres)
     units = np.arange(count)

@@ -13,10 +13,9 @@ from competitive_cli.core.merging import Hierarchies
 from competitive_cli.core.rows import Progress, Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.core.silhouette import own_silhouettes, silhouettes
-from competitive_cli.core.valleys import count_parted, is_discrete
+from competitive_cli.core.valleys import count_distinct_groups, is_discrete
 
-MOST_TRIED = 60
-
+_MOST_TRIED = 60
 _TRIAL_RESTARTS = 5
 _FEWEST_TRIED = 12
 _PATIENCE = 5
@@ -25,11 +24,12 @@ _FEWEST_ROWS_EACH = 5
 _LEANING, _LEANS_UP_TO = 0.25, 5
 # It also gains this share of its fall at the next count, and pays for each cluster of few rows.
 _FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 4
+_CLEAR_HALVES = 1.3
 # A gap is a count after which the worst cluster leaks this many times as much.
 _LEAST_RISE = 2.7
 # Chance adds this much to any leak, and this part of a row to the smallest cluster's, times the
 # nodes to a row: the fewer rows a node has, the more gaps there are by chance.
-_CHANCE_LEAK, _CHANCE_ROWS = 0.0005, 0.4
+_LEAST_LEAK, _STRAY_ROWS = 0.0005, 0.4
 # So few clusters, with a silhouette that shows them to be round, may each hold several groups.
 _MOST_COARSE, _LEAST_ROUND = 3, 0.3
 _SAME_SILHOUETTE, _CLEAR_PEAK = 0.02, 0.08
@@ -38,13 +38,26 @@ _LOPSIDED, _CLEAR_GAIN = 3, 0.05
 _CLOSE_SCORE, _CLOSE_RISE = 0.98, 0.8
 
 
+class CountRange(NamedTuple):
+    """The numbers of clusters to choose among."""
+
+    start: int
+    stop: int
+    asked: bool  # if so, all are tried
+
+    @classmethod
+    def within(cls, span: range | None, most: int) -> CountRange:
+        counts = span or range(min(2, most), _MOST_TRIED + 1)
+        return cls(counts.start, min(counts.stop, most + 1), span is not None)
+
+
 class CountChoice(NamedTuple):
     clusters: int
     silhouettes: Mapping[int, float]  # of each count that was tried
     leaks: Mapping[int, float] | None = None  # where the map's gaps decided
     close: Sequence[int] = ()
     # How many groups the valleys between the clusters part; None in a file that does not say.
-    parted: int | None = None
+    distinct_groups: int | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """As reports and model files have it."""
@@ -53,12 +66,12 @@ class CountChoice(NamedTuple):
             | ({"leak": self.leaks[count]} if self.leaks else {})
             for count, score in self.silhouettes.items()
         ]
-        choice = {"close": list(self.close), "parted": self.parted}
+        choice = {"close": list(self.close), "distinct_groups": self.distinct_groups}
         return {"cluster_scores": scores, "cluster_choice": choice}
 
 
 def choose_count(
-    rows: Rows, space: Space, counts: range, trees: Hierarchies | None, progress: Progress
+    rows: Rows, space: Space, counts: CountRange, trees: Hierarchies | None, progress: Progress
 ) -> CountChoice:
     """By the gaps in a map's `trees`, or else by the silhouette. The latter takes no seed."""
     if counts.start == 1:
@@ -78,11 +91,11 @@ def choose_count(
     *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
     trims = largest > _LOPSIDED * second and gain > _CLEAR_GAIN
     if finer.clusters > count and (trims or (as_kmeans and peaks)):
-        return finer._replace(parted=max(finer.parted or 0, count))
+        return finer._replace(distinct_groups=max(finer.distinct_groups or 0, count))
     return by_gaps
 
 
-def _by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | None:
+def _by_gaps(trees: Hierarchies, rows: Rows, counts: CountRange) -> CountChoice | None:
     """The count after which any further cut goes through a group, if there is one."""
     tried = range(counts.start, min(counts.stop + 1, len(trees.nodes) + 1))
     if len(tried) < 2:
@@ -90,9 +103,9 @@ def _by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | Non
     cuts = [trees.tightest(count) for count in tried]
     leaks = np.array([trees.leak(cut) for cut in cuts])
     later = np.minimum.accumulate(leaks[::-1])[::-1][1:]
-    chance_rows = _CHANCE_ROWS * len(trees.nodes) / len(trees.rows)
-    chance = _CHANCE_LEAK + chance_rows / np.array([trees.fewest_rows(cut) for cut in cuts[:-1]])
-    rises = (later + chance) / (leaks[:-1] + chance)
+    stray_rows = _STRAY_ROWS * len(trees.nodes) / len(trees.rows)
+    noise = _LEAST_LEAK + stray_rows / np.array([trees.fewest_rows(cut) for cut in cuts[:-1]])
+    rises = (later + noise) / (leaks[:-1] + noise)
     # Of two clear gaps the finer says more.
     scores = np.where(rises > _LEAST_RISE, rises * np.sqrt(tried[:-1]), 0)
     if not scores.any():
@@ -108,14 +121,13 @@ def _by_gaps(trees: Hierarchies, rows: Rows, counts: range) -> CountChoice | Non
     return CountChoice(count, found, dict(zip(shown, leaks.tolist(), strict=False)), close, count)
 
 
-def _by_silhouette(rows: Rows, space: Space, counts: range, progress: Progress) -> CountChoice:
+def _by_silhouette(rows: Rows, space: Space, counts: CountRange, progress: Progress) -> CountChoice:
     """By k-means on `rows`. More clusters are tried while the best is among the last few."""
     discrete = is_discrete(rows)
-    # With labels the silhouette rises until each combination of them is a cluster.
-    most = max(counts.start, len(rows) // _FEWEST_ROWS_EACH)
-    if discrete and counts.stop > MOST_TRIED:
-        most = min(most, _FEWEST_TRIED)
-    counts = range(counts.start, min(counts.stop, most + 1))
+    if not counts.asked:
+        # With labels the silhouette rises until each combination of them is a cluster.
+        most = min(len(rows) // _FEWEST_ROWS_EACH, _FEWEST_TRIED if discrete else _MOST_TRIED)
+        counts = counts._replace(stop=min(counts.stop, max(counts.start, most) + 1))
     found, centres, scores = {}, {}, {}
     for count in range(counts.start, counts.stop + 1):
         starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
@@ -126,20 +138,26 @@ def _by_silhouette(rows: Rows, space: Space, counts: range, progress: Progress) 
         if (last := count - 1) in found:
             score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
             score -= _ROWS_PER_CLUSTER * last / len(rows)
-            scores[last] = score * min(last, _LEANS_UP_TO) ** _LEANING
+            # Beyond that, a table of labels leans the other way.
+            leaning = min(last, _LEANS_UP_TO**2 / last if discrete else _LEANS_UP_TO)
+            scores[last] = score * leaning**_LEANING
             rising = scores[last] > scores.get(last - _PATIENCE + 1, np.inf)
-            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE) and not rising:
+            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE) and not (
+                rising or counts.asked
+            ):
                 break
     tried = {count: found[count] for count in scores}
     if len(scores) > 1:
         scores.pop(2, None)
     count, close = _best(scores, _CLOSE_SCORE)
-    parted = count_parted(centres[count], rows, space)
+    distinct_groups = count_distinct_groups(centres[count], rows, space)
     # Nearly any table can be halved, so two are chosen only where there are two groups.
-    halves = parted <= 2 and not discrete and found.get(2, -1) >= found[count]
-    if halves and count_parted(centres[2], rows, space) == 2:
-        return CountChoice(2, tried, parted=2)
-    return CountChoice(count, tried, None, close, parted)
+    # Any label leaves a valley, so with labels the halves must be far better too.
+    rival = _CLEAR_HALVES * max(found[each] for each in scores) if discrete else found[count]
+    halves = count > 2 and found.get(2, -1) >= rival and (discrete or distinct_groups <= 2)
+    if halves and count_distinct_groups(centres[2], rows, space) == 2:
+        return CountChoice(2, tried, distinct_groups=2)
+    return CountChoice(count, tried, None, close, distinct_groups)
 
 
 def _best(scores: Mapping[int, float], close: float) -> tuple[int, list[int]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from competitive_cli.arrays import Array
 from competitive_cli.blocks import Blocks
-from competitive_cli.core.arranging import arranged, placed_like
+from competitive_cli.core.arranging import placed_like, put_in_order
 from competitive_cli.core.batch import (
     Neighbourhood,
     Trainer,
@@ -95,7 +95,7 @@ def online_map(
     return fit_along(chain([(0, start)], stops), rows, space)
 
 
-def as_clustering(
+def without_wasted_units(
     fit: Fit, rows: Rows, lattice: Lattice, space: Space, chance: Chance, keep_centres: bool
 ) -> Fit:
     """A small online map with no unit wasted. To `keep_centres` is to move only the empty ones."""
@@ -107,7 +107,7 @@ def as_clustering(
         finish(trainer, rows, in_blocks(rows), None, chance, _AT_REST)
         weights = trainer.weights
     last = (fit.history[-1][0], errors_in(Search(weights, space), rows).mean_distance)
-    return Fit(arranged(weights, rows, lattice, space), [*fit.history[:-1], last])
+    return Fit(put_in_order(weights, rows, lattice, space), [*fit.history[:-1], last])
 
 
 def _filled(weights: Array, rows: Rows, space: Space, chance: Chance) -> Array:
@@ -152,7 +152,7 @@ def batch_map(
     rival = _better_centres(trainer.weights, sample, space, chance, settles=True)
     trainer.weights = trainer.weights if rival is None else rival
     finish(trainer, sample, blocks, settling if epochs else None, chance, _AT_REST)
-    return Fit(arranged(trainer.weights, sample, lattice, space), trainer.history)
+    return Fit(put_in_order(trainer.weights, sample, lattice, space), trainer.history)
 
 
 def _better_centres(

@@ -19,15 +19,15 @@ from competitive_cli.core.unit_graph import UnitGraph, link_units
 # Agglomeration takes the square of this in time and memory, so more units are first pooled.
 _MOST_NODES = 1000
 _RESTARTS = 20
-_MOST_ERROR_RATIO = 1.1
+_MOST_DRIFT = 1.1
 # K-means gives way to a cut that is this many times as good.
 _BETTER_CUT = 1.6
 # Any cut gives way to one whose leakiest cluster leaks this many times less.
 _TIGHTER_CUT, _TIGHTER_AT_A_GAP = 3.0, 1.5
 # A search finds chance gaps, most of all among few rows. So every cut is charged a share of the
 # links and some rows for each cluster, and every leak likewise.
-_CHANCE_CUT, _CHANCE_CUT_ROWS = 0.01, 4.0
-_CHANCE_LEAK, _CHANCE_LEAK_ROWS = 0.003, 0.1
+_NOISE_CUT, _NOISE_CUT_ROWS = 0.01, 4.0
+_NOISE_LEAK, _NOISE_LEAK_ROWS = 0.003, 0.1
 
 
 class Merged(NamedTuple):
@@ -63,7 +63,7 @@ def merge_around(
         (masses * ((weights - each.centres[each.clusters]) ** 2).sum(axis=1)).sum()
         for each in (own, rival)
     )
-    return own if sums[:, -1].all() and error <= _MOST_ERROR_RATIO * least else rival
+    return own if sums[:, -1].all() and error <= _MOST_DRIFT * least else rival
 
 
 def _numbered(clusters: Array, centres: Array, method: str) -> Merged:
@@ -102,13 +102,17 @@ class Hierarchies:
         cuts = self.cuts(count)
         best = cuts[0]
         if len(cuts) > 1:
-            best = max((cut for cut in cuts if cut.method == "graph"), key=self._worth)
+            best = max((cut for cut in cuts if cut.method == "graph"), key=self._cut_quality)
             if kmeans:
                 rival = Cut(kmeans.clusters[self._heaviest_units], kmeans.method)
-                best = best if self._worth(best) > _BETTER_CUT * self._worth(rival) else rival
-            tightest = min(cuts, key=self._charged_leak)
+                best = (
+                    best
+                    if self._cut_quality(best) > _BETTER_CUT * self._cut_quality(rival)
+                    else rival
+                )
+            tightest = min(cuts, key=self._leak_with_noise)
             tighter = _TIGHTER_AT_A_GAP if at_a_gap else _TIGHTER_CUT
-            if self._charged_leak(best) > tighter * self._charged_leak(tightest):
+            if self._leak_with_noise(best) > tighter * self._leak_with_noise(tightest):
                 best = tightest
         return kmeans if kmeans and best.method == kmeans.method else self.as_merged(best)
 
@@ -132,16 +136,16 @@ class Hierarchies:
         """Of the linking rows, in the smallest cluster."""
         return max(1.0, len(self.rows) * float(np.bincount(cut.groups, self.shares).min()))
 
-    def _charged_leak(self, cut: Cut) -> float:
-        return self.leak(cut) + _CHANCE_LEAK + _CHANCE_LEAK_ROWS / self.fewest_rows(cut)
+    def _leak_with_noise(self, cut: Cut) -> float:
+        return self.leak(cut) + _NOISE_LEAK + _NOISE_LEAK_ROWS / self.fewest_rows(cut)
 
-    def _worth(self, cut: Cut) -> float:
+    def _cut_quality(self, cut: Cut) -> float:
         """High for few links cut and even clusters: cutting off a splinter costs nothing."""
         shares = np.bincount(cut.groups, self.shares)
         apart = 1 - float((shares**2).sum())
         both = self._graph.runners_up.leaving(cut.groups) + self._graph.soft.leaving(cut.groups)
-        chance = _CHANCE_CUT + _CHANCE_CUT_ROWS * len(shares) / len(self.rows)
-        return apart**3 / (float(both.sum()) / 2 + chance * apart) if apart > 0 else 0.0
+        noise = _NOISE_CUT + _NOISE_CUT_ROWS * len(shares) / len(self.rows)
+        return apart**3 / (float(both.sum()) / 2 + noise * apart) if apart > 0 else 0.0
 
     @cached_property
     def _heaviest_units(self) -> Array:

@@ -13,8 +13,8 @@ _NEIGHBOURS = 3
 _WINDOW = 0.15
 # A valley holds under this share of the rows of the lower peak, by two standard errors.
 _VALLEY_DEPTH = 0.85
-# A column is discrete if one value has this share of the rows.
-_COMMON_VALUE = 0.25
+# A column is discrete if one value has this share of the rows, or it has only so many values.
+_COMMON_VALUE, _FEW_VALUES = 0.25, 15
 _MOST_DISCRETE_VARIANCE = 0.08
 
 
@@ -26,12 +26,14 @@ def is_discrete(rows: Rows) -> bool:
     known = columns == columns
     step = max(1, int(_COMMON_VALUE * len(rows)))
     discrete = (columns[:, step:] == columns[:, :-step]).any(axis=1)
+    distinct = 1 + (np.diff(columns, axis=1) > 0).sum(axis=1)
+    discrete |= (distinct <= _FEW_VALUES) & (4 * distinct <= len(rows))
     means = np.where(known, columns, 0).sum(axis=1) / known.sum(axis=1).clip(1)
     squares = (np.where(known, columns - means[:, None], 0) ** 2).sum(axis=1)
     return bool(squares[discrete].sum() > _MOST_DISCRETE_VARIANCE * squares.sum())
 
 
-def count_parted(centres: Array, rows: Rows, space: Space) -> int:
+def count_distinct_groups(centres: Array, rows: Rows, space: Space) -> int:
     """How many groups are left when neighbouring centres with no valley between them are joined.
 
     A valley among few rows is easily missed, so any valley at all counts as two groups.

@@ -16,11 +16,12 @@ from competitive_cli.data.encoding import Feature
 from competitive_cli.data.table import Table
 from competitive_cli.data.tails import Tails, survey_tails
 from competitive_cli.data.taming import Taming, tamed, untamed
+from competitive_cli.kernels.constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
 
 # Values that differ by no more than this share of their size differ by rounding, by their bytes.
 _ROUNDING = {4: 3e-7, 8: 1e-14}
 # Outside these sizes, the arithmetic of a taming would leave the range of a float64.
-_LARGEST, _LEAST_DEVIATION = 1e305, 1e-305
+_LARGEST, _SMALLEST = 1e305, 1e-305
 # How far beyond the other values the far ones are clipped, in spans of those others.
 _SLIP_MARGIN, _GROUP_MARGIN = 0.25, 2.0
 # A number with so few values is a code, and is weighed as a label.
@@ -28,6 +29,8 @@ _MOST_CODES = 3
 _ROWS_PER_CODE = 4
 # Of a number scaled to its range, where the table has no plain one to go by.
 _USUAL_DEVIATION = 0.4
+# A column on a log scale gets from the typical deviation to this many times that.
+_WIDEST_TAIL = 1.3
 # A column that seldom varies is widened no more than this, or its few rows would stand apart.
 _MOST_WIDENING = 2.0
 # A label counts as a whole number from the second association up, and little below the first.
@@ -61,7 +64,7 @@ def auto_scaled(
     if supervised or cosine:
         return features
 
-    varies = np.array([not each.muted for each in numbers], bool) & (tails.distinct > 1)
+    varies = np.array([not each.downweighted for each in numbers], bool) & (tails.distinct > 1)
     most_codes = _MOST_CODES if len(sample) >= _ROWS_PER_CODE * _MOST_CODES else 2
     coded = varies & (tails.distinct <= most_codes) & (tails.cofactor == 0)
     logged = varies & (tails.cofactor > 0)
@@ -71,7 +74,8 @@ def auto_scaled(
     if len(plain):
         typical = (plain[len(plain) // 2] + plain[~(len(plain) // 2)]) / 2
     for at, deviation in zip(numeric[logged].tolist(), deviations[logged].tolist(), strict=True):
-        features[at] = _widened(features[at], min(max(1, typical / deviation), _MOST_WIDENING))
+        wanted = min(max(deviation, typical), _WIDEST_TAIL * typical)
+        features[at] = _widened(features[at], min(wanted / deviation, _MOST_WIDENING))
 
     labels = dict(zip(numeric[coded].tolist(), deviations[coded].tolist(), strict=True))
     for at, feature in enumerate(features):
@@ -86,8 +90,8 @@ def auto_scaled(
     for (at, deviation), weight in zip(labels.items(), weights, strict=True):
         # Rounded, so that the order in which a file lists its labels cannot change a bit.
         factor = float(f"{weight * typical / max(deviation, 1 / _MOST_WIDENING):.3g}")
-        muted = "unrelated" if weight < 0.5 else None
-        features[at] = _widened(features[at], factor)._replace(muted=muted)
+        downweighted = "unrelated" if weight < 0.5 else None
+        features[at] = _widened(features[at], factor)._replace(downweighted=downweighted)
     return features
 
 
@@ -99,38 +103,50 @@ def _tamed_numbers(
     features: Sequence[Feature], tails: Tails, ends: Array, rounding: float, standardise: bool
 ) -> list[Feature]:
     """`ends` holds the least and the greatest value of each column in the whole table."""
-    limits = np.array([tails.low_limit, tails.high_limit])
-    kept = np.array([tails.low, tails.high])
-    surveyed = (np.abs(kept) < _LARGEST).all(axis=0) & (tails.deviation > _LEAST_DEVIATION)
-    limits[:, ~surveyed] = [[-np.inf], [np.inf]]
-    far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
-    tamings = np.tile(Taming(), (len(features), 1))
-    logged = surveyed & (tails.cofactor > 0)
-    tamings[logged, 2:] = np.column_stack([tails.origin, tails.cofactor])[logged]
-    changed = logged | far.any(axis=0)
-
-    low, high = tamed(np.where(changed, np.where(far, kept, ends), 0), tamings)
-    margins = np.where([tails.low_group, tails.high_group], _GROUP_MARGIN, _SLIP_MARGIN)
-    bounds = untamed(np.array([low, high]) + margins * [low - high, high - low], tamings)
-    tamings[:, :2] = np.where(far, bounds, [[-np.inf], [np.inf]]).T
-    scales = (tails.mean, tails.deviation) if standardise else ((low + high) / 2, (high - low) / 2)
-
+    limits, tamings, scales = _tamings(tails, ends, standardise)
     found = []
-    lines = (each.tolist() for each in (changed, tamings, limits.T, ends.T, *scales))
-    for feature, change, taming, limit, (least, most), offset, spread in zip(
-        features, *lines, strict=True
-    ):
+    lines = (each.tolist() for each in (ends.T, limits.T, tamings, scales.T))
+    for feature, (least, most), (low, high), line, scale in zip(features, *lines, strict=True):
         if 0 <= most / 2 - least / 2 <= rounding * abs(most / 2):
             # Clipping makes it constant to the last bit.
             level = Taming(least, least) if least < most else None
             feature = Feature(feature.name, "numeric", least, max(abs(least), 1), taming=level)
-            found.append(feature._replace(muted="constant"))
-            continue
-        if change:
-            feature = feature._replace(offset=offset, spread=spread, taming=Taming(*taming))
-        finite = math.isfinite(limit[0]) and math.isfinite(limit[1])
-        found.append(feature._replace(limits=(limit[0], limit[1])) if finite else feature)
+            feature = feature._replace(downweighted="constant")
+        else:
+            if (taming := Taming(*line)) != Taming():
+                feature = feature._replace(offset=scale[0], spread=scale[1], taming=taming)
+            if math.isfinite(low) and math.isfinite(high):
+                feature = feature._replace(limits=(low, high))
+        found.append(feature)
     return found
+
+
+def _tamings(tails: Tails, ends: Array, standardise: bool) -> tuple[Array, Array, Array]:
+    """Each column's limits, its line of tamings, and the offset and spread that go with that.
+
+    Like `ends`, the first and the last have a line for each of their two numbers.
+    """
+    open_ends = np.array([[-np.inf], [np.inf]])
+    kept = np.array([tails.low, tails.high])
+    size = np.where(tails.cofactor > 0, tails.cofactor, tails.deviation)
+    sound = (np.abs(kept) < _LARGEST).all(axis=0) & (size > _SMALLEST)
+    limits = np.where(sound, [tails.low_limit, tails.high_limit], open_ends)
+    far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
+    logged = sound & (tails.cofactor > 0)
+    tamings = np.tile(Taming(), (len(sound), 1))
+    tamings[logged, ORIGIN], tamings[logged, COFACTOR] = (
+        tails.origin[logged],
+        tails.cofactor[logged],
+    )
+
+    low, high = tamed(np.where(logged | far.any(axis=0), np.where(far, kept, ends), 0), tamings)
+    grouped = np.array([tails.low_group, tails.high_group]) > 0
+    margins = np.where(grouped, _GROUP_MARGIN, _SLIP_MARGIN) * [low - high, high - low]
+    bounds = untamed(np.array([low, high]) + margins, tamings)
+    bounds = np.where(grouped, bounds, bounds.clip(*limits))
+    tamings[:, CLIP_LOW], tamings[:, CLIP_HIGH] = np.where(far, bounds, open_ends)
+    scales = (tails.mean, tails.deviation) if standardise else ((low + high) / 2, (high - low) / 2)
+    return limits, tamings, np.array(scales)
 
 
 def _label_weights(sample: Array, labels: list[int], numbers: Array) -> list[float]:

@@ -34,14 +34,16 @@ _CONTACT_ENDINGS = {
     "addresses": ("address", "street", "email", "adresse", "strasse"),
 }
 _PROSE_WORDS = ("subject", "headline", "body", "text", "message", "comment", "betreff")
+# The words of a name, joined by spaces: the outcome comes last, but for a word on its kind or time.
 _OUTCOME = re.compile(
-    r"churn(ed|er)?|exited|attrit(ion|ed)|default(ed|er)?|outcome|respon(se|ded|der)|result|target"
-    r"|surviv(ed|al)|fraud(ulent)?|diagnosis|conver(ted|sion)|cancell?ed|retained|renewed|died"
-    r"|death|deceased|mortality|readmitted|approved|bankrupt|spam|subscribed|purchased|clicked"
+    r"y|left|bad( loan)?|(loan|booking|customer|employee|subscription) status|(credit )?risk"
+    r"|(?!(previous|prior|last|number|num|no|times) )(\w+ )*"
+    r"(churn(ed|er)?|exited|attrit(ion|ed)|default(ed|er)?|outcome|respon(se|ded|der)|result"
+    r"|target|surviv(ed|al)|fraud(ulent)?|diagnosis|conver(ted|sion)|cancell?ed|retained|renewed"
+    r"|died|death|deceased|mortality|readmitted|approved|bankrupt|spam|subscribed|purchased"
+    r"|clicked|dropout)"
+    r"( (flag|status|value|label|class|event|variable|yn|payment|next|within|in|days|months?))*"
 )
-_OUTCOME_NAMES = ("y", "left", "status", "loanstatus", "risk")
-# A name with one of these counts or measures something, as `response_time` does.
-_MEASURE_WORDS = ("time", "rate", "count", "number", "num", "days", "amount", "score", "previous")
 
 
 def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
@@ -163,9 +165,7 @@ def contact_details(name: str) -> str | None:
 
 def says_outcome(name: str) -> bool:
     """Whether a name is that of something to predict: `Churn`, `is_fraud`, `loan_status`."""
-    words = _words(name)
-    named = "".join(words) in _OUTCOME_NAMES or any(map(_OUTCOME.fullmatch, words))
-    return named and set(words).isdisjoint(_MEASURE_WORDS)
+    return bool(_OUTCOME.fullmatch(" ".join(_words(name)[-8:])))
 
 
 def says_prose(name: str) -> bool:

@@ -39,7 +39,7 @@ class Feature(NamedTuple):
     # The least and the greatest number that is not far from the rest.
     limits: tuple[float, float] | None = None
     # Why it counts for little or nothing: "unrelated" to the other columns, or "constant".
-    muted: str | None = None
+    downweighted: str | None = None
 
     @property
     def width(self) -> int:

@@ -45,6 +45,7 @@ _LEAST_CONTACT_NUMBERS = {"postcodes": 500, "phone numbers": 100_000}
 
 # Dates as numbers: a spreadsheet's days, 20210304, and Unix time in seconds and milliseconds.
 _DATE_NUMBERS = ((20_000, 60_000), (19_000_101, 21_000_000), (5e8, 3e9), (5e11, 3e12))
+_OUTCOME = "it is the class, as its name is an outcome's; --class none trains on it"
 _DATES: _Verdict = ("unused", "it holds dates")
 
 
@@ -77,6 +78,7 @@ def assign_roles(
     bag = _is_bag_of_words(table)
     verdicts = (_suggested(table, supervised, wanted) if guess else {}) | told
 
+    why = "it is the class"
     target = next((at for at, (role, _) in told.items() if role == "class"), None)
     if guess and target is None and options.class_column.lower() == "auto":
         free = [at for at in range(len(names)) if at not in told]
@@ -84,11 +86,14 @@ def assign_roles(
         lone = len(free) + len(options.text) < 2
         target = _named_class(table, free, bag)
         if target is None and free and not lone:
-            last = supervised or (not bag and _is_outcome(table, free[-1]))
-            target = free[-1] if last else _only_nominal(table, free, verdicts)
+            target = free[-1] if supervised else _only_nominal(table, free, verdicts)
+            last = next((at for at in reversed(free) if at not in verdicts), None)
+            if target is None and last is not None and not bag and _is_outcome(table, last):
+                features = sum(at not in verdicts for at in free) + len(options.text)
+                target, why = (last, _OUTCOME) if features > 1 else (None, why)
     labels: Sequence[str] = ()
     if target is not None:
-        verdicts[target] = ("class", "it is the class")
+        verdicts[target] = ("class", why)
         labels = _class_labels(table, target, supervised)
     elif supervised:
         raise InputError("there is no class column to learn; name one with --class", table.name)

@@ -48,7 +48,7 @@ def survey_tails(sample: Array, rows: int, logs: bool) -> Tails:
     unknown = [{"low_limit": -np.inf, "high_limit": np.inf}.get(key, 0.0) for key in Tails._fields]
     found = np.tile(unknown, (len(columns), 1))
     tails = Tails(*found.T)
-    kernels.survey_tails(columns, math.log(max(1, rows / len(sample))), logs, found)
+    kernels.survey_tails(columns, units, math.log(max(1, rows / len(sample))), logs, found)
     # Values that were cut short and yet not found far say nothing true of their column.
     found[np.maximum(-tails.low, tails.high) == _LARGEST_MULTIPLE] = unknown
     with np.errstate(over="ignore"):

@@ -64,3 +64,5 @@ CLIP_LOW = 0
 CLIP_HIGH = 1
 ORIGIN = 2
 COFACTOR = 3
+# A column needs this many values besides its commonest to say anything of its tails.
+FEWEST_JUDGED = 8

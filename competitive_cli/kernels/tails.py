@@ -6,27 +6,44 @@ the values are mirrored for the lower.
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs, sqrt
+from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs, sqrt, trunc
 
-from .declarations import Index
+from .constants import FEWEST_JUDGED
+from .declarations import Doubles, Index
 from .taming import signed_log
 
 # A cofactor of 0 is no logarithm. `side` is 1 for an upper tail, -1 for a lower, and 0 for both.
 Logarithm = cython.struct(origin=cython.double, cofactor=cython.double, side=cython.double)
-# The values before the far ones, where those begin, and whether they are a group of their own.
+# How many values come before the far ones, where those begin, and whether they are a tight group.
 End = cython.struct(count=Index, limit=cython.double, grouped=cython.bint)
 Moments = cython.struct(mean=cython.double, deviation=cython.double, skew=cython.double)
+# A line of `data.tails.Tails`.
+Survey = cython.struct(
+    distinct=cython.double,
+    low=cython.double,
+    high=cython.double,
+    origin=cython.double,
+    cofactor=cython.double,
+    mean=cython.double,
+    deviation=cython.double,
+    low_limit=cython.double,
+    high_limit=cython.double,
+    low_group=cython.double,
+    high_group=cython.double,
+)
 
 
 def survey_tails(
     columns: cython.double[:, ::1],
+    units: Doubles,
     rarity: cython.double,
     logs: cython.bint,
     found: cython.double[:, ::1],
 ) -> None:
     """Fill a line of `found`, as `data.tails.Tails` names its fields, for each sorted column.
 
-    NaN is sorted last. `rarity` is the logarithm of the rows that each sampled one stands for.
+    A column is measured in its `units`, and has NaN last. `rarity` is the logarithm of the rows
+    that each sampled one stands for.
     """
     room: cython.double[::1] = np.empty(columns.shape[1] + 1)
     places: Index[::1] = np.empty(columns.shape[1] + 1, np.intp)
@@ -40,8 +57,8 @@ def survey_tails(
             while count and values[count - 1] != values[count - 1]:
                 count -= 1
             if count:
-                line: cython.p_double = cython.address(found[at, 0])
-                survey_column(values, count, rarity, logs, scratch, starts, line)
+                line = cython.cast(cython.pointer[Survey], cython.address(found[at, 0]))
+                survey_column(values, count, units[at], rarity, logs, scratch, starts, line)
 
 
 @cython.cfunc
@@ -50,25 +67,32 @@ def survey_tails(
 def survey_column(
     values: cython.p_double,
     count: Index,
+    unit: cython.double,
     rarity: cython.double,
     logs: cython.bint,
     scratch: cython.p_double,
     starts: cython.pointer[Index],
-    line: cython.p_double,
+    line: cython.pointer[Survey],
 ) -> cython.void:
     log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
-    upper = End(count=count, limit=INFINITY, grouped=False)
-    lower = upper
     distinct: Index = find_distinct(values, count, starts)
     commonest: Index = 0
     at: Index
     for at in range(distinct):
         commonest = max(commonest, starts[at + 1] - starts[at])
-    # Fewer values say nothing of a tail.
-    if count - commonest >= 10:
+    if count - commonest >= FEWEST_JUDGED:
+        upper: End = before_sentinels(values, count, unit, starts)
+        mirror(values, upper.count)
+        lower: End = before_sentinels(values, upper.count, unit, starts)
+        mirror(values, upper.count)
+        values, count = values + upper.count - lower.count, lower.count
+        line.low_limit, line.high_limit = -lower.limit, upper.limit
+        logs = logs and not are_small_counts(values, count, unit)
+
         # The far values are not yet known, so a first logarithm goes by those near the middle.
+        distinct = find_distinct(values, count, starts)
         low: cython.double = values[starts[trimmed(distinct)]]
-        high: cython.double = values[starts[distinct - 1 - doubted(distinct)]]
+        high: cython.double = values[starts[distinct - 1 - most_far(distinct)]]
         first: Index = 0
         end: Index = count
         while values[first] < low - (high - low):
@@ -77,21 +101,70 @@ def survey_column(
             end -= 1
         if logs:
             log = logarithm_for(values + first, end - first)
-        upper = far_end(values, count, log, 1.0, rarity, scratch, starts)
-        lower = far_end(values, count, log, -1.0, rarity, scratch, starts)
-        if logs and (first != count - lower.count or end != upper.count):
-            log = logarithm_for(values + count - lower.count, upper.count + lower.count - count)
-    values += count - lower.count
-    count = upper.count + lower.count - count
+        for at in range(3):
+            upper = far_end(values, count, log, 1.0, rarity, scratch, starts)
+            lower = far_end(values, count, log, -1.0, rarity, scratch, starts)
+            settled: cython.bint = first == count - lower.count and end == upper.count
+            first, end = count - lower.count, upper.count
+            if settled or not logs or at == 2:
+                break
+            refitted: Logarithm = logarithm_for(values + first, end - first)
+            # Values that only a logarithm kept from being far must not take it away.
+            if refitted.cofactor or moments_of(values + first, end - first).skew ** 2 < 1:
+                log = refitted
+        values, count = values + first, end - first
+        line.low_limit, line.low_group = max(line.low_limit, -lower.limit), lower.grouped
+        line.high_limit, line.high_group = min(line.high_limit, upper.limit), upper.grouped
     for at in range(count):
         scratch[at] = values[at]
     if log.cofactor:
         for at in range(count):
             scratch[at] = signed_log((values[at] - log.origin) / log.cofactor)
     moments: Moments = moments_of(scratch, count)
-    line[0], line[1], line[2] = find_distinct(values, count, starts), values[0], values[count - 1]
-    line[3], line[4], line[5], line[6] = log.origin, log.cofactor, moments.mean, moments.deviation
-    line[7], line[8], line[9], line[10] = -lower.limit, upper.limit, lower.grouped, upper.grouped
+    line.distinct = find_distinct(values, count, starts)
+    line.low, line.high = values[0], values[count - 1]
+    line.origin, line.cofactor = log.origin, log.cofactor
+    line.mean, line.deviation = moments.mean, moments.deviation
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def before_sentinels(
+    values: cython.p_double, count: Index, unit: cython.double, starts: cython.pointer[Index]
+) -> End:
+    """A last value that is all nines, or is repeated, needs only a modest gap to be far."""
+    distinct: Index = find_distinct(values, count, starts)
+    end = End(count=count, limit=INFINITY, grouped=False)
+    while distinct > 2:
+        distinct -= 1
+        near: Index = starts[distinct]
+        copies: Index = end.count - near
+        gap: cython.double = values[near] - values[near - 1]
+        span: cython.double = values[near - 1] - values[starts[trimmed(distinct)]]
+        size: cython.double = fabs(values[near]) * unit + 1
+        power: cython.double = 10.0
+        while power < size < 1e15:
+            power *= 10
+        # A lone 9 is an ordinary count.
+        nines: cython.bint = size == power and (power > 10 or (copies >= 5 and gap * unit >= 3))
+        coded: cython.bint = nines and gap > 0.5 * span and 2 * (count - near) < count
+        repeated: cython.bint = copies >= 3 and gap > (0.5 + 40.0 / distinct) * span
+        if not coded and not (repeated and 4 * (count - near) <= count):
+            break
+        end.count, end.limit = near, values[near] - 0.1 * gap
+    return end
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def are_small_counts(values: cython.p_double, count: Index, unit: cython.double) -> cython.bint:
+    """Such as children in a household: a logarithm would only part none from some."""
+    at: Index = 0
+    while at < count and values[at] * unit == trunc(values[at] * unit):
+        at += 1
+    return at == count and (values[count - 1] - values[0]) * unit <= 10
 
 
 @cython.cfunc
@@ -198,7 +271,7 @@ def upper_end(
     end = End(count=count, limit=INFINITY, grouped=False)
     last: Index
     at: Index
-    for last in range(distinct - 1 - doubted(distinct), distinct):
+    for last in range(distinct - 1 - most_far(distinct), distinct):
         near: Index = starts[last + 1]
         edge: cython.double = values[near - 1]
         span: cython.double = edge - values[starts[trimmed(distinct)]]
@@ -206,14 +279,16 @@ def upper_end(
         least: cython.double = (0.5 + 20.0 / distinct) * span
         if span <= 0 or gap <= least or 4 * (count - near) > count:
             continue
-        # In an exponential tail, the gap after the largest value is about the mean excess.
+        # In an exponential tail, the gap after the largest value is about the mean excess. The
+        # top quarter counts as the value before it, so that one slip does not excuse the next.
         top: Index = min(20, near // 4)
         excess: cython.double = 0.0
         for at in range(near - top, near):
-            excess += (values[at] - values[near - top - 1]) / top
+            capped: cython.double = min(values[at], values[near - 1 - top // 4])
+            excess += (capped - values[near - top - 1]) / (top - top // 4)
         least = max(least, (8 + rarity) * excess)
         several: cython.bint = distinct - 1 - last >= 5
-        if gap > least and not (several and gap < 2 * span):
+        if gap > least and not (several and values[starts[last + 5]] - edge < 2 * span):
             tight: cython.bint = several and values[count - 1] - values[near] < gap
             return End(count=near, limit=edge + least, grouped=tight)
     return end
@@ -223,7 +298,7 @@ def upper_end(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def doubted(distinct: Index) -> Index:
+def most_far(distinct: Index) -> Index:
     """How many of the different values at one end may be far."""
     return max(distinct // 20, min(3, (distinct - 1) // 2))
 

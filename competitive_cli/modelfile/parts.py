@@ -79,8 +79,8 @@ def _count_choice(document: Fields, count: int) -> CountChoice | None:
         leaks = {tried: score.number("leak") for tried, score in scores.items()}
     choice = document.object("cluster_choice")
     close = choice.indices("close", None, 2**53).tolist()
-    parted = choice.whole("parted") if choice.has("parted") else None
-    return CountChoice(count, silhouettes, leaks, close, parted)
+    distinct_groups = choice.whole("distinct_groups") if choice.has("distinct_groups") else None
+    return CountChoice(count, silhouettes, leaks, close, distinct_groups)
 
 
 def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
@@ -171,8 +171,8 @@ def _feature_document(feature: Feature) -> Document:
         document |= feature.taming.as_dict()
     if feature.limits:
         document["limits"] = dict(zip(("low", "high"), feature.limits, strict=True))
-    if feature.muted:
-        document["muted"] = feature.muted
+    if feature.downweighted:
+        document["downweighted"] = feature.downweighted
     return document
 
 
@@ -187,8 +187,10 @@ def _feature(fields: Fields) -> Feature:
         fields.require(feature.labels, "labels", "one or more")
     if fields.has("weighting"):
         feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
-    if fields.has("muted"):
-        feature = feature._replace(muted=fields.word("muted", ("constant", "unrelated")))
+    if fields.has("downweighted"):
+        feature = feature._replace(
+            downweighted=fields.word("downweighted", ("constant", "unrelated"))
+        )
     if kind == "numeric" and fields.has("limits"):
         feature = feature._replace(limits=_ends(fields, "limits"))
     if kind == "numeric" and (fields.has("clip") or fields.has("log")):

@@ -33,6 +33,7 @@ _MERGERS = {
     "graph": "along the gaps between the map's units",
 }
 _MOST_FAR_LINES = 10
+_FEWEST_ROWS_FOR_VALLEYS = 25  # in each cluster
 
 
 def sections(report: Report) -> list[Section]:
@@ -111,22 +112,29 @@ def space_lines(report: Report) -> list[str]:
 def _scaling_lines(columns: Sequence[dict[str, Any]]) -> Iterator[str]:
     if logged := [column["name"] for column in columns if "log" in column]:
         yield f"On a log scale, for their long tails: {listed(logged)}"
-    muted = {"unrelated": "Weighed lightly, as unrelated to the rest", "constant": "Constant"}
-    for why, title in muted.items():
-        if names := [column["name"] for column in columns if column.get("muted") == why]:
+    downweighted = {
+        "unrelated": "Weighed lightly, as unrelated to the rest",
+        "constant": "Constant",
+    }
+    for why, title in downweighted.items():
+        if names := [column["name"] for column in columns if column.get("downweighted") == why]:
             yield f"{title}: {listed(names)}"
     far = [column for column in columns if "far" in column]
     for column in far[:_MOST_FAR_LINES]:
         values = ", ".join(f"{value:.15g}" for value in column["far"]["values"])
         rows = counted(column["far"]["rows"], "row")
-        ends = " and ".join(numbers(list(column.get("clip", {}).values())))
-        clipped = f", clipped at {ends}" * bool(ends)
+        low, high = (column.get("clip", {}).get(end) for end in ("low", "high"))
+        used = [low] * any(low is not None and value < low for value in column["far"]["values"])
+        used += [high] * any(high is not None and value > high for value in column["far"]["values"])
+        clipped = f", clipped at {' and '.join(numbers(used))}" * bool(used)
         yield f"Far from the rest in {column['name']}: {values} ({rows}{clipped})"
     if rest := far[_MOST_FAR_LINES:]:
         yield f"Far values also in: {listed([column['name'] for column in rest])}"
-    if far:
-        value = max((column["far"] for column in far), key=lambda own: own["rows"])["values"][0]
-        yield f"If such a value stands for no value, say so: --missing {value!r}"
+    if codes := list(dict.fromkeys(code for column in far for code in column["far"]["codes"])):
+        flags = " ".join(f"--missing {code!r}" for code in codes[:_MOST_FAR_LINES])
+        yield f"If these stand for no value in every column, say so: {flags}"
+    elif far:
+        yield "Correct any that is a slip; --missing VALUE reads one as missing, in every column."
 
 
 def has_table(report: Report) -> bool:
@@ -164,15 +172,23 @@ def _choice(report: Report) -> Iterator[Section]:
         if key in scores[0]
     ]
     if "leak" in scores[0]:
-        lines = [f"Gaps part {chosen}: with more, a cut goes through a group and its leak jumps."]
-    elif choice["parted"] is None or len(scores) == 1:
+        lines = [
+            f"Chosen: {chosen}, by the gaps in the map. A cluster's leak is the share of its rows' "
+            "links that cross its border, and it jumps when a cut goes through a group."
+        ]
+    elif choice["distinct_groups"] is None or len(scores) == 1:
         lines = [f"Chosen: {chosen}."]
     else:
-        lines = [f"Chosen: {chosen}, by the silhouette, allowing for its leaning to few clusters."]
+        lines = [f"Chosen: {chosen}, by the silhouette, weighed against the number of clusters."]
     if choice["close"]:
         lines.append(f"The choice is close: {' or '.join(map(str, choice['close']))} would do too.")
-    if choice["parted"] == 1:
-        lines.append("The data shows no distinct groups: these clusters are slices of one cloud.")
+    if choice["distinct_groups"] == 1:
+        few = report["data"]["rows"] < _FEWEST_ROWS_FOR_VALLEYS * len(report["clusters"])
+        lines.append(
+            "There are too few rows to tell whether these are distinct groups."
+            if few
+            else "The data shows no distinct groups: these clusters are slices of one cloud."
+        )
     head = ["Clusters", *(str(score["clusters"]) for score in scores)]
     yield Section("Number of clusters", [*lines, Grid([head], rows)])
 
@@ -193,7 +209,12 @@ def _sizes(report: Report) -> Iterator[Section]:
         ]
         for cluster in clusters
     ]
-    yield Section("Clusters", [Grid([head], rows, [len(head) - 1])])
+    parts: list[str | Grid] = [Grid([head], rows, [len(head) - 1])]
+    if any(" (about " in cluster["description"] for cluster in clusters):
+        parts.append(
+            '"About" compares the cluster with all rows, by averages that tails do not sway.'
+        )
+    yield Section("Clusters", parts)
 
 
 def _table(report: Report) -> Iterator[Section]:

@@ -30,8 +30,8 @@ from competitive_cli.options import clustering as usual
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.training.grouping import (
     counts_to_try,
+    fixed_sample,
     merge_units,
-    survey,
     with_final_score,
 )
 from competitive_cli.training.prepare import Prepared, prepare, with_usual_encoding
@@ -74,7 +74,7 @@ def train_clusters(
         if isinstance(options.clusters, str):
             trying, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
             counts = counts_to_try(options.clusters, len(table))
-            choice = choose_count(survey(prepared), prepared.space, counts, None, trying)
+            choice = choose_count(fixed_sample(prepared), prepared.space, counts, None, trying)
             options = replace(options, clusters=choice.clusters)
         options = _resolve_network(options, prepared)
         train, count = partial(_train_network, options), options.clusters
@@ -114,7 +114,7 @@ def _lattice(options: SomOptions, prepared: Prepared) -> Lattice:
     units = options.size
     if isinstance(units, str):
         units = min(_MOST_AUTO_UNITS, rows, math.ceil(5 * math.sqrt(rows)))
-    first, second = principal_plane(survey(prepared), prepared.space)[2]
+    first, second = principal_plane(fixed_sample(prepared), prepared.space)[2]
     ratio = first / max(second, first / _MOST_SIDE_RATIO) if first else 1
     return shaped_for(units, ratio, hexagonal, options.toroidal)
 
@@ -206,7 +206,7 @@ def _train_map(
     if not (alone and shuffle and options.convergence_epochs):
         return fit
     own_schedule = not options.given.keys().isdisjoint(options.online_keys)
-    return maps.as_clustering(fit, rows, lattice, space, chance, own_schedule)
+    return maps.without_wasted_units(fit, rows, lattice, space, chance, own_schedule)
 
 
 def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:

@@ -9,7 +9,7 @@ import numpy as np
 from competitive_cli.arrays import Array
 from competitive_cli.core.batch import draw_sample, sample_size
 from competitive_cli.core.chance import Chance
-from competitive_cli.core.cluster_count import MOST_TRIED, CountChoice, choose_count
+from competitive_cli.core.cluster_count import CountChoice, CountRange, choose_count
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.kmeans import Starts, best_means, usual_restarts
 from competitive_cli.core.merging import Hierarchies, Merged, merge_around, merge_by_kmeans
@@ -21,22 +21,22 @@ from competitive_cli.errors import InputError
 from competitive_cli.options.declare import span_of
 from competitive_cli.training.prepare import Prepared
 
-_SURVEY_ROWS = 3000
+_SAMPLE_ROWS = 3000
 _LINKING_ROWS = 20_000
 
 
-def survey(prepared: Prepared, rows: int = _SURVEY_ROWS) -> Rows:
+def fixed_sample(prepared: Prepared, rows: int = _SAMPLE_ROWS) -> Rows:
     """A sample to make a choice on, which is the same under every seed."""
     size = sample_size(rows, 500, prepared.space.stored_per_row)
     return draw_sample(prepared.blocks, size, prepared.space, Chance(0).branch(2**31))
 
 
-def counts_to_try(clusters: str, most: int) -> range:
+def counts_to_try(clusters: str, most: int) -> CountRange:
     """For `auto` or `LOW..HIGH`, where no more than `most` clusters can be made."""
-    counts = span_of(clusters) or range(min(2, most), MOST_TRIED + 1)
+    counts = CountRange.within(span_of(clusters), most)
     if counts.start > most:
         raise InputError(f"--clusters {clusters} asks for more clusters than the {most:,} possible")
-    return range(counts.start, min(counts.stop, most + 1))
+    return counts
 
 
 def merge_units(
@@ -49,18 +49,16 @@ def merge_units(
 ) -> tuple[Merged, CountChoice | None]:
     space, filled = prepared.space, int(np.count_nonzero(masses))
     # Gaps that labels or zeros leave would only be restated by a cut that follows them.
-    trees = None
-    if (
-        filled > 1
-        and method != "kmeans"
-        and not (method == "auto" and is_discrete(survey(prepared)))
-    ):
-        rows = survey(prepared, _LINKING_ROWS)
+    if method == "kmeans" and isinstance(clusters, int):
+        return merge_by_kmeans(weights, masses, clusters, space, chance), None
+    sample, trees = fixed_sample(prepared), None
+    if filled > 1 and method != "kmeans" and not (method == "auto" and is_discrete(sample)):
+        rows = fixed_sample(prepared, _LINKING_ROWS)
         trees = Hierarchies(weights, masses, rows, space, method, Chance(0))
     choice = None
     if isinstance(clusters, str):
         counts = counts_to_try(clusters, filled if clusters == "auto" else len(weights))
-        choice = choose_count(survey(prepared), space, counts, trees, no_progress)
+        choice = choose_count(sample, space, counts, trees, no_progress)
         clusters = choice.clusters
     if trees and method != "auto":
         if clusters <= len(trees.nodes):
@@ -72,9 +70,8 @@ def merge_units(
     merged = merge_by_kmeans(weights, masses, clusters, space, chance)
     if method == "auto" and 1 < clusters < filled:
         # K-means on the units has many minima, and each seed's map would fall into another.
-        rows = survey(prepared)
-        starts = Starts("kmeans++", clusters, usual_restarts(len(rows), clusters, space, False))
-        centres = best_means(rows, space, starts, Chance(0), 1e-4)
+        starts = Starts("kmeans++", clusters, usual_restarts(len(sample), clusters, space, False))
+        centres = best_means(sample, space, starts, Chance(0), 1e-4)
         merged = merge_around(centres, weights, masses, merged, space)
     # A count that k-means was judged by is given to k-means.
     if trees and 1 < clusters <= len(trees.nodes) and (choice is None or choice.leaks):
