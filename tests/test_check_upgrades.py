@@ -171,3 +171,12 @@ def test_a_sweep_skips_the_runs_that_it_skipped(save, complearn, monkeypatch):
 def test_the_refusal_comes_back_from_a_worker_with_its_key():
     error = pickle.loads(pickle.dumps(NoEffectError("rank", "--rank is too high")))
     assert (error.key, str(error)) == ("rank", "--rank is too high")
+
+
+def test_a_classifiers_new_scale_that_moves_nothing_fails_no_check(save, complearn):
+    save("classify iris.arff --algorithm glvq --cv 0")
+    edit(SAVED, "options", "scale", to="zscore")
+    # An option that is now left out must not hide the default either.
+    for part in "given", "options":
+        edit(SAVED, part, to=lambda old: old | {"order": "file"})
+    assert complearn("check", SAVED).code == 0

@@ -18,7 +18,7 @@ from competitive_cli.options.declare import (
     option,
     whole,
 )
-from competitive_cli.options.training import SCALES, TrainingOptions
+from competitive_cli.options.training import TrainingOptions
 
 KOHONEN_RATES = {name: rate for name, (_, rate) in RULES.items()}
 GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")
@@ -87,12 +87,6 @@ class ClassifyOptions(TrainingOptions):
     test: str | None = option(None, TEXT, "In place of folds, test on this file.", metavar="FILE")
     compare: bool = option(
         False, SWITCH, "Also judge naive Bayes, k-NN and a linear SVM, on the same rows."
-    )
-    scale: str | None = option(
-        None,
-        SCALES,
-        "Scale numbers to -1..1, to z-scores, or not at all.",
-        usual="zscore; none for words",
     )
 
     def fitting_algorithms(self) -> list[str]:
