@@ -180,3 +180,9 @@ def test_a_classifiers_new_scale_that_moves_nothing_fails_no_check(save, complea
     for part in "given", "options":
         edit(SAVED, part, to=lambda old: old | {"order": "file"})
     assert complearn("check", SAVED).code == 0
+
+
+def test_the_spellings_of_a_column_left_out_are_neither_missed_nor_quoted(save, complearn):
+    save("lvq iris.arff --ignore class")
+    edit(SAVED, "data", "attributes", 4, to=lambda old: old | {"respelt": {"ADA": "Ada"}})
+    assert complearn("check", SAVED) == (0, "saved.json: ok\n", "")

@@ -11,13 +11,15 @@ from competitive_cli.checking.saved import is_report, member
 Path = tuple[str | int, ...]
 
 # What a report holds besides results, with ... for any position: how it was asked for, which
-# `options` repeats, and sentences about figures that are compared themselves.
+# `options` repeats, and remarks on figures that are compared themselves. Spellings are among
+# those: a saved report may list those of people's names, which no verdict may quote.
 _NOT_RESULTS = {
     ("given",),
     ("options", "test"),
     ("best_command",),
     ("clusters", ..., "description"),
     ("data", "attributes", ..., "reason"),
+    ("data", "attributes", ..., "respelt"),
     ("skipped", ..., "reason"),
 }
 _INPUT_KEYS = ("path", "sha256")
