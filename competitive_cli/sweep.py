@@ -66,7 +66,8 @@ class Trial:
         report = classify(table, self.roles, options, progress)[1]
         if report["evaluation"] is None:
             raise InputError("--cv 0 leaves nothing to rank the runs by")
-        return {key: report[key] for key in ("given", "options", "evaluation")}
+        run = {key: report[key] for key in ("given", "options", "evaluation")}
+        return run | {"test": report["data"].get("test")}
 
     def _clustering(self, table: Table, options: ClusterOptions, progress: Progress) -> Run:
         model = self.model(table, options, progress)
@@ -100,11 +101,15 @@ def sweep(
     kind = type(plan.runs[0])
     criterion = CRITERIA[kind.command][trial.rank_by]
     runs, trained, skipped = [], [], list(plan.skipped)
+    data = describe_columns(table, trial.roles)
     outcomes = zip(run_trials(trial, table, plan.runs), plan.runs, strict=True)
     for done, (outcome, options) in enumerate(outcomes, 1):
         if isinstance(outcome, InputError):
             skipped.append(Skipped(options.given, outcome))
         else:
+            # The test file is the same for every run, and is named once.
+            if test := outcome.pop("test", None):
+                data["test"] = test
             runs.append({"score": score_of(outcome, trial.rank_by, criterion)} | outcome)
             trained.append(options)
         progress(done / len(plan.runs))
@@ -118,7 +123,7 @@ def sweep(
         "given": with_lists(plan.given),
         "axes": list(plan.axes),
         "rank_by": trial.rank_by,
-        "data": describe_columns(table, trial.roles),
+        "data": data,
         "settings": settings,
         "runs": runs,
         "skipped": [

@@ -84,3 +84,12 @@ def test_between_two_changed_namesakes_the_user_chooses(complearn, refusal, data
     assert SAVED.read_bytes() == before
     assert complearn("check", "base", "--update", "--data", "base").code == 0
     assert "sepallength" in SAVED.read_text()
+
+
+def test_a_sweep_knows_its_test_file_by_its_hash(complearn, refusal):
+    test = ["--test", "../iris.arff"]
+    complearn("sweep", "classify", "base/iris.arff", "--seed", "0,1", *test, "-o", SAVED)
+    assert complearn("check", SAVED) == (0, f"{SAVED}: ok\n", "")
+    replace_in("../iris.arff", "5.1,3.5", "5.1,3.4")
+    assert "../iris.arff lies outside" in refusal("check", SAVED)
+    assert "data changed" in complearn("check", SAVED, "--data", "..").out
