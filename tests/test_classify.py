@@ -424,6 +424,15 @@ def test_reading_options_reach_the_test_file(flags, train, test, report, tmp_pat
     assert report("classify", paths[0], "--test", paths[1], *flags)["evaluation"]["accuracy"] == 1
 
 
+def test_reading_options_may_be_for_the_test_file_alone(report, refusal, tmp_path):
+    train, test = tmp_path / "train.arff", tmp_path / "test.csv"
+    train.write_text("@relation r\n@attribute x real\n@attribute class {a,b}\n@data\n1,a\n1200,b\n")
+    test.write_text("x\tclass\n2\ta\n1.234\tb\n")
+    both = "classify", train, "--test", test
+    assert report(*both, "--decimal", ",")["evaluation"]["accuracy"] == 1
+    assert "--sheet does not apply to ARFF or CSV" in refusal(*both, "--sheet", 1, "--decimal", ",")
+
+
 def test_a_test_file_of_another_format_passes_over_them(report, written, iris):
     train = written(as_csv(read(iris)))
     found = report("classify", train, "--test", iris, "--delimiter", ",", "--decimal", ".")

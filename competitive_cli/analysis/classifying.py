@@ -27,7 +27,7 @@ from competitive_cli.core.metric import column_relevances
 from competitive_cli.core.rows import Progress, no_progress, part_of
 from competitive_cli.core.verdicts import likeliest
 from competitive_cli.data.dataset import Dataset, label_numbers, label_places
-from competitive_cli.data.files import read
+from competitive_cli.data.files import read, refuse_idle_options
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
 from competitive_cli.data.table import Table, Task
 from competitive_cli.errors import InputError
@@ -198,7 +198,11 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     # They are not passed as `given`, so those that are not for this file's format are no error.
     same = {own.name: getattr(options, own.name) for own in declared(FileOptions).values()}
     reading = ColumnOptions(**same, trained=options, known_labels=labels)
-    return Table.of(read([path], reading, kinds, training.blocks.threads, training.folder))
+    test = read([path], reading, kinds, training.blocks.threads, training.folder)
+    # A part of what Python's `read` gave has no sources, and its options were checked then.
+    if training.sources:
+        refuse_idle_options((own.found for own in (*training.sources, *test.sources)), options)
+    return Table.of(test)
 
 
 def _on_test_file(model: Model, training: Examples, test: Table) -> dict[str, Any]:

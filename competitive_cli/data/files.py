@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import MOST_LABELS, word_kind
 from competitive_cli.data.dataset import Dataset, Kind, Source, concatenate
-from competitive_cli.data.formats.detect import ARFF, Format, open_format
+from competitive_cli.data.formats.detect import ARFF, BINARY, CSV, Format, open_format
 from competitive_cli.data.formats.reading import Reading, Reread
 from competitive_cli.data.formats.stream import InputFile
 from competitive_cli.data.recast import WORD_KINDS, recast, without_missing
@@ -115,7 +115,6 @@ class Chunks:
         return Guesses(self._reading.survey, self._reading.spelt, self._labels)
 
     def _all(self) -> Generator[Dataset, None, None]:
-        formats = set()
         for number, file in enumerate(self._files):
             rows_before, self._respelt = self._rows, {}
             if number == 1 and self._reading.survey is None:
@@ -123,9 +122,8 @@ class Chunks:
                 self._reading.kinds = _usable(self._kinds)
             with file.opened() as stream:
                 format, chunks = open_format(stream, file, self._reading)
-                formats.add(format)
                 if file is self._files[-1] and self._refuses_idle_options():
-                    _refuse_idle_options(formats, self._reading.options)
+                    refuse_idle_options((own.found for own in self._files), self._reading.options)
                 # One chunk is held back, so that a small file is read through before any is used.
                 held = self._conformed(next(chunks), format, file)
                 if file.array and self._leaves_numbers_alone():
@@ -141,7 +139,11 @@ class Chunks:
             yield replace(held, sources=(source._replace(respelt=self._respelt or None),))
 
     def _refuses_idle_options(self) -> bool:
-        return self._reading.expected is None or self._reading.options.trained is not None
+        options = self._reading.options
+        # They may be meant for the test file, so whoever reads that one refuses them.
+        if "test" in options.given:
+            return False
+        return self._reading.expected is None or options.trained is not None
 
     def _leaves_numbers_alone(self) -> bool:
         reading = self._reading
@@ -214,7 +216,10 @@ def _usable(kinds: Mapping[str, Kind]) -> dict[str, Kind]:
     return {name: kind for name, kind in kinds.items() if kind in ("numeric", *WORD_KINDS)}
 
 
-def _refuse_idle_options(formats: set[Format], options: ColumnOptions) -> None:
+def refuse_idle_options(found: Iterable[Mapping[str, Any]], options: ColumnOptions) -> None:
+    """Refuse the options that apply to none of the files of which this was `found`."""
+    used = {own["format"] for own in found}
+    formats = [format for format in (ARFF, CSV, *BINARY) if format.name in used]
     taken = {key for format in formats for key in format.options}
     idle = [
         key for key in ("delimiter", "decimal", "header", "encoding", "sheet") if key not in taken
