@@ -14,6 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from competitive_cli import LVQ, SOM, LVQClassifier, load, read
+from competitive_cli.backends.resident import attempt
+from competitive_cli.core.blas import one_blas_thread
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -194,6 +196,32 @@ def test_threads_leave_the_hosts_settings_as_they_were(X, y):
         assert {pool["num_threads"] for pool in threadpool_info()} == {2}
         assert matplotlib.rcParams["font.size"] == 30
     assert len(results) == 4 and len(set(results)) == 1
+
+
+def test_tasks_that_overlap_on_dasks_threads_leave_blas_as_it_was():
+    entered, left = threading.Event(), threading.Event()
+
+    def outlast():
+        with one_blas_thread():
+            entered.set()
+            left.wait()
+
+    second = threading.Thread(target=attempt, args=[outlast])
+
+    def begin():
+        with one_blas_thread():
+            second.start()
+            entered.wait(5)
+
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        attempt(begin)
+        meanwhile = threads()
+        left.set()
+        second.join()
+        assert (meanwhile, threads()) == ({1}, {2})
 
 
 @pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from competitive_cli.arrays import Array, Matrix, is_sparse
+from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.metric import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means
@@ -20,6 +21,7 @@ RIVALS = ("naive_bayes", "knn", "linear_svm")
 _NEIGHBOURS = 5
 
 
+@one_blas_thread()
 def rival_answers(model: Model, training: Examples, tested: Matrix) -> dict[str, Any]:
     """By rival, the class of each encoded row in `tested`. Gaps are filled with means."""
     classes, weights = training.classes, training.rows.weights

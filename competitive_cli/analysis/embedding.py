@@ -110,7 +110,7 @@ def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
         random_state=seed,
     )
     # Its sums depend on the number of threads.
-    with one_blas_thread(), threadpool_limits(1):
+    with one_blas_thread(), threadpool_limits(1, "openmp"):
         places = tsne.fit_transform(points)
     ends = np.cumsum([matrix.shape[0] for matrix in matrices])
     return Embedding(np.split(places.astype(float), ends[:-1]), None)

@@ -10,11 +10,9 @@ from __future__ import annotations
 import pickle
 import time
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 from distributed import get_worker
-from threadpoolctl import ThreadpoolController
 
 from competitive_cli.core.rows import Progress
 from competitive_cli.errors import InputError
@@ -56,16 +54,9 @@ class Handle:
 
 def attempt(task: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        # As in the command: BLAS's threads would vary the rounding, and compete with ours.
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            return task(*arguments)
+        return task(*arguments)
     except (InputError, MemoryError, OSError, _Abandoned) as error:
         return Failure(error.with_traceback(None))
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _forget_with_handle(worker: Any, key: str) -> None:

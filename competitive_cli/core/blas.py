@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from threading import RLock
+from threading import Lock
 from typing import Any
 
-_turn = RLock()
+_lock = Lock()
+_limit = ExitStack()
+_callers = 0
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Callers take turns: the limit is the whole process's, and each puts back what it found."""
-    with _turn, _thread_pools().limit(limits=1, user_api="blas"):
+    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
+    global _callers
+    with _lock:
+        if not _callers:
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _callers += 1
+    try:
         yield
+    finally:
+        with _lock:
+            _callers -= 1
+            if not _callers:
+                _limit.close()
 
 
 @cache

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ast import literal_eval
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.classifying import classifier_for, classify, relevances
 from competitive_cli.arrays import Array, Matrix, dense, stack
-from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.codebook import Codebook
 from competitive_cli.core.verdicts import Verdicts, judge, learned_space, likeliest
 from competitive_cli.data.dataset import Dataset
@@ -131,8 +129,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         model = self.model_
         if X is None and self._trained_on is not None:
             options = ClassifyOptions.of(model.options.given)
-            # The rivals are scikit-learn's, and use BLAS.
-            with self._working(), one_blas_thread() if options.compare else nullcontext():
+            with self._working():
                 report = classify(self._trained_on, model.roles, options)[1]
             return ShownReport(report, model, self._trained_on)
         if X is not None and y is not None:
