@@ -119,6 +119,15 @@ def test_with_y_no_feature_is_taken_for_an_id():
         LVQClassifier().fit(frame, y)
 
 
+@pytest.mark.parametrize("last", [{"town": ["Rome", "Oslo"] * 20}, {"churn": [0, 1] * 20}])
+def test_with_y_no_last_feature_is_taken_for_the_class(last, tmp_path):
+    frame, y = pd.DataFrame({"x": np.random.default_rng(0).random(40)} | last), np.arange(40) % 3
+    assert LVQ().fit(frame).model_.roles.class_name in last
+    LVQ().fit(frame, y).save(tmp_path / "model.json")
+    assert load(tmp_path / "model.json").model_.roles.named("feature") == list(frame)
+    assert LVQ().fit(frame.assign(label=y), y).model_.roles.class_name == "label"
+
+
 def test_any_part_of_what_was_read_is_matched_to_the_models_spellings(tmp_path):
     (tmp_path / "old.csv").write_text("town,x\n" + "Paris,1\nLondon,1\nRome,2\n" * 4)
     (tmp_path / "new.csv").write_text("town,x\n" + "PARIS,1\nlondon,1\n" * 4)

@@ -37,7 +37,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         """Train on an array, a sparse matrix, a data frame, Dask's or not, or what `read` returns.
 
         Every column of a bare matrix is a feature; named columns get the command's roles.
-        The values of `y` are ignored, but with it no column is taken for an id.
+        The values of `y` are ignored, but with it no column is guessed to be an id or the class.
         """
         with self._working():
             options = self._options(X)

@@ -79,11 +79,13 @@ def with_class(rows: Dataset, name: str, target: Target) -> Dataset:
 
 def with_chosen_features(table: Table, roles: Roles, options: ColumnOptions) -> Roles:
     """Whoever passes `y` has chosen the features, so no column of numbers or labels is guessed
-    away. Those that nothing can be learned from stay out, with a warning."""
+    away. One that is named as the class stays out, and so, with a warning, do those that
+    nothing can be learned from."""
     told = assign_roles(table, options, guess=False).by_name
     by_name, reasons = dict(roles.by_name), dict(roles.reasons)
     for name, kind, _ in table.attributes:
-        if by_name[name] in ("feature", "class") or told[name] != "feature":
+        named_class = by_name[name] == "class" and name.casefold() in CLASS_NAMES
+        if by_name[name] == "feature" or told[name] != "feature" or named_class:
             continue
         if kind in ("numeric", "nominal"):
             by_name[name] = "feature"
@@ -91,4 +93,5 @@ def with_chosen_features(table: Table, roles: Roles, options: ColumnOptions) -> 
         else:
             why = reasons[name].partition(";")[0]
             warnings.warn(f"the column {name!r} is not trained on, since {why}", stacklevel=3)
-    return roles._replace(by_name=by_name, reasons=reasons)
+    labels = roles.class_labels if "class" in by_name.values() else ()
+    return roles._replace(by_name=by_name, reasons=reasons, class_labels=labels)
