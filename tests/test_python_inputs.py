@@ -265,3 +265,8 @@ def test_a_files_last_column_of_booleans_is_not_taken_for_the_class(flags, repor
     flags.to_parquet(tmp_path / "rows.parquet")
     columns = report("lvq", tmp_path / "rows.parquet")["data"]["attributes"]
     assert [column["role"] for column in columns] == ["feature"] * 3
+
+
+def test_score_refuses_the_weights_that_fit_refuses(X):
+    with pytest.raises(ValueError, match="weights add up to more than"):
+        LVQ().fit(X).score(X, sample_weight=np.full(len(X), 1e308))

@@ -94,8 +94,9 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         self._n_features_out = len(model.codebook.weights)
 
     def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
-        blocks = self._table(X, sample_weight).blocks
-        return blocks.derive(partial(encoded, self.model_.encoding))
+        table = self._table(X, sample_weight)
+        table.require_usable_weights()
+        return table.blocks.derive(partial(encoded, self.model_.encoding))
 
 
 def _warn_of_empty_clusters(labels: Array, clusters: int) -> None:
