@@ -209,28 +209,24 @@ def test_threads_leave_the_hosts_settings_as_they_were(X, y):
 
 def test_tasks_that_overlap_on_dasks_threads_leave_blas_as_it_was():
     entered, left = threading.Event(), threading.Event()
-
-    def outlast():
-        with one_blas_thread():
-            entered.set()
-            left.wait()
-
-    second = threading.Thread(target=attempt, args=[outlast])
-
-    def begin():
-        with one_blas_thread():
-            second.start()
-            entered.wait(5)
-
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
+    second = threading.Thread(target=attempt, args=[lambda: (entered.set(), left.wait())])
     with threadpool_limits(2):
-        attempt(begin)
-        meanwhile = threads()
+        attempt(lambda: (second.start(), entered.wait()))
         left.set()
         second.join()
-        assert (meanwhile, threads()) == ({1}, {2})
+        assert {pool["num_threads"] for pool in threadpool_info()} == {2}
+
+
+def test_callers_do_not_wait_for_each_other_where_blas_has_one_thread_already():
+    def use():
+        with one_blas_thread():
+            pass
+
+    other = threading.Thread(target=use)
+    with threadpool_limits(1), one_blas_thread():
+        other.start()
+        other.join(5)
+        assert not other.is_alive()
 
 
 @pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])

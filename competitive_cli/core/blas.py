@@ -3,35 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import RLock
 from typing import Any
 
-_lock = Lock()
-_limit = ExitStack()
-_callers = 0
+_turn = RLock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
-    global _callers
-    with _lock:
-        if not _callers:
-            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        _callers += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _callers -= 1
-            if not _callers:
-                _limit.close()
+    """Callers take turns: the limit is the whole process's, and each puts back what it found."""
+    with _turn:
+        if any(pool["num_threads"] > 1 for pool in _thread_pools().info()):
+            with _thread_pools().limit(limits=1):
+                yield
+            return
+    # As in the command: there is nothing to change, so callers may run side by side.
+    yield
 
 
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
