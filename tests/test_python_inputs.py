@@ -14,6 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from competitive_cli import LVQ, SOM, LVQClassifier, load, read
+from competitive_cli.backends.resident import attempt
+from competitive_cli.core.blas import one_blas_thread
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -117,6 +119,15 @@ def test_with_y_no_feature_is_taken_for_an_id():
         LVQClassifier().fit(frame, y)
 
 
+@pytest.mark.parametrize("last", [{"town": ["Rome", "Oslo"] * 20}, {"churn": [0, 1] * 20}])
+def test_with_y_no_last_feature_is_taken_for_the_class(last, tmp_path):
+    frame, y = pd.DataFrame({"x": np.random.default_rng(0).random(40)} | last), np.arange(40) % 3
+    assert LVQ().fit(frame).model_.roles.class_name in last
+    LVQ().fit(frame, y).save(tmp_path / "model.json")
+    assert load(tmp_path / "model.json").model_.roles.named("feature") == list(frame)
+    assert LVQ().fit(frame.assign(label=y), y).model_.roles.class_name == "label"
+
+
 def test_any_part_of_what_was_read_is_matched_to_the_models_spellings(tmp_path):
     (tmp_path / "old.csv").write_text("town,x\n" + "Paris,1\nLondon,1\nRome,2\n" * 4)
     (tmp_path / "new.csv").write_text("town,x\n" + "PARIS,1\nlondon,1\n" * 4)
@@ -196,6 +207,28 @@ def test_threads_leave_the_hosts_settings_as_they_were(X, y):
     assert len(results) == 4 and len(set(results)) == 1
 
 
+def test_tasks_that_overlap_on_dasks_threads_leave_blas_as_it_was():
+    entered, left = threading.Event(), threading.Event()
+    second = threading.Thread(target=attempt, args=[lambda: (entered.set(), left.wait())])
+    with threadpool_limits(2):
+        attempt(lambda: (second.start(), entered.wait()))
+        left.set()
+        second.join()
+        assert {pool["num_threads"] for pool in threadpool_info()} == {2}
+
+
+def test_callers_do_not_wait_for_each_other_where_blas_has_one_thread_already():
+    def use():
+        with one_blas_thread():
+            pass
+
+    other = threading.Thread(target=use)
+    with threadpool_limits(1), one_blas_thread():
+        other.start()
+        other.join(5)
+        assert not other.is_alive()
+
+
 @pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])
 def test_the_command_reads_booleans_for_a_model_of_numbers(writer, flags, complearn, tmp_path):
     fitted = LVQ(n_clusters=4).fit(flags.astype(float))
@@ -228,3 +261,8 @@ def test_a_files_last_column_of_booleans_is_not_taken_for_the_class(flags, repor
     flags.to_parquet(tmp_path / "rows.parquet")
     columns = report("lvq", tmp_path / "rows.parquet")["data"]["attributes"]
     assert [column["role"] for column in columns] == ["feature"] * 3
+
+
+def test_score_refuses_the_weights_that_fit_refuses(X):
+    with pytest.raises(ValueError, match="weights add up to more than"):
+        LVQ().fit(X).score(X, sample_weight=np.full(len(X), 1e308))

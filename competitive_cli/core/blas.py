@@ -14,12 +14,17 @@ _turn = RLock()
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Callers take turns: the limit is the whole process's, and each puts back what it found."""
-    with _turn, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
+    with _turn:
+        if any(pool["num_threads"] > 1 for pool in _thread_pools().info()):
+            with _thread_pools().limit(limits=1):
+                yield
+            return
+    # As in the command: there is nothing to change, so callers may run side by side.
+    yield
 
 
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")

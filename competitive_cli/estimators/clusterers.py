@@ -37,7 +37,7 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         """Train on an array, a sparse matrix, a data frame, Dask's or not, or what `read` returns.
 
         Every column of a bare matrix is a feature; named columns get the command's roles.
-        The values of `y` are ignored, but with it no column is taken for an id.
+        The values of `y` are ignored, but with it no column is guessed to be an id or the class.
         """
         with self._working():
             options = self._options(X)
@@ -94,8 +94,9 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         self._n_features_out = len(model.codebook.weights)
 
     def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
-        blocks = self._table(X, sample_weight).blocks
-        return blocks.derive(partial(encoded, self.model_.encoding))
+        table = self._table(X, sample_weight)
+        table.require_usable_weights()
+        return table.blocks.derive(partial(encoded, self.model_.encoding))
 
 
 def _warn_of_empty_clusters(labels: Array, clusters: int) -> None:
