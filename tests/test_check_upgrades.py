@@ -186,3 +186,27 @@ def test_the_spellings_of_a_column_left_out_are_neither_missed_nor_quoted(save, 
     save("lvq iris.arff --ignore class")
     edit(SAVED, "data", "attributes", 4, to=lambda old: old | {"respelt": {"ADA": "Ada"}})
     assert complearn("check", SAVED) == (0, "saved.json: ok\n", "")
+
+
+def test_an_outcome_that_is_now_the_class_is_named(save, complearn):
+    Path("t.csv").write_text("a,churn\n" + "".join(f"{n * n % 7},{n % 2}\n" for n in range(40)))
+    save("lvq t.csv --class none", "class")
+    edit(SAVED, "options", "class", to="auto")
+    line = "the class is now churn, not none; accept that with check --update, or save the report"
+    assert f"{line} again with --class none" in complearn("check", SAVED).out
+
+
+def test_an_older_rule_for_the_count_or_the_map_is_named(save, complearn):
+    save("lvq iris.arff --clusters auto")
+    SAVED.write_text(SAVED.read_text().replace("cluster_choice", "other"))
+    assert "--clusters auto now chooses by a better rule" in complearn("check", SAVED).out
+    save("som iris.arff --method batch")
+    edit(SAVED, "options", to=lambda old: {k: v for k, v in old.items() if k != "merge"})
+    move_a_mean(SAVED)
+    assert "in better order; accept that with check --update\n" in complearn("check", SAVED).out
+
+
+def test_a_last_radius_is_not_offered_as_a_way_back(save, complearn):
+    save("som iris.arff --size 40 --final-sigma 1", "final_sigma")
+    out = complearn("check", SAVED).out
+    assert "default of --final-sigma has changed" in out and "again with" not in out

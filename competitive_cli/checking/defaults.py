@@ -17,18 +17,26 @@ from competitive_cli.options.training import TrainingOptions
 
 # What was done before an option existed, for the reports that lack its key.
 BEFORE_THE_OPTION = {"merge": "kmeans"}
+# Giving these their old default does not bring back the old result: they now mean more.
+_REDEFINED = ("final_sigma",)
 
 
 class ChangedDefault(NamedTuple):
     key: str
     saved: Any
     new: Any
+    # What changed, where that is a rule and not a value.
+    rule: str | None = None
 
     def describe(self) -> str:
+        if self.rule:
+            return self.rule
         values = f"from {spelt(self.saved)} to {spelt(self.new)}"
         return f"the default of {flag(self.key)} has changed {values}"
 
     def remedy(self) -> str:
+        if self.saved is None or self.key in _REDEFINED:
+            return "accept that with check --update"
         old = shlex.join(as_typed(self.key, self.saved))
         return f"accept that with check --update, or save the report again with {old}"
 
@@ -49,7 +57,30 @@ def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[Chang
     for run, rerun in _paired_runs(saved, new) if sweep else [(saved, new)]:
         for default in _in_run(kind, run, rerun, same_data, tolerance):
             found.setdefault(default.key, default)
-    return list(found.values())
+    rules = _changed_rules(saved, new, bool(found)) if same_data and not sweep else ()
+    return [*found.values(), *rules]
+
+
+def _changed_rules(saved: Report, new: Report, explained: bool) -> Iterator[ChangedDefault]:
+    """The automatic choices that are now made otherwise, which `options` does not show."""
+    before, after = (_class_of(report) for report in (saved, new))
+    if before != after and member(new, "options", dict).get("class") == "auto":
+        yield ChangedDefault("class", before, after, f"the class is now {after}, not {before}")
+    elif saved.get("cluster_scores") and "cluster_choice" not in saved:
+        counts = (member(report, "options", dict).get("clusters") for report in (saved, new))
+        yield ChangedDefault("clusters", *counts, "--clusters auto now chooses by a better rule")
+    elif (
+        not explained
+        and saved["command"] == "som"
+        and "merge" not in member(saved, "options", dict)
+    ):
+        yield ChangedDefault("method", None, None, "maps are now kept in better order")
+
+
+def _class_of(report: Report) -> str:
+    columns = member(member(report, "data", dict), "attributes", list)
+    names = (member(each, "name", str) for each in columns if member(each, "role", str) == "class")
+    return next(names, "none")
 
 
 def _paired_runs(saved: Report, new: Report) -> Iterator[tuple[Any, Any]]:

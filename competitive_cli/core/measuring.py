@@ -49,11 +49,8 @@ def all_distances(
     """
     moved, units = values, prototypes
     if distance == "euclidean" and not is_sparse(values):
-        # Terms are least about the middle. Of the two middle values, the one nearer 0 is taken,
-        # so that moving the rows costs them no digits even if half of the prototypes are far.
-        count = len(prototypes.weights)
-        low, high = np.sort(prototypes.weights, axis=0)[[(count - 1) // 2, count // 2]]
-        centre = np.clip(0, low, high)
+        # Terms are least about the middle.
+        centre = prototypes.weights.mean(axis=0)
         moved, units = values - centre, prototypes._replace(weights=prototypes.weights - centre)
     for piece in pieces(moved, units, distance):
         left = piece.numbers

@@ -67,8 +67,10 @@ def auto_scaled(
     varies = np.array([not each.downweighted for each in numbers], bool) & (tails.distinct > 1)
     most_codes = _MOST_CODES if len(sample) >= _ROWS_PER_CODE * _MOST_CODES else 2
     coded = varies & (tails.distinct <= most_codes) & (tails.cofactor == 0)
-    logged = varies & (tails.cofactor > 0)
-    deviations = tails.deviation / [each.spread for each in numbers]
+    logged = np.array([bool(each.taming and each.taming.cofactor) for each in numbers], bool)
+    # A logarithm that was found, but could not be taken, leaves no deviation to go by.
+    varies &= logged == (tails.cofactor > 0)
+    deviations = np.where(varies, tails.deviation, 0) / [each.spread for each in numbers]
     plain = np.sort(deviations[varies & ~coded & ~logged])
     typical = _USUAL_DEVIATION if logged.any() else 1.0
     if len(plain):

@@ -65,4 +65,4 @@ CLIP_HIGH = 1
 ORIGIN = 2
 COFACTOR = 3
 # A column needs this many values besides its commonest to say anything of its tails.
-FEWEST_JUDGED = 8
+FEWEST_JUDGED = 6
