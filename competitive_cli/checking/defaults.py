@@ -63,17 +63,16 @@ def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[Chang
 
 def _changed_rules(saved: Report, new: Report, explained: bool) -> Iterator[ChangedDefault]:
     """The automatic choices that are now made otherwise, which `options` does not show."""
+    # Reports of maps gained `merge` when these rules changed.
+    old_map = saved["command"] == "som" and "merge" not in member(saved, "options", dict)
     before, after = (_class_of(report) for report in (saved, new))
-    if before != after and member(new, "options", dict).get("class") == "auto":
+    current = saved["command"] == "som" and not old_map
+    if before != after and not current and member(new, "options", dict).get("class") == "auto":
         yield ChangedDefault("class", before, after, f"the class is now {after}, not {before}")
     elif saved.get("cluster_scores") and "cluster_choice" not in saved:
-        counts = (member(report, "options", dict).get("clusters") for report in (saved, new))
-        yield ChangedDefault("clusters", *counts, "--clusters auto now chooses by a better rule")
-    elif (
-        not explained
-        and saved["command"] == "som"
-        and "merge" not in member(saved, "options", dict)
-    ):
+        was, now = (member(report, "options", dict).get("clusters") for report in (saved, new))
+        yield ChangedDefault("clusters", was, now, "--clusters auto now chooses by a better rule")
+    elif old_map and not explained:
         yield ChangedDefault("method", None, None, "maps are now kept in better order")
 
 

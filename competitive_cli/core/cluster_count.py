@@ -30,10 +30,10 @@ _LEAST_RISE = 2.7
 # Chance adds this much to any leak, and this part of a row to the smallest cluster's, times the
 # nodes to a row: the fewer rows a node has, the more gaps there are by chance.
 _LEAST_LEAK, _STRAY_ROWS = 0.0005, 0.4
-# So few clusters, with a silhouette that shows them to be round, may each hold several groups.
-_MOST_COARSE, _LEAST_ROUND = 3, 0.3
-_SAME_SILHOUETTE, _CLEAR_PEAK = 0.02, 0.08
-_LOPSIDED, _CLEAR_GAIN = 3, 0.05
+# Clusters with this silhouette are round, so that k-means is a fair rival.
+_LEAST_ROUND = 0.3
+_CLEAR_PEAK, _CLEAR_GAIN = 1.25, 0.05
+_MOST_TRIMMED, _LOPSIDED = 3, 3
 # Runners-up within these shares of the best are named.
 _CLOSE_SCORE, _CLOSE_RISE = 0.98, 0.8
 
@@ -80,17 +80,16 @@ def choose_count(
     if by_gaps is None or trees is None:
         return _by_silhouette(rows, space, counts, progress)
     count, silhouette = by_gaps.clusters, by_gaps.silhouettes[by_gaps.clusters]
-    if count > _MOST_COARSE or silhouette < _LEAST_ROUND:
+    if silhouette < _LEAST_ROUND:
         return by_gaps
     finer = _by_silhouette(rows, space, counts, progress)
     scores = finer.silhouettes
     gain = scores[finer.clusters] - silhouette
     # A wide gap must not hide a peak that k-means finds beside it, nor only trim a corner.
-    as_kmeans = abs(silhouette - scores.get(count, -1)) < _SAME_SILHOUETTE
-    peaks = gain > -_SAME_SILHOUETTE and scores[finer.clusters] > scores[max(scores)] + _CLEAR_PEAK
+    peaks = gain > -_CLEAR_GAIN and scores[finer.clusters] > _CLEAR_PEAK * scores[max(scores)]
     *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
-    trims = largest > _LOPSIDED * second and gain > _CLEAR_GAIN
-    if finer.clusters > count and (trims or (as_kmeans and peaks)):
+    trims = count <= _MOST_TRIMMED and largest > _LOPSIDED * second and gain > _CLEAR_GAIN
+    if finer.clusters > count and (peaks or trims):
         return finer._replace(distinct_groups=max(finer.distinct_groups or 0, count))
     return by_gaps
 

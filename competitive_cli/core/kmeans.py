@@ -24,6 +24,7 @@ _WINS_PER_UNIT = 1500
 _MOST_JUMPS = 5
 # Units rest when a pass takes away less than this share of the squared error.
 _AT_REST = 1e-4
+_MOST_SMALL_ROWS = 10_000
 _CORE_ROWS = 3000
 _CORE_ROWS_PER_UNIT = 150
 
@@ -45,7 +46,9 @@ def usual_restarts(rows: int, units: int, space: Space, online: bool) -> int:
     if online:
         return max(10, min(30 * factor, round(3e7 / (rows * units * width))))
     work = min(rows, _core_rows(units)) * (units + 20) * (space.stored_per_row + 8)
-    return factor * max(3, min(10, round(2e7 / work)))
+    # A small table can afford more: all its restarts take a moment.
+    budget = 1.5e8 if rows <= _MOST_SMALL_ROWS else 2e7
+    return factor * max(3, min(10, round(budget / work)))
 
 
 def _core_rows(units: int) -> int:

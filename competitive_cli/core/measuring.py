@@ -24,6 +24,7 @@ _MOST_PIECE_ROWS = 4096
 _TINY = 1e-300
 # A difference below this share of its terms has fewer than ten good digits.
 _LEAST_REMAINDER = 1e-6
+_FARTHEST_CENTRE = 1000
 _NO_SLOPES = np.zeros(0)
 
 
@@ -47,16 +48,17 @@ def all_distances(
 
     Products are quick, but their terms can cancel. Rows where they do are measured pair by pair.
     """
-    moved, units = values, prototypes
-    if distance == "euclidean" and not is_sparse(values):
-        # Terms are least about the middle.
-        centre = prototypes.weights.mean(axis=0)
-        moved, units = values - centre, prototypes._replace(weights=prototypes.weights - centre)
-    for piece in pieces(moved, units, distance):
+    weights = prototypes.weights
+    centre = weights.mean(axis=0)
+    # Terms are least about the middle, unless a far prototype has drawn it away from the others.
+    central = np.abs(centre).max() <= _FARTHEST_CENTRE * np.abs(weights).max(axis=1).min()
+    if distance == "euclidean" and not is_sparse(values) and central:
+        values, prototypes = values - centre, prototypes._replace(weights=weights - centre)
+    for piece in pieces(values, prototypes, distance):
         left = piece.numbers
         if piece.way is not _ByPairs:
             with np.errstate(over="ignore", invalid="ignore"):
-                distances, sound = piece.against(units).checked_distances()
+                distances, sound = piece.against(prototypes).checked_distances()
             yield left[sound], distances if sound.all() else distances[sound]
             left = left[~sound]
         for part in pieces(values[left], prototypes, distance, by_pairs=True) if len(left) else ():

@@ -30,9 +30,9 @@ _ROWS_PER_CODE = 4
 # Of a number scaled to its range, where the table has no plain one to go by.
 _USUAL_DEVIATION = 0.4
 # A column on a log scale gets from the typical deviation to this many times that.
-_WIDEST_TAIL = 1.3
-# A column that seldom varies is widened no more than this, or its few rows would stand apart.
-_MOST_WIDENING = 2.0
+_WIDEST_TAIL = 1.75
+# A label that seldom varies is weighed as if it deviated this much.
+_LEAST_LABEL_DEVIATION = 0.5
 # A label counts as a whole number from the second association up, and little below the first.
 _ASSOCIATIONS, _LABEL_WEIGHTS = (0.1, 0.3), (0.15, 1.0)
 _ASSOCIATION_ROWS = range(50, 2000)
@@ -75,9 +75,13 @@ def auto_scaled(
     typical = _USUAL_DEVIATION if logged.any() else 1.0
     if len(plain):
         typical = (plain[len(plain) // 2] + plain[~(len(plain) // 2)]) / 2
-    for at, deviation in zip(numeric[logged].tolist(), deviations[logged].tolist(), strict=True):
-        wanted = min(max(deviation, typical), _WIDEST_TAIL * typical)
-        features[at] = _widened(features[at], min(wanted / deviation, _MOST_WIDENING))
+    wanted = deviations[logged].clip(typical, _WIDEST_TAIL * typical)
+    # A column of mostly zeros seldom varies; widened, its few other rows would stand apart.
+    most = 1 + (sample[:, numeric[logged]] != 0).mean(axis=0)
+    for at, factor in zip(
+        numeric[logged], np.minimum(wanted / deviations[logged], most), strict=True
+    ):
+        features[at] = _widened(features[at], float(factor))
 
     labels = dict(zip(numeric[coded].tolist(), deviations[coded].tolist(), strict=True))
     for at, feature in enumerate(features):
@@ -91,7 +95,7 @@ def auto_scaled(
         weights = [weight / max(weights) for weight in weights]
     for (at, deviation), weight in zip(labels.items(), weights, strict=True):
         # Rounded, so that the order in which a file lists its labels cannot change a bit.
-        factor = float(f"{weight * typical / max(deviation, 1 / _MOST_WIDENING):.3g}")
+        factor = float(f"{weight * typical / max(deviation, _LEAST_LABEL_DEVIATION):.3g}")
         downweighted = "unrelated" if weight < 0.5 else None
         features[at] = _widened(features[at], factor)._replace(downweighted=downweighted)
     return features
