@@ -36,6 +36,11 @@ class ClusterOptions(TrainingOptions):
     )
     no_stats: bool = option(False, SWITCH, "Report the centres alone, without statistics.")
 
+    @property
+    def has_own_schedule(self) -> bool:
+        """Whether a rate or a number of online epochs was given."""
+        return not self.given.keys().isdisjoint(self.online_keys)
+
     def online_only(self) -> str | None:
         """The first option given that batch training has no use for, as it was typed."""
         for key, value in self.given.items():

@@ -178,9 +178,11 @@ def _resolve_map(options: SomOptions, lattice: Lattice, prepared: Prepared) -> S
 
 
 def _ends_with_winner(options: SomOptions, lattice: Lattice, online: bool) -> bool:
-    """Whether the last epochs move the winner alone: on a small map, and in WEKA's schedule."""
+    """Whether the last epochs move the winner alone: on a small map, and in WEKA's schedule,
+    which a map keeps if the user has a hand in it."""
     small = lattice.units <= maps.MOST_CLUSTERING_UNITS
-    return "final_sigma" not in options.given and (small or (online and options.order == "file"))
+    wekas = online and (options.order == "file" or options.has_own_schedule)
+    return "final_sigma" not in options.given and (small or wekas)
 
 
 def _train_map(
@@ -203,10 +205,10 @@ def _train_map(
     rows = _all(prepared)
     fit = maps.online_map(rows, space, options.init, phases, chance, shuffle, progress)
     # In the file's order the map is WEKA's, whatever its faults.
-    if not (alone and shuffle and options.convergence_epochs):
+    small = lattice.units <= maps.MOST_CLUSTERING_UNITS
+    if not (small and alone and shuffle and options.convergence_epochs):
         return fit
-    own_schedule = not options.given.keys().isdisjoint(options.online_keys)
-    return maps.without_wasted_units(fit, rows, lattice, space, chance, own_schedule)
+    return maps.without_wasted_units(fit, rows, lattice, space, chance, options.has_own_schedule)
 
 
 def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
