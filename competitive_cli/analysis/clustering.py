@@ -99,8 +99,9 @@ def class_report(model: Model, census: Census, counts: Counts) -> dict[str, Any]
 
 
 def _why_no_classes(model: Model, table: Table) -> str | None:
+    class_name = model.roles.class_name
     for at, (name, kind, _) in enumerate(table.attributes):
-        if name == model.roles.class_name and table.ranges.weight[at]:
+        if name == class_name and table.ranges.weight[at]:
             if kind == "numeric":
                 return f"{name} is a measurement, not at most {MOST_NUMERIC_CLASSES} whole numbers"
             many = kind in ("nominal", "text") and table.distinct(at, MOST_TEXT_CLASSES) is None
