@@ -318,10 +318,12 @@ def test_a_worker_killed_in_training_changes_nothing(cluster):
 
 
 def end_or_count(marker, table, progress):
-    if not marker.exists():
-        marker.touch()
-        os.kill(os.getpid(), signal.SIGKILL)
-    return len(table)
+    # In one step, or two workers could both be the first.
+    try:
+        marker.touch(exist_ok=False)
+    except FileExistsError:
+        return len(table)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def test_a_job_whose_worker_dies_is_done_by_another(cluster, tmp_path):

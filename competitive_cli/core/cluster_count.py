@@ -87,9 +87,10 @@ def choose_count(
     gain = scores[finer.clusters] - silhouette
     # A wide gap must not hide a peak that k-means finds beside it, nor only trim a corner.
     peaks = gain > -_CLEAR_GAIN and scores[finer.clusters] > _CLEAR_PEAK * scores[max(scores)]
+    all_distinct = gain > 0 and finer.distinct_groups == finer.clusters
     *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
     trims = count <= _MOST_TRIMMED and largest > _LOPSIDED * second and gain > _CLEAR_GAIN
-    if finer.clusters > count and (peaks or trims):
+    if finer.clusters > count and (peaks or all_distinct or trims):
         return finer._replace(distinct_groups=max(finer.distinct_groups or 0, count))
     return by_gaps
 
