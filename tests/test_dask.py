@@ -1,5 +1,6 @@
 """A real scheduler and worker processes give the bytes that one process gives."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -319,11 +320,10 @@ def test_a_worker_killed_in_training_changes_nothing(cluster):
 
 def end_or_count(marker, table, progress):
     # In one step, or two workers could both be the first.
-    try:
+    with contextlib.suppress(FileExistsError):
         marker.touch(exist_ok=False)
-    except FileExistsError:
-        return len(table)
-    os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), signal.SIGKILL)
+    return len(table)
 
 
 def test_a_job_whose_worker_dies_is_done_by_another(cluster, tmp_path):
