@@ -24,6 +24,7 @@ _FEWEST_ROWS_EACH = 5
 _LEANING, _LEANS_UP_TO = 0.25, 5
 # It also gains this share of its fall at the next count, and pays for each cluster of few rows.
 _FALL_WEIGHT, _ROWS_PER_CLUSTER = 0.5, 4
+# On a table of labels, two clusters need this many times the silhouette of any other count.
 _CLEAR_HALVES = 1.3
 # A gap is a count after which the worst cluster leaks this many times as much.
 _LEAST_RISE = 2.7
@@ -88,7 +89,7 @@ def choose_count(
     # A wide gap must not hide a peak that k-means finds beside it, nor only trim a corner.
     peaks = gain > -_CLEAR_GAIN and scores[finer.clusters] > _CLEAR_PEAK * scores[max(scores)]
     all_distinct = gain > 0 and finer.distinct_groups == finer.clusters
-    *_, second, largest = np.sort(np.bincount(trees.tightest(count).groups, trees.shares))
+    *_, second, largest = np.sort(trees.shares_in(trees.tightest(count)))
     trims = count <= _MOST_TRIMMED and largest > _LOPSIDED * second and gain > _CLEAR_GAIN
     if finer.clusters > count and (peaks or all_distinct or trims):
         return finer._replace(distinct_groups=max(finer.distinct_groups or 0, count))
@@ -138,7 +139,7 @@ def _by_silhouette(rows: Rows, space: Space, counts: CountRange, progress: Progr
         if (last := count - 1) in found:
             score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
             score -= _ROWS_PER_CLUSTER * last / len(rows)
-            # Beyond that, a table of labels leans the other way.
+            # Above five clusters, a table of labels leans to many, so the factor falls again.
             leaning = min(last, _LEANS_UP_TO**2 / last if discrete else _LEANS_UP_TO)
             scores[last] = score * leaning**_LEANING
             rising = scores[last] > scores.get(last - _PATIENCE + 1, np.inf)

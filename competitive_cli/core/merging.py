@@ -81,13 +81,13 @@ class Hierarchies:
     """
 
     def __init__(
-        self, weights: Array, masses: Array, rows: Rows, space: Space, method: str, chance: Chance
+        self, weights: Array, masses: Array, rows: Rows, space: Space, method: str
     ) -> None:
         self.units, self.rows, self.space, self.method = Rows(weights, masses), rows, space, method
         nodes = weights[masses > 0]
         if len(nodes) > _MOST_NODES:
             starts = Starts("sample", _MOST_NODES // 2, 1)
-            nodes = best_means(Rows(nodes), space._replace(gaps=False), starts, chance, 1e-2)
+            nodes = best_means(Rows(nodes), space._replace(gaps=False), starts, Chance(0), 1e-2)
         nearest = Search(nodes, space).winners(weights)
         self.nodes = nodes[np.bincount(nearest, masses, len(nodes)) > 0]
         self.search = Search(self.nodes, space)
@@ -105,11 +105,8 @@ class Hierarchies:
             best = max((cut for cut in cuts if cut.method == "graph"), key=self._cut_quality)
             if kmeans:
                 rival = Cut(kmeans.clusters[self._heaviest_units], kmeans.method)
-                best = (
-                    best
-                    if self._cut_quality(best) > _BETTER_CUT * self._cut_quality(rival)
-                    else rival
-                )
+                if self._cut_quality(best) <= _BETTER_CUT * self._cut_quality(rival):
+                    best = rival
             tightest = min(cuts, key=self._leak_with_noise)
             tighter = _TIGHTER_AT_A_GAP if at_a_gap else _TIGHTER_CUT
             if self._leak_with_noise(best) > tighter * self._leak_with_noise(tightest):
@@ -127,21 +124,25 @@ class Hierarchies:
     def tightest(self, count: int) -> Cut:
         return min(self.cuts(count), key=self.leak)
 
+    def shares_in(self, cut: Cut) -> Array:
+        """Each cluster's share of the rows."""
+        return np.bincount(cut.groups, self.shares)
+
     def leak(self, cut: Cut) -> float:
         """The links that leave a cluster, over its share of the rows, for the worst cluster."""
-        shares = np.bincount(cut.groups, self.shares)
+        shares = self.shares_in(cut)
         return float((self._graph.soft.leaving(cut.groups) / np.where(shares, shares, 1)).max())
 
     def fewest_rows(self, cut: Cut) -> float:
         """Of the linking rows, in the smallest cluster."""
-        return max(1.0, len(self.rows) * float(np.bincount(cut.groups, self.shares).min()))
+        return max(1.0, len(self.rows) * float(self.shares_in(cut).min()))
 
     def _leak_with_noise(self, cut: Cut) -> float:
         return self.leak(cut) + _NOISE_LEAK + _NOISE_LEAK_ROWS / self.fewest_rows(cut)
 
     def _cut_quality(self, cut: Cut) -> float:
         """High for few links cut and even clusters: cutting off a splinter costs nothing."""
-        shares = np.bincount(cut.groups, self.shares)
+        shares = self.shares_in(cut)
         apart = 1 - float((shares**2).sum())
         both = self._graph.runners_up.leaving(cut.groups) + self._graph.soft.leaving(cut.groups)
         noise = _NOISE_CUT + _NOISE_CUT_ROWS * len(shares) / len(self.rows)

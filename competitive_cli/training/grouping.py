@@ -48,13 +48,13 @@ def merge_units(
     chance: Chance,
 ) -> tuple[Merged, CountChoice | None]:
     space, filled = prepared.space, int(np.count_nonzero(masses))
-    # Gaps that labels or zeros leave would only be restated by a cut that follows them.
     if method == "kmeans" and isinstance(clusters, int):
         return merge_by_kmeans(weights, masses, clusters, space, chance), None
     sample, trees = fixed_sample(prepared), None
+    # Gaps that labels or zeros leave would only be restated by a cut that follows them.
     if filled > 1 and method != "kmeans" and not (method == "auto" and is_discrete(sample)):
         rows = fixed_sample(prepared, _LINKING_ROWS)
-        trees = Hierarchies(weights, masses, rows, space, method, Chance(0))
+        trees = Hierarchies(weights, masses, rows, space, method)
     choice = None
     if isinstance(clusters, str):
         counts = counts_to_try(clusters, filled if clusters == "auto" else len(weights))
