@@ -4,19 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from competitive_cli.data.dataset import Dataset
-    from competitive_cli.errors import InputError
     from competitive_cli.estimators.classifier import LVQClassifier
     from competitive_cli.estimators.clusterers import LVQ, SOM
     from competitive_cli.estimators.loading import load
     from competitive_cli.estimators.reading import read
+    from competitive_cli.support.errors import InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["LVQ", "SOM", "Dataset", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.
 _HOMES = {
     "Dataset": "data.dataset",
-    "InputError": "errors",
+    "InputError": "support.errors",
     "LVQ": "estimators.clusterers",
     "LVQClassifier": "estimators.classifier",
     "SOM": "estimators.clusterers",

@@ -10,8 +10,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from competitive_cli.errors import InputError
-from competitive_cli.outputs import is_closed_pipe, tell
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import is_closed_pipe, tell
 
 BAD_INPUT = 2
 BUG = 3

@@ -22,10 +22,10 @@ from sklearn.svm import SVC
 
 from competitive_cli import Dataset, LVQClassifier, read
 from competitive_cli.analysis.splits import tested_rows
-from competitive_cli.arrays import dense
-from competitive_cli.core.metric import filled
-from competitive_cli.data.frames import as_dataset
+from competitive_cli.core.matrices import filled
 from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.reading.frames import as_dataset
+from competitive_cli.support.arrays import dense
 
 TABLES = ("iris", "diabetes", "ionosphere", "glass", "segment", "vehicle", "sonar")
 OTHER_TABLES = ("vote", "soybean", "credit-g", "labor", "breast-cancer")

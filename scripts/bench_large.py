@@ -21,7 +21,7 @@ from pyarrow.parquet import ParquetWriter
 
 from competitive_cli.backends import open_table
 from competitive_cli.backends.connecting import connection, quietly
-from competitive_cli.core.batch import Trainer
+from competitive_cli.core.clusterer.batch import Trainer
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.running import RunOptions

@@ -16,9 +16,9 @@ import numpy as np
 from benchmarking import COMPLEARN, DATASETS, print_head, print_row, time_call, time_command
 
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.files import read
-from competitive_cli.data.frames import as_dataset
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.files import read
+from competitive_cli.reading.frames import as_dataset
 from competitive_cli.render.rows import write_rows
 
 

@@ -31,7 +31,7 @@ from benchmarking import (
 from sklearn.cluster import KMeans
 
 from competitive_cli import LVQ, SOM, read
-from competitive_cli.arrays import dense
+from competitive_cli.support.arrays import dense
 
 # Rows, attributes, the map's side, and the wanted speed-up with 10 epochs and by default.
 MAPS = [(100_000, 32, 20, 3, 8), (1_000_000, 8, 10, 3, 8), (20_000, 784, 20, 1.5, 3)]

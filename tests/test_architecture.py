@@ -1,11 +1,11 @@
 """Imports go one way, as docs/architecture.md draws them."""
 
 import ast
-from pathlib import Path
 
 import pytest
+from helpers import ROOT
 
-PACKAGE = Path(__file__).parent.parent / "competitive_cli"
+PACKAGE = ROOT / "competitive_cli"
 
 # A part may import those on later lines.
 LAYERS = [
@@ -13,17 +13,16 @@ LAYERS = [
     "cli estimators",
     "weka checking",
     "render",
-    "sweep",
-    "jobs modelfile",
+    "api",
     "analysis",
     "training",
     "model",
     "backends",
+    "reading",
     "core data",
-    "options blocks outputs temporary jsontext",
+    "options",
     "kernels",
-    "arrays limits",
-    "errors",
+    "support",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
 PARTS = sorted(
@@ -49,4 +48,4 @@ def test_a_part_imports_only_those_below_it(part):
 
 
 def test_the_core_knows_nothing_of_files_or_options():
-    assert imported_by("core") <= {"arrays", "blocks", "kernels"}
+    assert imported_by("core") <= {"support", "kernels"}

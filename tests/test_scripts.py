@@ -9,8 +9,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from helpers import ROOT
 
-SCRIPTS = Path(__file__).parent.parent / "scripts"
+SCRIPTS = ROOT / "scripts"
 
 pytestmark = pytest.mark.skipif(not shutil.which("sh"), reason="there is no POSIX shell")
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset, with_columns
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.table import Table
 from competitive_cli.kernels.constants import COFACTOR
-from competitive_cli.model import Model, encoded
+from competitive_cli.model.trained import Model, encoded
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 
 # The answers for a block's encoded rows, as columns; NaN where a row has none.
 Answers = list[tuple[Attribute, Array]]
@@ -115,7 +115,7 @@ class _ClusterAnswers:
     def __init__(self, model: Model) -> None:
         assert model.outlier_limits is not None
         self.search, self.encoding = model.search(), model.encoding
-        self.long_tails = np.flatnonzero(model.encoding.tamings[:, COFACTOR])
+        self.long_tails = np.flatnonzero(model.encoding.transforms[:, COFACTOR])
         codebook = model.codebook
         units = np.arange(len(codebook.weights))
         clusters = codebook.clusters_of(units)
@@ -153,8 +153,8 @@ class _ClassAnswers:
         self.column = Attribute("class", "nominal", model.roles.class_labels)
 
     def __call__(self, block: Dataset, rows: Matrix) -> Answers:
-        from competitive_cli.core.metric import missing_cells
-        from competitive_cli.core.verdicts import likeliest
+        from competitive_cli.core.classifier.prediction import likeliest
+        from competitive_cli.core.matrices import missing_cells
 
         classes, confidences = likeliest(self.codebook, rows)
         blanks = np.where(missing_cells(rows) == rows.shape[1], np.nan, 0)

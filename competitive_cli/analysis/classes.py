@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import plain_number
+from competitive_cli.support.arrays import Array
 
 
 def best_match(counts: Array) -> Array:

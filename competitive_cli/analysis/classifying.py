@@ -13,7 +13,6 @@ from competitive_cli.analysis.evaluation import (
     Fold,
     Outcome,
     confusion,
-    cross_validate,
     evaluation_figures,
     require_room_to_count,
     try_on,
@@ -22,20 +21,21 @@ from competitive_cli.analysis.profiles import centre_profiles
 from competitive_cli.analysis.report import Report, model_report_head
 from competitive_cli.analysis.splits import split_count, tested_rows, with_splits
 from competitive_cli.analysis.words import telling_words, word_columns
-from competitive_cli.arrays import Array
-from competitive_cli.core.metric import column_relevances
-from competitive_cli.core.rows import Progress, no_progress, part_of
-from competitive_cli.core.verdicts import likeliest
+from competitive_cli.core.classifier.metric import column_relevances
+from competitive_cli.core.classifier.prediction import likeliest
 from competitive_cli.data.dataset import Dataset, label_numbers, label_places
-from competitive_cli.data.files import read, refuse_idle_options
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES, Roles
-from competitive_cli.data.table import Table, Task
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.data.table import Table
+from competitive_cli.model.trained import Model
 from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.reading.files import read, refuse_idle_options
+from competitive_cli.reading.hints import Hints
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress, no_progress, part_of
 from competitive_cli.training.classifying import (
     Examples,
     examples_in,
@@ -52,23 +52,12 @@ def classify(
 ) -> tuple[Model, Report]:
     """Train on every row, and evaluate as `options` say."""
     assert isinstance(options, ClassifyOptions)
-    if table.workers:
-        do = table.workers.holding(partial(_Study, roles, options))
-        (folds,) = do([_Study.count_folds])
-        tasks: list[Task] = [_Study.train]
-        tasks += [partial(_one_fold, number) for number in range(folds)]
-        results = []
-        for result in do(tasks):
-            results.append(result)
-            progress(len(results) / len(tasks))
-        trained, *splits = results
-    else:
-        study = _Study(roles, options, table)
-        folds = study.count_folds()
-        share = 1 / (1 + folds)
-        trained, splits = study.train(part_of(progress, 0, share)), []
-        if folds:
-            splits = cross_validate(study.fold, study.threads, part_of(progress, share, 1))
+    run = table.share(partial(_Study, roles, options))
+    (folds,) = run([_Study.count_folds], no_progress)
+    share = 1 / (1 + folds)
+    training = run([_Study.train], part_of(progress, 0, share))
+    testing = run([partial(_one_fold, at) for at in range(folds)], part_of(progress, share, 1))
+    trained, *splits = *training, *testing
     model, labelled, evaluation, tested = trained
     if splits:
         evaluation = {"method": "holdout" if options.holdout else "cv"}
@@ -94,17 +83,16 @@ class _Study:
         self.test = None if path is None else _read_test_file(path, table, roles, options)
         examples = training_examples(table, roles, options)
         self.fold = Fold(examples, roles, with_splits(options, len(examples.rows)))
-        self.threads = table.blocks.threads
         tests = split_count(self.fold.options)
         remedy = "lower --cv or --repeats" if tests > 1 else "test nothing, with --cv 0"
         require_room_to_count(tests, len(roles.class_labels), remedy)
 
-    def count_folds(self, progress: Progress = no_progress) -> int:
+    def count_folds(self, threads: int, progress: Progress) -> int:
         return split_count(self.fold.options) * (self.test is None)
 
-    def train(self, progress: Progress) -> _Trained:
+    def train(self, threads: int, progress: Progress) -> _Trained:
         examples, test = self.fold.examples, self.test
-        model = train_classifier(*self.fold, self.threads, progress)
+        model = train_classifier(*self.fold, threads, progress)
         if test is None:
             return _Trained(model, len(examples.rows))
         files = [{"path": source.path, "sha256": source.sha256} for source in test.sources]
@@ -112,7 +100,7 @@ class _Study:
         return _Trained(model, len(examples.rows), evaluation, {"files": files, "rows": len(test)})
 
 
-def _one_fold(number: int, study: _Study, progress: Progress) -> Outcome:
+def _one_fold(number: int, study: _Study, threads: int, progress: Progress) -> Outcome:
     fold = study.fold
     return fold(next(tested_rows(fold.examples.classes, fold.options, number)), progress)
 
@@ -122,12 +110,17 @@ def classifier_for(
 ) -> Model:
     """The model of `classify`, without its evaluation."""
     assert isinstance(options, ClassifyOptions)
-    if table.workers:
-        (trained,) = table.workers.holding(partial(_Study, roles, options))([_Study.train])
-        return trained.model
-    examples = training_examples(table, roles, options)
+    (model,) = table.share(partial(training_examples, roles=roles, options=options))(
+        [partial(_train, roles, options)], progress
+    )
+    return model
+
+
+def _train(
+    roles: Roles, options: ClassifyOptions, examples: Examples, threads: int, progress: Progress
+) -> Model:
     options = with_splits(options, len(examples.rows))
-    return train_classifier(examples, roles, options, table.blocks.threads, progress)
+    return train_classifier(examples, roles, options, threads, progress)
 
 
 def classifier_report(model: Model, table: Table, progress: Progress = no_progress) -> Report:
@@ -197,8 +190,8 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     }
     # They are not passed as `given`, so those that are not for this file's format are no error.
     same = {own.name: getattr(options, own.name) for own in declared(FileOptions).values()}
-    reading = ColumnOptions(**same, trained=options, known_labels=labels)
-    test = read([path], reading, kinds, training.blocks.threads, training.folder)
+    hints = Hints(kinds, labels, options)
+    test = read([path], ColumnOptions(**same), hints, training.blocks.threads, training.folder)
     # A part of what Python's `read` gave has no sources, and its options were checked then.
     if training.sources:
         refuse_idle_options((own.found for own in (*training.sources, *test.sources)), options)

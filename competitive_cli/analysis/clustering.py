@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census, Counts
 from competitive_cli.analysis.classes import class_figures
+from competitive_cli.analysis.cluster_statistics import Census, Counts
 from competitive_cli.analysis.describing import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
 from competitive_cli.analysis.profiles import add_statistics, centre_profiles
 from competitive_cli.analysis.report import Report, figure, model_report_head
 from competitive_cli.analysis.words import telling_words, word_columns
-from competitive_cli.arrays import Array
-from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.roles import MOST_NUMERIC_CLASSES, MOST_TEXT_CLASSES
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training.clustering import require_report_room
 
 _DESCRIBING_WORDS = 8

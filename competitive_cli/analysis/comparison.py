@@ -9,12 +9,12 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from competitive_cli.arrays import Array, Matrix, is_sparse
 from competitive_cli.core.blas import one_blas_thread
-from competitive_cli.core.metric import filled, unit_rows
+from competitive_cli.core.matrices import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
+from competitive_cli.support.arrays import Array, Matrix, is_sparse
 from competitive_cli.training.classifying import Examples
 
 RIVALS = ("naive_bayes", "knn", "linear_svm")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census, Counts
-from competitive_cli.arrays import Array
+from competitive_cli.analysis.cluster_statistics import Census, Counts
 from competitive_cli.data.dataset import number_text
-from competitive_cli.data.summary import Summary
+from competitive_cli.data.statistics import Summary
 from competitive_cli.data.table import Table
+from competitive_cli.support.arrays import Array
 
 _MOST_TRAITS = 3
 _LEAST_DEVIATIONS = 0.5
@@ -59,10 +59,14 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
     two_valued = np.abs((scale / (high / 2 - low / 2)) ** 2 / greatest - 1) < 1e-9
 
     # A long tail or a slip would hide every other difference, so tamed values are compared.
-    tamed = np.searchsorted(encoding.starts[numeric], encoding.tamed_columns)
-    if len(tamed):
-        own, pooled = counts.tamed.by_group(), counts.tamed.pooled()
-        means[:, tamed], usual[tamed], scale[tamed] = own.mean, pooled.mean, pooled.deviation
+    transformed = np.searchsorted(encoding.starts[numeric], encoding.transformed_columns)
+    if len(transformed):
+        own, pooled = counts.transformed.by_group(), counts.transformed.pooled()
+        means[:, transformed], usual[transformed], scale[transformed] = (
+            own.mean,
+            pooled.mean,
+            pooled.deviation,
+        )
     shifts = means / scale - usual / scale
     shifts[~np.isfinite(shifts) | (summary.weight[:, columns] == 0)] = 0
     shares = np.where(shifts > 0, shares, 1 - shares)
@@ -75,11 +79,11 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
             value = number_text(float((high if shift > 0 else low)[place]))
             return _share_trait(feature.name, value, shares[cluster, place])
         detail = f"{shift:+.1f} sd"
-        if feature.taming:
+        if feature.transform:
             levels = np.array([[means[cluster, place]], [usual[place]]])
             typical, overall = encoding.decode(levels, encoding.starts[[numeric[place]]])[:, 0]
-            clipped = summary.low[cluster, columns[place]] >= feature.taming.high
-            if clipped or summary.high[cluster, columns[place]] <= feature.taming.low:
+            clipped = summary.low[cluster, columns[place]] >= feature.transform.high
+            if clipped or summary.high[cluster, columns[place]] <= feature.transform.low:
                 return f"far values of {feature.name}"
             size = max(abs(typical), abs(overall))
             detail = f"about {_rounded(typical, size)} against {_rounded(overall, size)}"

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census
-from competitive_cli.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.analysis.cluster_statistics import Census
 from competitive_cli.core.blas import one_blas_thread
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.metric import filled, unit_rows
+from competitive_cli.core.clusterer.initialisation import principal_plane
+from competitive_cli.core.matrices import filled, unit_rows
+from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
-from competitive_cli.core.seeding import principal_plane
 from competitive_cli.core.tally import column_means
 from competitive_cli.data.dataset import label_numbers
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model, encoded
+from competitive_cli.model.trained import Model, encoded
+from competitive_cli.support.arrays import Array, Matrix, is_sparse, stack
+from competitive_cli.support.errors import InputError
 
 _MOST_SAMPLE_CELLS = 2**24
 _PERPLEXITY = 30
@@ -39,12 +39,14 @@ class Embedding(NamedTuple):
     shares: Array | None  # of the first one's variance, along each axis
 
 
-def sample_of(model: Model, table: Table, most: int, chance: Chance, tsne: bool = False) -> Sample:
+def sample_of(
+    model: Model, table: Table, most: int, rng: RandomStream, tsne: bool = False
+) -> Sample:
     """Up to `most` rows from all over the table, without those that have no known value."""
     census = Census(model, table)
     if not model.encoding.sparse:
         most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
-    numbers = chance.spread(len(table), most)
+    numbers = rng.spread(len(table), most)
     rows = table.take(numbers)
     matrix = encoded(model.encoding, rows)
     values = matrix.values.astype(float)

@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.splits import split_count, tested_rows
-from competitive_cli.arrays import Array
-from competitive_cli.blocks import long_jobs
-from competitive_cli.core.rows import Progress, no_progress
-from competitive_cli.core.verdicts import likeliest
+from competitive_cli.core.classifier.prediction import likeliest
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.roles import Roles
-from competitive_cli.limits import require_memory
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.limits import require_memory
+from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training.classifying import Examples, train_classifier
 
 OURS = "lvq"
@@ -52,17 +50,6 @@ def require_room_to_count(tests: int, classes: int, remedy: str) -> None:
     matrices = "a confusion matrix" if tests == 1 else f"{tests:,} confusion matrices"
     job = f"counting {matrices} of {classes:,} classes"
     require_memory(8 * 6 * tests * classes**2, job, remedy)
-
-
-def cross_validate(fold: Fold, threads: int, progress: Progress) -> list[Outcome]:
-    splits = split_count(fold.options)
-    found = []
-    for outcome in long_jobs(
-        fold.__call__, tested_rows(fold.examples.classes, fold.options), threads
-    ):
-        found.append(outcome)
-        progress(len(found) / splits)
-    return found
 
 
 def try_on(

@@ -8,11 +8,11 @@ import numpy as np
 
 from competitive_cli.analysis.report import Report, report_head, with_lists
 from competitive_cli.data.dataset import date_text, plain_number
+from competitive_cli.data.labels import alike
 from competitive_cli.data.roles import assign_roles, describe_columns
-from competitive_cli.data.spellings import alike
 from competitive_cli.data.table import Table
-from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import InspectOptions
+from competitive_cli.support.limits import require_memory
 
 _COMMONEST = 5
 _BYTES_PER_SHOWN_CELL = 200

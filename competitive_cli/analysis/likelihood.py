@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.analysis.census import Census, Counts
-from competitive_cli.arrays import Array, dense
+from competitive_cli.analysis.cluster_statistics import Census, Counts
 from competitive_cli.core.search import grouped
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.summary import LabelSlots, Summary
+from competitive_cli.data.statistics import LabelSlots, Summary
 from competitive_cli.data.table import Table
+from competitive_cli.support.arrays import Array, dense
 
 # Beyond this many rows times clusters times attributes, evenly spaced rows stand for the rest.
 _MOST_WORK = 2 * 10**9

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from competitive_cli.analysis.words import word_columns
-from competitive_cli.arrays import Array
-from competitive_cli.data.taming import tamed
-from competitive_cli.errors import InputError, suggestion
+from competitive_cli.data.transforms import transformed
 from competitive_cli.kernels.constants import COFACTOR
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError, suggestion
 
 
 class Plane(NamedTuple):
@@ -31,15 +31,17 @@ class Plane(NamedTuple):
         """[unit][column], in the data's units."""
         return model.encoding.decode(model.codebook.weights[:, self.columns], self.columns)
 
-    def taming(self, model: Model) -> Array | None:
+    def transform(self, model: Model) -> Array | None:
         """The column's line of tamings, if it is on a log scale."""
-        line = model.encoding.tamings[self.columns]
+        line = model.encoding.transforms[self.columns]
         return line if line[0, COFACTOR] else None
 
     def levels(self, model: Model) -> Array:
         """`values` on the scale that training saw, by which they are coloured."""
-        taming = self.taming(model)
-        return self.values(model) if taming is None else tamed(self.values(model), taming)
+        transform = self.transform(model)
+        return (
+            self.values(model) if transform is None else transformed(self.values(model), transform)
+        )
 
     def by_label(self) -> list[Plane]:
         """Planes of one column each."""

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census, Counts
-from competitive_cli.arrays import Array
+from competitive_cli.analysis.cluster_statistics import Census, Counts
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.encoding import Encoding
-from competitive_cli.data.summary import Summary
+from competitive_cli.data.statistics import Summary
 from competitive_cli.data.table import Table
+from competitive_cli.support.arrays import Array
 
 Profile = dict[str, dict[str, Any]]
 
@@ -45,14 +45,18 @@ def add_statistics(
     numbers = _plain_statistics(summary, sizes)
     for feature, column in zip(census.encoding.features, census.columns, strict=True):
         if feature.kind == "numeric":
-            lines, taming = numbers[column].tolist(), feature.taming
+            lines, transform = numbers[column].tolist(), feature.transform
             for profile, (low, high, mean, std) in zip(profiles, lines, strict=True):
                 cell = profile[feature.name]
                 # A centre that has all but reached the only value of its rows is that value.
                 if low == high != None and abs(cell["value"] - low) < 1e-12 * feature.spread:  # noqa: E711
                     cell["value"] = low
                 # Rows that were all clipped lie beyond their centre.
-                if mean is not None and taming and (low >= taming.high or high <= taming.low):
+                if (
+                    mean is not None
+                    and transform
+                    and (low >= transform.high or high <= transform.low)
+                ):
                     cell["value"] = mean
                 cell["min"], cell["max"], cell["mean"], cell["std"] = low, high, mean, std
         elif feature.kind == "nominal" and column in label_counts:

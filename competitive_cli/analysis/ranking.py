@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.errors import InputError, suggestion
 from competitive_cli.options.declare import flag
 from competitive_cli.options.sweeping import place_of
 from competitive_cli.options.training import WORD_OPTIONS
+from competitive_cli.support.errors import InputError, suggestion
 
 # One entry of a sweep report's `runs`.
 Run = dict[str, Any]

@@ -9,7 +9,7 @@ from typing import Any
 from competitive_cli.analysis.scaling import describe_scaling
 from competitive_cli.data.roles import Roles, describe_columns
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.declare import Options
 
 # Plain values only: every output format renders the same report.

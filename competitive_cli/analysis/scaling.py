@@ -22,8 +22,8 @@ def describe_scaling(encoding: Encoding, table: Table) -> dict[str, dict[str, An
     found: dict[str, dict[str, Any]] = {}
     for feature in encoding.features:
         own: dict[str, Any] = {"downweighted": feature.downweighted} if feature.downweighted else {}
-        if feature.taming and feature.downweighted != "constant":
-            own |= feature.taming.as_dict()
+        if feature.transform and feature.downweighted != "constant":
+            own |= feature.transform.as_dict()
         if own:
             found[feature.name] = own
     for at, (rows, values) in _far_values(encoding, table).items():

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.chance import Chance
-from competitive_cli.errors import InputError, NoEffectError
+from competitive_cli.core.random import RandomStream
 from competitive_cli.options.classifying import FOLDS, GLVQ_FAMILY, MOST_SPLITS, ClassifyOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError, NoEffectError
 
 # Training's streams have the small numbers.
 _STREAM = 2**30
@@ -56,8 +56,8 @@ def tested_rows(classes: Array, options: ClassifyOptions, first: int = 0) -> Ite
     # By first row and not by label, so that the classes' names cannot change a result.
     _, firsts, numbers = np.unique(classes, return_index=True, return_inverse=True)
     for repeat in range(first // (options.cv or 1), options.repeats or 0):
-        chance = Chance(options.seed).branch(_STREAM).branch(repeat)
-        order = np.arange(rows) if in_file_order else chance.permutation(rows)
+        rng = RandomStream(options.seed).branch(_STREAM).branch(repeat)
+        order = np.arange(rows) if in_file_order else rng.permutation(rows)
         order = order[np.argsort(firsts[numbers][order], kind="stable")]
         places = np.argsort(order)
         if options.cv:

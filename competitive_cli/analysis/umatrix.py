@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.rows import Space
 from competitive_cli.core.search import Search
+from competitive_cli.support.arrays import Array
 
 
 def umatrix(weights: Array, lattice: Lattice, space: Space) -> Array:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.census import Census
-from competitive_cli.arrays import Array, Matrix
-from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.metric import missing_cells
+from competitive_cli.analysis.cluster_statistics import Census
+from competitive_cli.core.classifier.prediction import prototype_distances
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.matrices import missing_cells
 from competitive_cli.core.tally import add_fields
-from competitive_cli.core.verdicts import prototype_distances
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model, encoded
+from competitive_cli.model.trained import Model, encoded
+from competitive_cli.support.arrays import Array, Matrix
 
 
 class Nearest(NamedTuple):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
+from competitive_cli.support.arrays import Array
 
 MOST_TELLING_WORDS = 20
 
@@ -34,7 +34,8 @@ def telling_words(
     """
     if not (words := word_columns(model)):
         return None
-    from competitive_cli.core.metric import column_relevances, unit_rows
+    from competitive_cli.core.classifier.metric import column_relevances
+    from competitive_cli.core.matrices import unit_rows
 
     relevances = column_relevances(model.codebook.metric)
     if relevances is not None:

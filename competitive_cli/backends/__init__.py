@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 
-from competitive_cli.blocks import all_cores
-from competitive_cli.core.rows import Progress, no_progress
-from competitive_cli.data.dataset import Dataset, Kind, concatenate
-from competitive_cli.data.files import Chunks, read_chunks
-from competitive_cli.data.spellings import with_merged_spellings
+from competitive_cli.data.dataset import Dataset, concatenate
+from competitive_cli.data.labels import with_merged_spellings
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
+from competitive_cli.reading.files import Chunks, read_chunks
+from competitive_cli.reading.hints import Hints
+from competitive_cli.support.progress import Progress, no_progress
+from competitive_cli.support.threads import all_cores
 
 # A table this small is simply one matrix, which spares it the cost of asking the system for room.
 _SMALL_BYTES = 2**25
@@ -25,7 +26,7 @@ def open_table(
     paths: Sequence[str],
     options: ColumnOptions,
     running: RunOptions,
-    kinds: Mapping[str, Kind] | None = None,
+    hints: Hints | None = None,
     bar: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(no_progress),
 ) -> Iterator[Table]:
     """The files' rows, which give the same results wherever `running` puts them."""
@@ -37,12 +38,12 @@ def open_table(
                 require_dask()
                 from competitive_cli.backends.shared import shared_table
 
-                table = opened.enter_context(shared_table(paths, options, running, kinds, progress))
+                table = opened.enter_context(shared_table(paths, options, running, hints, progress))
             else:
                 consume = partial(_own_table, running, opened, progress)
-                table = read_chunks(paths, options, consume, kinds, threads=running.threads)
+                table = read_chunks(paths, options, consume, hints, threads=running.threads)
         # The labels of a model's data were matched to its own as they were read.
-        yield table if options.trained else with_merged_spellings(table, options)
+        yield table if hints else with_merged_spellings(table, options)
 
 
 def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunks: Chunks) -> Table:
@@ -58,10 +59,10 @@ def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunk
         return Table.of(concatenate(first), threads)
     del chunk
 
+    from competitive_cli.backends.block_store import BlockStore
     from competitive_cli.backends.disk import held_table
-    from competitive_cli.backends.form import Form
-    from competitive_cli.backends.holding import Holding
     from competitive_cli.backends.store import Budget
+    from competitive_cli.data.schema import Schema
 
     def every_chunk() -> Iterator[Dataset]:
         while first:
@@ -71,7 +72,7 @@ def _own_table(running: RunOptions, opened: ExitStack, progress: Progress, chunk
             yield chunk
 
     budget = Budget(running.memory_bytes)
-    threads = budget.allow_threads(threads, Form.of(first[0]).block_bytes)
-    holding = Holding(every_chunk(), budget, chunks.arrays)
+    threads = budget.allow_threads(threads, Schema.of(first[0]).block_bytes)
+    holding = BlockStore(every_chunk(), budget, chunks.arrays)
     opened.callback(holding.close)
     return held_table(holding, budget, threads)

@@ -19,9 +19,9 @@ from distributed.client import ClosedClientError
 
 from competitive_cli import __version__
 from competitive_cli.backends.resident import PROGRESS_TOPIC, Failure, Handle
-from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.table import Task
-from competitive_cli.errors import InputError
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress, no_progress
 
 _LOOK_SECONDS = 0.25
 # Long enough for workers that were started along with us, or are being restarted.

@@ -16,11 +16,11 @@ from importlib.util import find_spec
 from threading import Thread
 from typing import Any
 
-from competitive_cli.blocks import all_cores
-from competitive_cli.errors import InputError
-from competitive_cli.limits import available_memory
 from competitive_cli.options.running import LOCAL, RunOptions
-from competitive_cli.temporary import blaming, temporary_folder
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import available_memory
+from competitive_cli.support.temporary import blaming, temporary_folder
+from competitive_cli.support.threads import all_cores
 
 LOOPBACK = "127.0.0.1"
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from competitive_cli.blocks import BLOCKS_PER_PART
+from competitive_cli.support.blocks import BLOCKS_PER_PART
 
 # Every reader of a file keeps its first parts, with which the loads can be evened out afterwards.
 _COMMON_PARTS = 4

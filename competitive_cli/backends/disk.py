@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from competitive_cli.backends.form import Conformer
-from competitive_cli.backends.holding import Holding
+from competitive_cli.backends.block_store import BlockStore
 from competitive_cli.backends.store import Budget, Store
-from competitive_cli.blocks import Block, Blocks
+from competitive_cli.data.schema import Conformer
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.limits import ALWAYS_FITS, describe_size
+from competitive_cli.support.blocks import Block, Blocks
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import ALWAYS_FITS, describe_size
 
 Result = TypeVar("Result")
 
 
-def held_table(holding: Holding, budget: Budget, threads: int) -> Table:
+def held_table(holding: BlockStore, budget: Budget, threads: int) -> Table:
     form = holding.form
     conformed = Conformer(form.attributes, form)
     return form.table(

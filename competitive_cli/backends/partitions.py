@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 
 import dask
 
-from competitive_cli.arrays import Array
+from competitive_cli.backends.block_store import BlockStore
 from competitive_cli.backends.connecting import connection, require_dask
 from competitive_cli.backends.disk import held_table
-from competitive_cli.backends.holding import Holding
 from competitive_cli.backends.store import Budget, Store
-from competitive_cli.blocks import all_cores
 from competitive_cli.data.columns import MOST_LABELS
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
-from competitive_cli.data.frames import WordKinds, checked_weights, converted
-from competitive_cli.data.recast import WORD_KINDS, recast
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
 from competitive_cli.options.running import RunOptions
+from competitive_cli.reading.frames import WordKinds, checked_weights, converted
+from competitive_cli.reading.recast import WORD_KINDS, recast
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.threads import all_cores
 
 # What is done to every partition, once its columns have their kinds.
 Adjust = Callable[[Dataset], Dataset]
@@ -74,7 +74,7 @@ def partitioned_table(
         outlines = dask.compute(*put_by, scheduler="threads", num_workers=threads)
         settle = Settling(joint_kinds(outlines, words), adjust)
         chunks = (settle(store.get(at), own) for at, own in filled(outlines, weights))
-        holding = Holding(chunks, budget)
+        holding = BlockStore(chunks, budget)
     budget.give(budget.size // 2)
     return held_table(holding, budget, threads)
 

@@ -14,15 +14,16 @@ import numpy as np
 from dask.sizeof import sizeof
 
 from competitive_cli.backends.cluster import minding, succeeded
-from competitive_cli.backends.form import Conformer, Form, joined
 from competitive_cli.backends.partitions import Adjust, Settling, filled, joint_kinds, outline
 from competitive_cli.backends.remote import Job, RemoteBlocks, by_part, out_of_reach
 from competitive_cli.backends.resident import attempt
-from competitive_cli.blocks import Block, Blocks
-from competitive_cli.core.rows import Progress, Rows, no_progress
+from competitive_cli.core.rows import Rows
 from competitive_cli.data.dataset import Dataset, concatenate, with_used_labels
-from competitive_cli.data.frames import WordKinds
+from competitive_cli.data.schema import Conformer, Schema, joined
 from competitive_cli.data.table import Table
+from competitive_cli.reading.frames import WordKinds
+from competitive_cli.support.blocks import Block, Blocks
+from competitive_cli.support.progress import Progress, no_progress
 
 Result = TypeVar("Result")
 Changes = tuple[Callable[[Any], Any], ...]
@@ -41,7 +42,7 @@ def persisted_table(
     pieces = [
         client.submit(_settled, settle, pieces[at], own) for at, own in filled(outlines, weights)
     ]
-    form = joined(client.gather(client.map(Form.of, pieces)))
+    form = joined(client.gather(client.map(Schema.of, pieces)))
     edges = [0, *accumulate(form.file_rows)]
     form = form._replace(file_rows=(edges[-1],))
 
@@ -70,7 +71,7 @@ def _settled(settle: bytes, piece: Dataset, weights: Any) -> Dataset:
 
 
 def _cut(pickled_form: bytes, piece: Dataset, start: int, end: int) -> Dataset:
-    form: Form = _opened(pickled_form)
+    form: Schema = _opened(pickled_form)
     return Conformer(piece.attributes, form)(with_used_labels(piece[start:end], form.texts))
 
 

@@ -10,10 +10,10 @@ from functools import partial
 from itertools import accumulate, chain, groupby, islice
 from typing import Any, TypeVar
 
-from competitive_cli.blocks import Block, Blocks, Span, add_up, grand_total, paired
-from competitive_cli.core.rows import Progress, no_progress
-from competitive_cli.errors import InputError
-from competitive_cli.limits import ALWAYS_FITS, describe_size
+from competitive_cli.support.blocks import Block, Blocks, Span, add_up, grand_total, paired
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import ALWAYS_FITS, describe_size
+from competitive_cli.support.progress import Progress, no_progress
 
 Result = TypeVar("Result")
 # What is done to some of the blocks, by their numbers, where they lie.

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from distributed import get_worker
 
-from competitive_cli.core.rows import Progress
-from competitive_cli.errors import InputError
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress
 
 PROGRESS_TOPIC = "complearn-progress"
 _LOOK_SECONDS = 0.5

@@ -9,11 +9,9 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
-from competitive_cli.backends.agreement import agreed_forms
 from competitive_cli.backends.cluster import Cluster, Resident
 from competitive_cli.backends.connecting import connection, quietly
 from competitive_cli.backends.dealing import Share, deal_blocks, deal_files
-from competitive_cli.backends.form import joined
 from competitive_cli.backends.remote import Job, RemoteBlocks
 from competitive_cli.backends.shelf import (
     Found,
@@ -24,14 +22,17 @@ from competitive_cli.backends.shelf import (
     ShelvedBlocks,
 )
 from competitive_cli.backends.spreading import DaskWorkers
-from competitive_cli.blocks import Block, Blocks, all_cores
-from competitive_cli.core.rows import Progress
-from competitive_cli.data.dataset import Kind
-from competitive_cli.data.formats.stream import require_plain_file
+from competitive_cli.data.schema import joined
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
+from competitive_cli.reading.agreement import agreed_schemas
+from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.stream import require_plain_file
+from competitive_cli.support.blocks import Block, Blocks
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress
+from competitive_cli.support.threads import all_cores
 
 Result = TypeVar("Result")
 Findings = dict[Group, dict[str, Found]]  # by the workers that read each group
@@ -42,13 +43,13 @@ def shared_table(
     paths: Sequence[str],
     options: ColumnOptions,
     running: RunOptions,
-    kinds: Mapping[str, Kind] | None,
+    hints: Hints | None,
     progress: Progress,
 ) -> Iterator[Table]:
     for path in paths:
         require_plain_file(path, path)
     with quietly(), connection(running) as client:
-        request = Request(paths, os.getcwd(), options, kinds, running)
+        request = Request(paths, os.getcwd(), options, hints, running)
         yield _table(Resident(Cluster(client), partial(Shelf, request)), request, progress)
 
 
@@ -62,7 +63,7 @@ def _table(shelves: Resident, request: Request, progress: Progress) -> Table:
         with suppress(InputError):
             found = _read(shelves, [files[at : at + 1] for at in files], sizes, progress)
             firsts = [next(iter(own.values())) for own in found.values()]
-            forms = agreed_forms([own.form for own in firsts], [own.guesses for own in firsts])
+            forms = agreed_schemas([own.form for own in firsts], [own.guesses for own in firsts])
     if forms is None:
         found = _read(shelves, [files], [sum(sizes)], progress)
         forms = [next(iter(found[files].values())).form]

@@ -11,20 +11,21 @@ from typing import NamedTuple
 
 from distributed import get_worker
 
+from competitive_cli.backends.block_store import BlockStore
 from competitive_cli.backends.dealing import Share
 from competitive_cli.backends.disk import BudgetedBlocks
-from competitive_cli.backends.form import Conformer, Form
-from competitive_cli.backends.holding import Holding
 from competitive_cli.backends.store import Budget
-from competitive_cli.core.rows import Progress, part_of
-from competitive_cli.data.dataset import Dataset, Kind
-from competitive_cli.data.files import Chunks, Guesses, read_chunks
-from competitive_cli.data.formats.stream import InputFile, changed_meanwhile
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.schema import Conformer, Schema
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.limits import available_memory
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
+from competitive_cli.reading.files import Chunks, Guesses, read_chunks
+from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.stream import InputFile, changed_meanwhile
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import available_memory
+from competitive_cli.support.progress import Progress, part_of
 
 # The numbers of files that are read together: one of them, or all.
 Group = range
@@ -34,14 +35,14 @@ class Request(NamedTuple):
     paths: Sequence[str]
     folder: str
     options: ColumnOptions
-    kinds: Mapping[str, Kind] | None
+    hints: Hints | None
     running: RunOptions
 
 
 class Found(NamedTuple):
     """What a worker learnt from a group, and which of its blocks it kept."""
 
-    form: Form
+    form: Schema
     guesses: Guesses
     blocks: list[int]
 
@@ -63,7 +64,7 @@ class Shelf:
         self.request = request
         self.budget = worker_budget(request.running)
         self.threads = worker_threads(request.running)
-        self.holdings: dict[Group, list[Holding]] = {}
+        self.holdings: dict[Group, list[BlockStore]] = {}
 
     def survey(self, progress: Progress) -> tuple[list[int], int]:
         """The sizes of the files, and the budget here."""
@@ -90,7 +91,7 @@ class Shelf:
         return found
 
     def read(self, group: Group, wanted: Callable[[int], bool], progress: Progress) -> Found:
-        paths, folder, options, kinds, _ = self.request
+        paths, folder, options, hints, _ = self.request
 
         def hold(chunks: Chunks) -> Found:
             def watched() -> Iterator[Dataset]:
@@ -98,18 +99,18 @@ class Shelf:
                     progress(chunks.share_read)
                     yield chunk
 
-            holding = Holding(watched(), self.budget, chunks.arrays, wanted)
+            holding = BlockStore(watched(), self.budget, chunks.arrays, wanted)
             self.holdings.setdefault(group, []).append(holding)
             return Found(holding.form, chunks.guesses(), holding.numbers())
 
         own = [paths[number] for number in group]
-        return read_chunks(own, options, hold, kinds, threads=self.threads, folder=folder)
+        return read_chunks(own, options, hold, hints, threads=self.threads, folder=folder)
 
 
 class Plan(NamedTuple):
     """How the groups make up the table."""
 
-    form: Form
+    form: Schema
     groups: list[Group]
     starts: list[int]  # the number of each one's first block
 
@@ -119,7 +120,7 @@ class ShelvedBlocks(BudgetedBlocks[Dataset]):
 
     def __init__(self, plan: Plan, shelf: Shelf, progress: Progress) -> None:
         # Loading does not refer back to us, so that all is freed as soon as we are dropped.
-        self._loaders: dict[int, tuple[Holding, int, Conformer]] = {}
+        self._loaders: dict[int, tuple[BlockStore, int, Conformer]] = {}
         loaders = self._loaders
 
         def load(number: int) -> Dataset:
@@ -149,7 +150,7 @@ class ShelvedBlocks(BudgetedBlocks[Dataset]):
         blocks = BudgetedBlocks(self.parts, self.load, self.threads, self.budget)
         return self._plan.form.table(blocks, folder=self._shelf.request.folder)
 
-    def _take_on(self, at: int, holding: Holding) -> None:
+    def _take_on(self, at: int, holding: BlockStore) -> None:
         form, groups, starts = self._plan
         for number, source in zip(groups[at], holding.form.sources, strict=True):
             if source.sha256 != form.sources[number].sha256:

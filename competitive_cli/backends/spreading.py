@@ -10,8 +10,8 @@ from typing import Any
 
 from competitive_cli.backends.cluster import Resident, Ticket
 from competitive_cli.backends.shelf import ShelvedBlocks
-from competitive_cli.core.rows import Progress
 from competitive_cli.data.table import Table, Task
+from competitive_cli.support.progress import Progress
 
 
 class DaskWorkers:

@@ -14,9 +14,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.limits import available_memory
-from competitive_cli.temporary import blaming, temporary_folder
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.limits import available_memory
+from competitive_cli.support.temporary import blaming, temporary_folder
 
 # The rest is for training itself, and for whatever else runs.
 _USUAL_SHARE = 1 / 3

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from competitive_cli.analysis.report import Report
 from competitive_cli.checking.differences import agree, is_number
 from competitive_cli.checking.saved import TRAINING, inputs_of, member
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import Option, declared, flag
 from competitive_cli.options.sweeping import as_typed, spelt
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
 
 # What was done before an option existed, for the reports that lack its key.
 BEFORE_THE_OPTION = {"merge": "kmeans"}

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from competitive_cli.checking.saved import USE_AGAINST
-from competitive_cli.errors import InputError
+from competitive_cli.support.errors import InputError
 
 # Each path as it was typed, with its saved SHA-256 if the report has one.
 Wanted = Mapping[str, str | None]

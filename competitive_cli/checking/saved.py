@@ -8,13 +8,13 @@ import sys
 from typing import Any, NamedTuple
 
 from competitive_cli.analysis.report import REPORT_FORMAT, REPORT_VERSION, Report
-from competitive_cli.errors import InputError
-from competitive_cli.limits import require_memory
-from competitive_cli.modelfile import MODEL_FORMAT
-from competitive_cli.modelfile.fields import DamageError, Fields
+from competitive_cli.model.files import MODEL_FORMAT
 from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.options.clustering import LvqOptions, SomOptions
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.json_fields import DamageError, Fields
+from competitive_cli.support.limits import require_memory
 
 TRAINING: dict[str, type[TrainingOptions]] = {
     kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)

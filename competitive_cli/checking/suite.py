@@ -9,9 +9,9 @@ from typing import NamedTuple
 from competitive_cli.analysis.report import Report
 from competitive_cli.checking.saved import files_in, is_other_json, read_output
 from competitive_cli.checking.verdicts import Finding, Replay, Verdict, compare, rerun
-from competitive_cli.errors import InputError
 from competitive_cli.options.checking import CheckOptions
-from competitive_cli.outputs import check_outputs, writing
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import check_outputs, writing
 
 
 class Case(NamedTuple):

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from competitive_cli.checking.verdicts import Verdict
-from competitive_cli.jsontext import as_json
 from competitive_cli.options.declare import flag
 from competitive_cli.render.sections import counted
 from competitive_cli.render.text import visible
+from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "junit")
 _MOST_LISTED = 25

@@ -7,13 +7,13 @@ from typing import Any
 
 from competitive_cli.analysis.ranking import Run
 from competitive_cli.analysis.report import Report, with_lists
+from competitive_cli.api.sweeping import Trial
 from competitive_cli.checking.saved import member
-from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError, NoEffectError
 from competitive_cli.options.declare import without_idle_options
 from competitive_cli.options.training import TrainingOptions
-from competitive_cli.sweep import Trial
+from competitive_cli.support.errors import InputError, NoEffectError
+from competitive_cli.support.progress import Progress, no_progress
 
 
 class SavedRuns:

@@ -15,10 +15,10 @@ from competitive_cli.checking.documents import compare_documents
 from competitive_cli.checking.locating import locate
 from competitive_cli.checking.saved import Output, damaged, inputs_of, is_report, member, report_in
 from competitive_cli.checking.texts import compare_texts
-from competitive_cli.errors import InputError
-from competitive_cli.jsontext import as_json
-from competitive_cli.modelfile.fields import DamageError
 from competitive_cli.options.checking import CheckOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.json_fields import DamageError
+from competitive_cli.support.json_text import as_json
 
 
 class Replay(NamedTuple):

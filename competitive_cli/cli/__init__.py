@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from competitive_cli import __version__
-from competitive_cli.errors import InputError, suggestion
+from competitive_cli.support.errors import InputError, suggestion
 
 PROGRAM = "complearn"
 COMMANDS = (

@@ -7,10 +7,10 @@ from competitive_cli.checking.suite import cases_for, findings
 from competitive_cli.checking.summary import FORMATS, format_of, render_verdicts
 from competitive_cli.checking.verdicts import Replay
 from competitive_cli.cli import parameters
-from competitive_cli.errors import InputError
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs, tell, write_text
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import check_outputs, tell, write_text
 
 
 @parameters.command(

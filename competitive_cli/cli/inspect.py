@@ -7,8 +7,8 @@ from competitive_cli.cli.progress import progress_bar, reading_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs
 from competitive_cli.render.formats import FORMATS
+from competitive_cli.support.outputs import check_outputs
 
 
 @parameters.command(

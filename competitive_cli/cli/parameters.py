@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 import click
 
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import Option, Options, declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
+from competitive_cli.support.errors import InputError
 
 Chosen = TypeVar("Chosen", bound=Options)
 

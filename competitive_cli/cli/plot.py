@@ -12,11 +12,11 @@ from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.rows import tell
 from competitive_cli.cli.scoring import saved_model, table_for
-from competitive_cli.errors import InputError
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import writing
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import writing
 
 
 @parameters.command(

@@ -17,8 +17,8 @@ from competitive_cli.cli.streaming import stream_answers
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import tell
 from competitive_cli.render.rows import ROW_FORMATS
+from competitive_cli.support.outputs import tell
 
 
 @parameters.command(

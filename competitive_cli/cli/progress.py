@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from competitive_cli.core.rows import Progress, no_progress
+from competitive_cli.support.progress import Progress, no_progress
 
 _QUIET_SECONDS = 1.0
 _SECONDS_PER_FRAME = 0.2

@@ -13,20 +13,20 @@ from typing import Any
 from competitive_cli.analysis.inspection import inspection
 from competitive_cli.analysis.ranking import chosen_criterion
 from competitive_cli.analysis.report import Report
+from competitive_cli.api.sweeping import sweep, trial_for
+from competitive_cli.api.training import report_on, train_and_report
 from competitive_cli.backends import open_table
 from competitive_cli.checking.saved import TRAINING, member
 from competitive_cli.checking.sweeps import Retrial, SavedRuns
 from competitive_cli.checking.verdicts import Replay
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.scoring import table_for
-from competitive_cli.jobs import report_on, train_and_report
-from competitive_cli.modelfile import load_model
-from competitive_cli.modelfile.fields import Fields
+from competitive_cli.model.files import load_model
 from competitive_cli.options.declare import Options, without_idle_options
 from competitive_cli.options.reading import FileOptions, InspectOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import Plan, plan_runs, spelt, sweepable
-from competitive_cli.sweep import sweep, trial_for
+from competitive_cli.support.json_fields import Fields
 
 Given = Mapping[str, Any]
 

@@ -2,15 +2,15 @@ from typing import Any
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.report import with_lists
+from competitive_cli.api.training import report_on
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.cli.scoring import saved_model, scoring_parameters, table_for
-from competitive_cli.jobs import report_on
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import PageOptions
-from competitive_cli.outputs import tell
 from competitive_cli.render.formats import FORMATS
+from competitive_cli.support.outputs import tell
 
 
 @parameters.command(

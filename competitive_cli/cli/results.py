@@ -9,11 +9,11 @@ from competitive_cli.analysis.report import Report
 from competitive_cli.cli.parameters import options_from
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.running import PageOptions
-from competitive_cli.outputs import write_text
 from competitive_cli.render.formats import format_of, render
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import write_text
 
 _PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 # None of these is written, so a file under such a name would not be what it says.

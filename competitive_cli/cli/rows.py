@@ -9,10 +9,10 @@ from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import PACKED, UNWRITTEN_TABLES
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.outputs import tell, writing
 from competitive_cli.render.formats import format_of
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import tell, writing
 
 
 def row_format(path: str | None) -> str:

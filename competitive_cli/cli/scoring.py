@@ -15,12 +15,13 @@ from competitive_cli.cli.progress import reading_bar
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Kind
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
-from competitive_cli.modelfile import SavedModel, load_model
+from competitive_cli.model.files import SavedModel, load_model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import check_outputs
+from competitive_cli.reading.hints import Hints
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import check_outputs
 
 
 def scoring_parameters(*own: click.Parameter) -> list[click.Parameter]:
@@ -52,14 +53,12 @@ def reading_options(model: Model, values: Mapping[str, Any]) -> ColumnOptions:
         typed,
         missing=(*model.options.missing, *typed.missing),
         id=(*_named(model, model.options.id), *typed.id),
-        trained=model.options,
-        known_labels=model.labels,
     )
 
 
-def expected_kinds(model: Model) -> dict[str, Kind]:
+def expected_kinds(model: Model) -> Hints:
     told: dict[str, Kind] = dict.fromkeys(_named(model, model.options.nominal), "nominal")
-    return model.encoding.kinds | told
+    return Hints(model.encoding.kinds | told, model.labels, model.options)
 
 
 def _named(model: Model, columns: tuple[str, ...]) -> list[str]:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
-from competitive_cli.blocks import all_cores, in_order
 from competitive_cli.cli.progress import reading_bar
-from competitive_cli.core.rows import Progress
-from competitive_cli.data.dataset import Attribute, Dataset, Kind
-from competitive_cli.data.files import Chunks, read_chunks
-from competitive_cli.errors import InputError
+from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.outputs import is_stream, writing
+from competitive_cli.reading.files import Chunks, read_chunks
+from competitive_cli.reading.hints import Hints
 from competitive_cli.render.rows import write_rows
-from competitive_cli.temporary import Spool
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import is_stream, writing
+from competitive_cli.support.progress import Progress
+from competitive_cli.support.temporary import Spool
+from competitive_cli.support.threads import all_cores, in_order
 
 _FILE_CHUNK_BYTES = 2**20
 _PIPE_CHUNK_BYTES = 2**16
@@ -36,7 +37,7 @@ def stream_answers(
     paths: Sequence[str],
     options: ColumnOptions,
     running: RunOptions,
-    kinds: Mapping[str, Kind],
+    hints: Hints,
     assigner_for: Callable[[Sequence[Attribute]], Assigner],
     output: str,
     form: str,
@@ -44,7 +45,7 @@ def stream_answers(
     """Write the answers, and return the notes on them."""
     live = any(map(is_stream, paths))
     usual = _PIPE_CHUNK_BYTES if live else _FILE_CHUNK_BYTES
-    size = min(max(usual, _CHUNK_BYTES_PER_COLUMN * len(kinds)), _MOST_CHUNK_BYTES)
+    size = min(max(usual, _CHUNK_BYTES_PER_COLUMN * len(hints.kinds)), _MOST_CHUNK_BYTES)
 
     with _attempts(output, live) as attempt, reading_bar("Assigning rows") as progress:
 
@@ -59,7 +60,7 @@ def stream_answers(
                 write_rows(assignments, form, stream)
             return assignments.notes()
 
-        return read_chunks(paths, options, answer, kinds, size, 1 if live else running.threads)
+        return read_chunks(paths, options, answer, hints, size, 1 if live else running.threads)
     return []  # the reader stopped early
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from competitive_cli.analysis.ranking import CRITERIA, chosen_criterion
+from competitive_cli.api.sweeping import sweep, trial_for
 from competitive_cli.backends import open_table
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar, reading_bar
@@ -16,7 +17,6 @@ from competitive_cli.options.clustering import LvqOptions, SomOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import TRUTHS, plan_runs, sweepable
 from competitive_cli.options.training import TrainingOptions
-from competitive_cli.sweep import sweep, trial_for
 
 _HELP = """\b
 Examples:

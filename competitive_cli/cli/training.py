@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from competitive_cli.api.training import train_and_report
 from competitive_cli.backends import open_table
 from competitive_cli.cli.parameters import (
     data_argument,
@@ -19,13 +20,12 @@ from competitive_cli.cli.parameters import (
 from competitive_cli.cli.progress import progress_bar, reading_bar
 from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, write_report
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.jobs import train_and_report
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
-from competitive_cli.outputs import check_outputs
 from competitive_cli.render.formats import FORMATS
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import check_outputs
 
 
 def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]:
@@ -71,7 +71,7 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
 def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
     """Write what --save and --assignments ask for."""
     if values["save"]:
-        from competitive_cli.modelfile import save_model
+        from competitive_cli.model.files import save_model
 
         save_model(model, values["save"])
     if path := values["assignments"]:

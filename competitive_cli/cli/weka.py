@@ -1,7 +1,7 @@
 import click
 
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.outputs import tell, write_text
+from competitive_cli.support.outputs import tell, write_text
 
 
 @click.command(

@@ -2,24 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, is_sparse, stack
-from competitive_cli.core.metric import missing_cells
-
-# Told the share of the work that is done, from 0 to 1.
-Progress = Callable[[float], None]
-
-
-def no_progress(done: float) -> None:
-    """For callers that show none."""
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done: progress(start + done * (end - start))
+from competitive_cli.core.matrices import missing_cells
+from competitive_cli.support.arrays import Array, Matrix, is_sparse, stack
 
 
 class Space(NamedTuple):

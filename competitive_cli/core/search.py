@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.arrays import Array, Matrix, dense, is_sparse, sparse_parts
 from competitive_cli.core.rows import Space
 from competitive_cli.kernels.constants import DISTANCES, LANES, TILE_UNITS
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, sparse_parts
 
 _NO_DISTANCES = np.empty((0, 0))
 # Ctrl-C is answered only between calls of a kernel, so a long search is cut into several.

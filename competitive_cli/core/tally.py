@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.arrays import Array, is_sparse, kernel_weights, sparse_parts
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
+from competitive_cli.support.arrays import Array, is_sparse, kernel_weights, sparse_parts
 
 # A pass estimates its error from about this many rows of each block.
 _PROBED_ROWS = 64

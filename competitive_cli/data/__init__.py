@@ -1,1 +1,1 @@
-"""Files and arrays in, a `Dataset` and its encoded matrix out."""
+"""Tables, the roles of their columns, and their encoding as a matrix."""

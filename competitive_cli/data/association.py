@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from competitive_cli.arrays import Array
+from competitive_cli.support.arrays import Array
 
 # Chance explains this many standard deviations of chi-squared, even in the best of many pairs.
 _CHANCE_DEVIATIONS = 3

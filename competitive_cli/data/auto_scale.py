@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from competitive_cli.arrays import Array, dense
 from competitive_cli.data.association import quartile_codes, strongest_association
 from competitive_cli.data.encoding import Feature
 from competitive_cli.data.table import Table
 from competitive_cli.data.tails import Tails, survey_tails
-from competitive_cli.data.taming import Taming, tamed, untamed
+from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.kernels.constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
+from competitive_cli.support.arrays import Array, dense
 
 # Values that differ by no more than this share of their size differ by rounding, by their bytes.
 _ROUNDING = {4: 3e-7, 8: 1e-14}
@@ -58,7 +58,9 @@ def auto_scaled(
     tails = survey_tails(sample[:, numeric], len(table), logs=not cosine)
     ends = np.array([table.ranges.low[places[numeric]], table.ranges.high[places[numeric]]])
     rounding = _ROUNDING[sample.itemsize]
-    numbers = _tamed_numbers([features[at] for at in numeric], tails, ends, rounding, supervised)
+    numbers = _transformed_numbers(
+        [features[at] for at in numeric], tails, ends, rounding, supervised
+    )
     for at, feature in zip(numeric.tolist(), numbers, strict=True):
         features[at] = feature
     if supervised or cosine:
@@ -67,7 +69,7 @@ def auto_scaled(
     varies = np.array([not each.downweighted for each in numbers], bool) & (tails.distinct > 1)
     most_codes = _MOST_CODES if len(sample) >= _ROWS_PER_CODE * _MOST_CODES else 2
     coded = varies & (tails.distinct <= most_codes) & (tails.cofactor == 0)
-    logged = np.array([bool(each.taming and each.taming.cofactor) for each in numbers], bool)
+    logged = np.array([bool(each.transform and each.transform.cofactor) for each in numbers], bool)
     # A logarithm that was found, but could not be taken, leaves no deviation to go by.
     varies &= logged == (tails.cofactor > 0)
     deviations = np.where(varies, tails.deviation, 0) / [each.spread for each in numbers]
@@ -105,29 +107,29 @@ def _widened(feature: Feature, factor: float) -> Feature:
     return feature._replace(spread=feature.spread / factor)
 
 
-def _tamed_numbers(
+def _transformed_numbers(
     features: Sequence[Feature], tails: Tails, ends: Array, rounding: float, standardise: bool
 ) -> list[Feature]:
     """`ends` holds the least and the greatest value of each column in the whole table."""
-    limits, tamings, scales = _tamings(tails, ends, standardise)
+    limits, transforms, scales = _transforms(tails, ends, standardise)
     found = []
-    lines = (each.tolist() for each in (ends.T, limits.T, tamings, scales.T))
+    lines = (each.tolist() for each in (ends.T, limits.T, transforms, scales.T))
     for feature, (least, most), (low, high), line, scale in zip(features, *lines, strict=True):
         if 0 <= most / 2 - least / 2 <= rounding * abs(most / 2):
             # Clipping makes it constant to the last bit.
-            level = Taming(least, least) if least < most else None
-            feature = Feature(feature.name, "numeric", least, max(abs(least), 1), taming=level)
+            level = Transform(least, least) if least < most else None
+            feature = Feature(feature.name, "numeric", least, max(abs(least), 1), transform=level)
             feature = feature._replace(downweighted="constant")
         else:
-            if (taming := Taming(*line)) != Taming():
-                feature = feature._replace(offset=scale[0], spread=scale[1], taming=taming)
+            if (transform := Transform(*line)) != Transform():
+                feature = feature._replace(offset=scale[0], spread=scale[1], transform=transform)
             if math.isfinite(low) and math.isfinite(high):
                 feature = feature._replace(limits=(low, high))
         found.append(feature)
     return found
 
 
-def _tamings(tails: Tails, ends: Array, standardise: bool) -> tuple[Array, Array, Array]:
+def _transforms(tails: Tails, ends: Array, standardise: bool) -> tuple[Array, Array, Array]:
     """Each column's limits, its line of tamings, and the offset and spread that go with that.
 
     Like `ends`, the first and the last have a line for each of their two numbers.
@@ -139,20 +141,22 @@ def _tamings(tails: Tails, ends: Array, standardise: bool) -> tuple[Array, Array
     limits = np.where(sound, [tails.low_limit, tails.high_limit], open_ends)
     far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
     logged = sound & (tails.cofactor > 0)
-    tamings = np.tile(Taming(), (len(sound), 1))
-    tamings[logged, ORIGIN], tamings[logged, COFACTOR] = (
+    transforms = np.tile(Transform(), (len(sound), 1))
+    transforms[logged, ORIGIN], transforms[logged, COFACTOR] = (
         tails.origin[logged],
         tails.cofactor[logged],
     )
 
-    low, high = tamed(np.where(logged | far.any(axis=0), np.where(far, kept, ends), 0), tamings)
+    low, high = transformed(
+        np.where(logged | far.any(axis=0), np.where(far, kept, ends), 0), transforms
+    )
     grouped = np.array([tails.low_group, tails.high_group]) > 0
     margins = np.where(grouped, _GROUP_MARGIN, _SLIP_MARGIN) * [low - high, high - low]
-    bounds = untamed(np.array([low, high]) + margins, tamings)
+    bounds = untransformed(np.array([low, high]) + margins, transforms)
     bounds = np.where(grouped, bounds, bounds.clip(*limits))
-    tamings[:, CLIP_LOW], tamings[:, CLIP_HIGH] = np.where(far, bounds, open_ends)
+    transforms[:, CLIP_LOW], transforms[:, CLIP_HIGH] = np.where(far, bounds, open_ends)
     scales = (tails.mean, tails.deviation) if standardise else ((low + high) / 2, (high - low) / 2)
-    return limits, tamings, np.array(scales)
+    return limits, transforms, np.array(scales)
 
 
 def _label_weights(sample: Array, labels: list[int], numbers: Array) -> list[float]:

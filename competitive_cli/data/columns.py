@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from competitive_cli.data.dataset import Kind
-from competitive_cli.errors import InputError, suggestion
-from competitive_cli.limits import MAX_ATTRIBUTES
+from competitive_cli.support.errors import InputError, suggestion
+from competitive_cli.support.limits import MAX_ATTRIBUTES
 
 # A column with more labels than this is text, whose labels need not all be held at once.
 MOST_LABELS = 1000
@@ -114,7 +114,7 @@ def are_dates(cells: Sequence[str]) -> bool:
     likely = [cell for cell in likely if cell[-2:].isdigit() or cell[:1].isdigit()]
     if 2 * len(likely) <= len(first):
         return False
-    from competitive_cli.data.formats.dates import read_date
+    from competitive_cli.data.dates import read_date
 
     return 2 * sum(read_date(cell) is not None for cell in likely) > len(first)
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, dense, is_sparse, stack
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
 Kind = Literal["numeric", "nominal", "date", "text", "relational"]
 # By column, the label that each of some others is read as.
@@ -288,3 +288,8 @@ def with_columns(values: Matrix, changes: Mapping[int, Callable[[Array], Array]]
         parts.append((cells[rows], rows, np.full(len(rows), index)))
     data, rows, columns = map(np.concatenate, zip(*parts, strict=True))
     return sparse.csr_array((data, (rows, columns)), values.shape)
+
+
+def are_booleans(labels: Sequence[str]) -> bool:
+    """Whether labels are those of Python's, Arrow's or Parquet's boolean type."""
+    return 0 < len(labels) <= 2 and set(labels) <= {"False", "True"}

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, label_places
-from competitive_cli.data.taming import Taming, tamed, untamed
-from competitive_cli.errors import InputError, suggestion
+from competitive_cli.data.transforms import Transform, transformed, untransformed
+from competitive_cli.support.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
+from competitive_cli.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     from competitive_cli.data.text import Vocabulary
@@ -25,7 +25,7 @@ class Feature(NamedTuple):
     A number becomes `(x - offset) / spread`, and so does the index of a label where there are
     at most two. With more labels each has a column, and the row's own holds `1 / spread`.
     A column that counts a word has a `weighting`, by which its count is damped first, and a
-    number may have a `taming` that comes first.
+    number may have a `transform` that comes first.
     """
 
     name: str
@@ -35,7 +35,7 @@ class Feature(NamedTuple):
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary | None = None
     weighting: str | None = None
-    taming: Taming | None = None
+    transform: Transform | None = None
     # The least and the greatest number that is not far from the rest.
     limits: tuple[float, float] | None = None
     # Why it counts for little or nothing: "unrelated" to the other columns, or "constant".
@@ -67,10 +67,10 @@ class Encoding:
         self.weighting = next(
             (feature.weighting for feature in features if feature.weighting), None
         )
-        self.tamings = np.tile(Taming(), (self.width, 1))
-        own = {at: feature.taming for at, feature in enumerate(features) if feature.taming}
-        self.tamed_columns = self.starts[list(own)]
-        self.tamings[self.tamed_columns] = np.reshape(list(own.values()), (-1, 4))
+        self.transforms = np.tile(Transform(), (self.width, 1))
+        own = {at: feature.transform for at, feature in enumerate(features) if feature.transform}
+        self.transformed_columns = self.starts[list(own)]
+        self.transforms[self.transformed_columns] = np.reshape(list(own.values()), (-1, 4))
         self._bound: _Binding | None = None
 
     def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
@@ -129,7 +129,11 @@ class Encoding:
         A label's column holds that label's share.
         """
         scaled = weights * self.spreads[columns] + self.offsets[columns]
-        return untamed(scaled, self.tamings[columns]) if len(self.tamed_columns) else scaled
+        return (
+            untransformed(scaled, self.transforms[columns])
+            if len(self.transformed_columns)
+            else scaled
+        )
 
     def label_shares(self, decoded: Array, feature: int) -> Array:
         """[row][label], for a nominal feature of decoded rows."""
@@ -181,11 +185,12 @@ class _Binding:
                 self.looked_up.append((at, column))
         pairs = np.array(scaled, np.int64).reshape(-1, 2)
         self.sources, self.targets = pairs.T
-        is_tamed = np.zeros(encoding.width, bool)
-        is_tamed[encoding.tamed_columns] = True
-        self.tamed = is_tamed[self.targets]
+        is_transformed = np.zeros(encoding.width, bool)
+        is_transformed[encoding.transformed_columns] = True
+        self.transformed = is_transformed[self.targets]
         self.runs = [
-            _runs(self.sources[own], self.targets[own]) for own in (~self.tamed, self.tamed)
+            _runs(self.sources[own], self.targets[own])
+            for own in (~self.transformed, self.transformed)
         ]
         self.unchanged = (
             len(self.runs[0]) == 1
@@ -193,24 +198,25 @@ class _Binding:
             and not encoding.offsets.any()
             and (encoding.spreads == 1).all()
             and not encoding.weighting
-            and not self.tamed.any()
+            and not self.transformed.any()
         )
 
     def dense_rows(self, block: Dataset) -> Array:
         if self.unchanged:
             return dense(block.values)
         encoding = self.encoding
-        values, (plain_runs, tamed_runs) = block.values, self.runs
+        values, (plain_runs, transformed_runs) = block.values, self.runs
         if is_sparse(values):
             values = dense(values[:, self.sources])
-            plain_runs, tamed_runs = (
-                _runs(np.flatnonzero(own), self.targets[own]) for own in (~self.tamed, self.tamed)
+            plain_runs, transformed_runs = (
+                _runs(np.flatnonzero(own), self.targets[own])
+                for own in (~self.transformed, self.transformed)
             )
         out = (np.zeros if self.looked_up else np.empty)((len(block), encoding.width))
         scales = (encoding.offsets, encoding.spreads)
         kernels.scale_columns(values, plain_runs, *scales, out)
-        if len(tamed_runs):
-            kernels.tame_columns(values, tamed_runs, encoding.tamings, *scales, out)
+        if len(transformed_runs):
+            kernels.transform_columns(values, transformed_runs, encoding.transforms, *scales, out)
         if self.looked_up:
             nothing = (np.empty(0, np.int64), NO_INDICES, np.empty(0))
             kernels.spread_labels(*self._label_tables(block), out, *nothing)
@@ -232,8 +238,8 @@ class _Binding:
             counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
             numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)
         stored = numbers.data
-        if self.tamed.any():
-            stored = tamed(stored, encoding.tamings, columns) - encoding.offsets[columns]
+        if self.transformed.any():
+            stored = transformed(stored, encoding.transforms, columns) - encoding.offsets[columns]
         rows = csr_array((stored / encoding.spreads[columns], columns, numbers.indptr), shape)
         rows.sort_indices()
         if self.looked_up:

@@ -20,10 +20,10 @@ from competitive_cli.data.columns import (
     says_prose,
     suggests_id,
 )
-from competitive_cli.data.recast import are_booleans
+from competitive_cli.data.dataset import are_booleans
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.support.errors import InputError
 
 Role = Literal["feature", "class", "id", "unused"]
 _Verdict = tuple[Role, str]

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from competitive_cli.arrays import Array
 from competitive_cli.data.auto_scale import auto_scaled
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
-from competitive_cli.data.taming import tamed
-from competitive_cli.errors import InputError
+from competitive_cli.data.transforms import transformed
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 
 # Sparse rows are searched faster below about this share of stored values. The data decides,
 # not the file's format, so that the same numbers give the same result however they were saved.
@@ -92,8 +92,10 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
 
 def _unshifted(feature: Feature, sparse: bool) -> Feature:
     """In a sparse matrix, 0 must stay 0 after taming too."""
-    if sparse and feature.taming:
-        return feature._replace(offset=float(tamed(np.zeros(1), np.array([feature.taming]))[0]))
+    if sparse and feature.transform:
+        return feature._replace(
+            offset=float(transformed(np.zeros(1), np.array([feature.transform]))[0])
+        )
     return feature._replace(offset=0.0) if feature.offset else feature
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
 
-from competitive_cli.arrays import Array, is_sparse
-from competitive_cli.blocks import Blocks, block_rows
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
-from competitive_cli.data.summary import LabelSlots, Summary, Summing, summarise
-from competitive_cli.errors import InputError
-from competitive_cli.limits import MAX_WEIGHT
+from competitive_cli.data.statistics import LabelSlots, Summary, Summing, summarise
+from competitive_cli.support.arrays import Array, is_sparse
+from competitive_cli.support.blocks import Blocks, block_rows
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_WEIGHT
+from competitive_cli.support.progress import Progress
+from competitive_cli.support.threads import Job, JobMap, map_jobs
 
 HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
@@ -64,6 +67,29 @@ class Table:
     def name(self) -> str | None:
         """The file to name in a message about the whole table."""
         return self.sources[0].path if len(self.sources) == 1 else None
+
+    def suits_jobs(self, count: int) -> bool:
+        """Whether so many jobs are quicker side by side than in turn, each by parallel passes."""
+        if self.workers:
+            return self.workers.suit(count)
+        return count >= min(self.blocks.threads, len(self.blocks.starts))
+
+    def share(self, prepare: Callable[[Table], Any]) -> JobMap:
+        """A way to run jobs on what `prepare` makes of the whole table, here or on workers.
+
+        `prepare` and the jobs are picklable.
+        """
+        if not self.workers:
+            return partial(map_jobs, prepare(self), self.blocks.threads)
+        run = self.workers.holding(partial(_prepared, prepare))
+        return lambda jobs, progress: _counted(
+            run([partial(_elsewhere, job, len(jobs) == 1) for job in jobs]), len(jobs), progress
+        )
+
+    def with_threads(self, threads: int) -> Table:
+        blocks = copy(self.blocks)
+        blocks.threads = threads
+        return replace(self, blocks=blocks)
 
     def take(self, rows: Array) -> Dataset:
         """The given rows, which are in rising order."""
@@ -141,6 +167,20 @@ class Table:
             if len(found) > most:
                 return None
         return sorted(found, key=float) if attribute.kind == "numeric" else list(found)
+
+
+def _prepared(prepare: Callable[[Table], Any], table: Table) -> tuple[Any, int]:
+    return prepare(table), table.blocks.threads
+
+
+def _elsewhere(job: Job, alone: bool, shared: tuple[Any, int], progress: Progress) -> Any:
+    return job(shared[0], shared[1] if alone else 1, progress)
+
+
+def _counted(results: Iterator[Any], count: int, progress: Progress) -> Iterator[Any]:
+    for done, result in enumerate(results, 1):
+        progress(done / count)
+        yield result
 
 
 def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summing:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.arrays import Array
+from competitive_cli.support.arrays import Array
 
 # A column is surveyed in units of its middle values. Larger multiples would overflow.
 _LARGEST_MULTIPLE = 1e150

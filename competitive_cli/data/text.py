@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError, suggestion
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.arrays import Array, Matrix
+from competitive_cli.support.errors import InputError, suggestion
 
 FEWEST_LETTERS = 3
 MOST_LETTERS = 30

@@ -15,13 +15,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.assignments import Assigner, unseen_in, unseen_notes
-from competitive_cli.arrays import Array
-from competitive_cli.blocks import all_cores
+from competitive_cli.api.training import report_on
 from competitive_cli.data.dataset import Dataset, concatenate
-from competitive_cli.data.frames import WordKinds, unnamed_attributes, word_kinds
 from competitive_cli.data.table import Table
-from competitive_cli.data.typed import finite
-from competitive_cli.errors import InputError
 from competitive_cli.estimators.inputs import (
     dataset_of,
     fit_for,
@@ -33,15 +29,19 @@ from competitive_cli.estimators.inputs import (
     with_told_kinds,
 )
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
-from competitive_cli.jobs import report_on
-from competitive_cli.model import Model
-from competitive_cli.modelfile import save_model
+from competitive_cli.model.files import save_model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.declare import Option, declared
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.reading.frames import WordKinds, unnamed_attributes, word_kinds
+from competitive_cli.reading.typed_columns import finite
 from competitive_cli.render.formats import render
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.threads import all_cores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

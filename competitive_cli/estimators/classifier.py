@@ -13,14 +13,11 @@ from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, Trans
 from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.classifying import classifier_for, classify, relevances
-from competitive_cli.arrays import Array, Matrix, dense, stack
-from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.verdicts import Verdicts, judge, learned_space, likeliest
+from competitive_cli.core.classifier.prediction import Verdicts, judge, learned_space, likeliest
+from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.data.typed import label_text
-from competitive_cli.errors import InputError
 from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import dataset_of, has_columns, named_for
@@ -30,8 +27,11 @@ from competitive_cli.estimators.targets import (
     with_chosen_features,
     with_class,
 )
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.reading.typed_columns import label_text
+from competitive_cli.support.arrays import Array, Matrix, dense, stack
+from competitive_cli.support.errors import InputError
 
 
 @with_keywords(ClassifyOptions)

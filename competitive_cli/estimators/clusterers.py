@@ -10,21 +10,21 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from competitive_cli.arrays import Array
-from competitive_cli.blocks import Blocks
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.search import Search
 from competitive_cli.core.tally import errors_in
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
 from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import has_columns
 from competitive_cli.estimators.targets import with_chosen_features
-from competitive_cli.limits import require_memory
-from competitive_cli.model import Model, encoded
+from competitive_cli.model.trained import Model, encoded
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import require_memory
 from competitive_cli.training.clustering import train_clusters
 
 Chosen = TypeVar("Chosen", bound="Clusterer")

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from competitive_cli.arrays import is_sparse
 from competitive_cli.data.columns import find_column, positional_name
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, Kind
 from competitive_cli.data.encoding import Encoding
-from competitive_cli.data.frames import (
+from competitive_cli.data.labels import dataset_spelt_as
+from competitive_cli.model.trained import Model
+from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.frames import (
     WordKinds,
     as_dataset,
     spelt_numbers,
     unnamed_attributes,
     word_kinds,
 )
-from competitive_cli.data.recast import recast
-from competitive_cli.data.spellings import dataset_spelt_as
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
-from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.recast import recast
+from competitive_cli.support.arrays import is_sparse
+from competitive_cli.support.errors import InputError
 
 
 def has_columns(X: Any) -> bool:

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import Option
+from competitive_cli.support.errors import InputError
 
 _FLAG = r"--[a-z]+(?:-[a-z]+)*"
 

@@ -8,7 +8,7 @@ from typing import Any
 from competitive_cli.estimators.base import Estimator
 from competitive_cli.estimators.classifier import LVQClassifier
 from competitive_cli.estimators.clusterers import LVQ, SOM
-from competitive_cli.modelfile import load_model
+from competitive_cli.model.files import load_model
 
 _BY_COMMAND: dict[str, type[Estimator]] = {"som": SOM, "lvq": LVQ, "classify": LVQClassifier}
 

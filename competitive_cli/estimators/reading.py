@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from competitive_cli.data import files
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.spellings import dataset_with_merged_spellings
-from competitive_cli.errors import suggestion
+from competitive_cli.data.labels import dataset_with_merged_spellings
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
 from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.reading import files
+from competitive_cli.support.errors import suggestion
 
 Path: TypeAlias = "str | os.PathLike[str]"
 

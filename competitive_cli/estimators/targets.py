@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import column_or_1d
 
-from competitive_cli.arrays import Array, is_sparse
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
 from competitive_cli.data.roles import CLASS_NAMES, Roles, assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.data.typed import label_text
-from competitive_cli.errors import InputError
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.typed_columns import label_text
+from competitive_cli.support.arrays import Array, is_sparse
+from competitive_cli.support.errors import InputError
 
 
 class Target(NamedTuple):

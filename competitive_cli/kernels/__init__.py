@@ -14,7 +14,7 @@ from typing import Any
 
 from numpy._core._multiarray_umath import __cpu_features__
 
-from competitive_cli.errors import InputError
+from competitive_cli.support.errors import InputError
 
 _NEEDS = {"avx512": ("AVX512_SKX", "FMA3"), "avx2": ("AVX2", "FMA3"), "baseline": ()}
 

@@ -60,7 +60,7 @@ def tame(
     return logged if inverse > 0 else value
 
 
-def tame_values(values: cython.double[::1], tamings: Doubles2, places: Longs) -> None:
+def transform_values(values: cython.double[::1], tamings: Doubles2, places: Longs) -> None:
     """Put each value through the line of `tamings` that `places` gives for it."""
     at: Index
     with cython.nogil:
@@ -72,7 +72,7 @@ def tame_values(values: cython.double[::1], tamings: Doubles2, places: Longs) ->
             values[at] = tame(values[at], line[CLIP_LOW], line[CLIP_HIGH], line[ORIGIN], inverse)
 
 
-def tame_columns(
+def transform_columns(
     rows: cython.const[Real][:, ::1],
     runs: cython.const[cython.longlong][:, ::1],
     tamings: Doubles2,

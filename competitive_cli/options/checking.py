@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import SWITCH, TEXT, Options, Values, option
+from competitive_cli.support.errors import InputError
 
 
 @dataclass(init=False, eq=False, repr=False)

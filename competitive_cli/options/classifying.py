@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from competitive_cli.errors import InputError
 from competitive_cli.kernels.constants import RULES
-from competitive_cli.limits import MAX_ATTRIBUTES, MAX_UNITS
 from competitive_cli.options.declare import (
     POSITIVE,
     RATE,
@@ -19,6 +17,8 @@ from competitive_cli.options.declare import (
     whole,
 )
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_UNITS
 
 KOHONEN_RATES = {name: rate for name, (_, rate) in RULES.items()}
 GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")

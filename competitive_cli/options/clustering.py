@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from competitive_cli.errors import InputError
-from competitive_cli.limits import MAX_UNITS
 from competitive_cli.options.declare import RATE, SWITCH, Values, flag, one_of, option, whole
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_UNITS
 
 UNITS = whole(1, MAX_UNITS)
 UNITS_OR_AUTO = whole(1, MAX_UNITS, "auto")

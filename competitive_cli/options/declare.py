@@ -10,7 +10,7 @@ from dataclasses import FrozenInstanceError, dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from competitive_cli.errors import InputError, NoEffectError, suggestion
+from competitive_cli.support.errors import InputError, NoEffectError, suggestion
 
 
 class Values(NamedTuple):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option, whole
+from competitive_cli.support.errors import InputError
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -27,8 +26,6 @@ class FileOptions(Options):
     sheet: str | None = option(
         None, TEXT, "The sheet of a workbook.", metavar="N|NAME", usual="the first with data"
     )
-    # How a saved model's training files were read, which settles what a new file leaves open.
-    trained: FileOptions | None = None
 
     @property
     def separator(self) -> str | None:
@@ -72,8 +69,6 @@ class ColumnOptions(FileOptions):
     text: tuple[str, ...] = option(
         (), TEXT, "A column of text, to use as a bag of words.", metavar="COLUMN"
     )
-    # A saved model's columns and their labels, to which a hand-typed file's spellings are matched.
-    known_labels: Mapping[str, Sequence[str]] | None = None
 
     def check(self) -> None:
         super().check()

@@ -6,8 +6,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import TEXT, Options, option, whole
+from competitive_cli.support.errors import InputError
 
 LEAST_MEMORY = 10**7
 LOCAL = "local"

@@ -9,12 +9,12 @@ from decimal import Decimal
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from competitive_cli.errors import InputError
-from competitive_cli.limits import MAX_SWEEP_RUNS
 from competitive_cli.options.classifying import EVALUATION_KEYS
 from competitive_cli.options.declare import Option, declared, flag
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_SWEEP_RUNS
 
 TRUTHS = {"true": True, "false": False}
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
@@ -45,7 +45,7 @@ def render(
     """`model` and the `table` that was reported on give the HTML page its map, and
     `examples` is how many of the rows it holds for each unit."""
     if form == "json":
-        from competitive_cli.jsontext import as_json
+        from competitive_cli.support.json_text import as_json
 
         return as_json(report)
     if form == "csv":

@@ -16,9 +16,9 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.arrays import Array, dense, is_sparse
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
 from competitive_cli.render.spreadsheet import as_inert
+from competitive_cli.support.arrays import Array, dense, is_sparse
 
 ROW_FORMATS = ("csv", "json", "arff")
 
@@ -86,7 +86,7 @@ def _write_arff(
     """The header lists every label, so the rows wait in a temporary file until all are known."""
     from shutil import copyfileobj
 
-    from competitive_cli.temporary import Spool
+    from competitive_cli.support.temporary import Spool
 
     labels: dict[int, dict[str, None]] = {
         at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"

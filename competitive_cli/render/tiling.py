@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.support.arrays import Array
 
 
 def outline(lattice: Lattice) -> Array:

@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.glvq import Settings
-from competitive_cli.core.kohonen import Schedule
-from competitive_cli.core.labelled import Labelled
+from competitive_cli.core.classifier.glvq import Settings
+from competitive_cli.core.classifier.kohonen import Schedule
+from competitive_cli.core.classifier.prototypes import Labelled
+from competitive_cli.core.random import RandomStream
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.scaling import count_columns, feature_columns, is_bag
 from competitive_cli.data.table import Table
@@ -25,6 +24,7 @@ from competitive_cli.options.classifying import (
     WINDOW,
     ClassifyOptions,
 )
+from competitive_cli.support.arrays import Array
 from competitive_cli.training.prepare import with_usual_encoding
 
 _FOR_TABLES = Settings(steps=40, slope=6, pull=3)
@@ -137,7 +137,9 @@ def settings(options: ClassifyOptions, shape: Shape) -> Settings:
     return Settings(options.epochs, slope, options.regularization or 0.0, math.sqrt(shape.width))
 
 
-def cost_rows(rows: Labelled, options: ClassifyOptions, shape: Shape, chance: Chance) -> Labelled:
+def cost_rows(
+    rows: Labelled, options: ClassifyOptions, shape: Shape, rng: RandomStream
+) -> Labelled:
     """The rows that the cost is taken over, and what each counts for."""
     classes, masses = rows.classes, rows.masses
     if shape.words:
@@ -146,6 +148,6 @@ def cost_rows(rows: Labelled, options: ClassifyOptions, shape: Shape, chance: Ch
     if "epochs" in options.given or shape.class_rows.max() <= _MOST_CLASS_ROWS:
         return rows._replace(masses=masses)
     members = np.split(np.argsort(classes, kind="stable"), np.cumsum(shape.class_rows)[:-1])
-    kept = np.concatenate([own[chance.spread(len(own), _MOST_CLASS_ROWS)] for own in members])
+    kept = np.concatenate([own[rng.spread(len(own), _MOST_CLASS_ROWS)] for own in members])
     stands_for = np.maximum(1, shape.class_rows / _MOST_CLASS_ROWS)[classes]
     return Labelled(rows.values[kept], classes[kept], (masses * stands_for)[kept])

@@ -8,24 +8,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, Matrix, dense, is_sparse
-from competitive_cli.core import glvq, kohonen
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.labelled import Labelled, Prototypes, class_prototypes, telling_axes
-from competitive_cli.core.metric import missing_cells, project, squared_lengths, unit_rows
-from competitive_cli.core.rows import Progress, Rows, Space, no_progress
+from competitive_cli.core.classifier import glvq, kohonen
+from competitive_cli.core.classifier.metric import project
+from competitive_cli.core.classifier.prediction import fit_sharpness
+from competitive_cli.core.classifier.prototypes import (
+    Labelled,
+    Prototypes,
+    class_prototypes,
+    telling_axes,
+)
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.matrices import missing_cells, squared_lengths, unit_rows
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means
-from competitive_cli.core.verdicts import fit_sharpness
 from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.scaling import fit_encoding
-from competitive_cli.data.summary import summarise
+from competitive_cli.data.statistics import summarise
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.limits import require_memory
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.classifying import ALGORITHMS_TAKING, KOHONEN_RATES, ClassifyOptions
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import require_memory
+from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training import choosing
 
 _CALIBRATION_ROWS = 2000
@@ -97,14 +104,14 @@ def train_classifier(
     options = choosing.with_algorithm(options, shape)
     counts = choosing.prototype_counts(options, shape)
     _require_room(options, int(counts.sum()), encoding.width)
-    chance = Chance(options.seed)
+    rng = RandomStream(options.seed)
     levels = _constant_levels(rows.values)
     varies = np.isnan(levels)
     # Under cosine even a constant would turn the rows, and so be given a relevance.
     learns_metric = options.algorithm in ALGORITHMS_TAKING["regularization"]
     idle = learns_metric and varies.any() and not varies.all()
     learned = rows._replace(values=project(rows.values, 1.0 * varies)) if idle else rows
-    prototypes, history = _learn(learned, counts, options, shape, chance, threads, progress)
+    prototypes, history = _learn(learned, counts, options, shape, rng, threads, progress)
     if idle:
         weights = np.where(varies, prototypes.weights, levels)
         prototypes = prototypes._replace(weights=weights, metric=prototypes.metric * varies)
@@ -120,7 +127,7 @@ def train_classifier(
         priors=priors / rows.masses.sum(),
         metric=metric[order] if metric is not None and metric.ndim == 3 else metric,
     )
-    some = chance.branch(2**31).spread(len(rows.classes), _CALIBRATION_ROWS)
+    some = rng.branch(2**31).spread(len(rows.classes), _CALIBRATION_ROWS)
     sample = Labelled(rows.values[some], labels[rows.classes[some]], rows.masses[some])
     codebook = codebook._replace(sharpness=fit_sharpness(codebook, sample))
     return Model(options, roles, encoding, codebook, history)
@@ -163,7 +170,7 @@ def _learn(
     counts: Array,
     options: ClassifyOptions,
     shape: choosing.Shape,
-    chance: Chance,
+    rng: RandomStream,
     threads: int,
     progress: Progress,
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
@@ -173,18 +180,18 @@ def _learn(
     if rows.values.shape[0] * shape.width <= _MOST_DENSE_CELLS:
         rows = rows._replace(values=dense(rows.values))
     rows, centre, size = _standardised(rows, space)
-    start = class_prototypes(rows, counts, space, chance.branch(0))
+    start = class_prototypes(rows, counts, space, rng.branch(0))
     history: list[tuple[int, float]] = []
     if len(counts) == 1:
-        trained = start._replace(metric=_starting_metric(rows, start, options, chance.branch(1)))
+        trained = start._replace(metric=_starting_metric(rows, start, options, rng.branch(1)))
     elif options.algorithm in KOHONEN_RATES:
         schedule = choosing.schedule(options)
         trained, history = kohonen.train_kohonen(
-            rows, start, distance, schedule, chance.branch(1), progress
+            rows, start, distance, schedule, rng.branch(1), progress
         )
     else:
-        start = start._replace(metric=_starting_metric(rows, start, options, chance.branch(1)))
-        rows = choosing.cost_rows(rows, options, shape, chance.branch(2))
+        start = start._replace(metric=_starting_metric(rows, start, options, rng.branch(1)))
+        rows = choosing.cost_rows(rows, options, shape, rng.branch(2))
         settings = choosing.settings(options, shape)
         trained, history = glvq.train_glvq(rows, start, distance, settings, threads, progress)
     # A prototype may start far out, on a row of little weight.
@@ -212,11 +219,11 @@ def _standardised(rows: Labelled, space: Space) -> tuple[Labelled, Array, float]
 
 
 def _starting_metric(
-    rows: Labelled, start: Prototypes, options: ClassifyOptions, chance: Chance
+    rows: Labelled, start: Prototypes, options: ClassifyOptions, rng: RandomStream
 ) -> Array | None:
     width = start.weights.shape[1]
     if options.rank is None:
         return np.ones(width) if options.algorithm == "grlvq" else None
     whole = options.rank == width
-    matrix = np.eye(width) if whole else telling_axes(rows, start, options.rank, chance)
+    matrix = np.eye(width) if whole else telling_axes(rows, start, options.rank, rng)
     return np.tile(matrix, (len(start.weights), 1, 1)) if options.algorithm == "lgmlvq" else matrix

@@ -9,25 +9,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core import kmeans, maps
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.cluster_count import choose_count
-from competitive_cli.core.codebook import Codebook, Fit
-from competitive_cli.core.lattice import Lattice, shaped_for
-from competitive_cli.core.online import Phase
-from competitive_cli.core.rows import Progress, Rows, no_progress, part_of
+from competitive_cli.core.clusterer import kmeans, maps
+from competitive_cli.core.clusterer.cluster_count import choose_count
+from competitive_cli.core.clusterer.codebook import Codebook, Fit
+from competitive_cli.core.clusterer.initialisation import principal_plane
+from competitive_cli.core.clusterer.lattice import Lattice, shaped_for
+from competitive_cli.core.clusterer.online import Phase
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
 from competitive_cli.core.search import Search
-from competitive_cli.core.seeding import principal_plane
 from competitive_cli.core.tally import Errors, add_fields, errors_in, measure
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.limits import require_memory
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options import clustering as usual
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import require_memory
+from competitive_cli.support.progress import Progress, no_progress, part_of
 from competitive_cli.training.grouping import (
     counts_to_try,
     fixed_sample,
@@ -61,7 +62,7 @@ def train_clusters(
     """
     options = with_usual_encoding(table, roles, options)
     prepared = prepare(table, roles, options)
-    chance = Chance(options.seed)
+    rng = RandomStream(options.seed)
     choice = None
     if isinstance(options, SomOptions):
         lattice = _lattice(options, prepared)
@@ -80,13 +81,13 @@ def train_clusters(
         train, count = partial(_train_network, options), options.clusters
     if reported and isinstance(count, int):
         require_report_room(count, prepared.encoding, options)
-    fit = train(prepared, chance, progress)
+    fit = train(prepared, rng, progress)
     codebook = Codebook(fit.weights, prepared.space.distance, lattice)
     errors = _measure(fit, prepared, winners)
     if isinstance(options, SomOptions) and options.clusters:
         method = options.merge or "auto"
         (clusters, centres, merged_by), choice = merge_units(
-            fit.weights, errors.weight, options.clusters, method, prepared, chance
+            fit.weights, errors.weight, options.clusters, method, prepared, rng
         )
         options = replace(options, clusters=len(centres), merge=method)
         codebook = codebook._replace(clusters=clusters, merged_centres=centres, merged_by=merged_by)
@@ -186,7 +187,7 @@ def _ends_with_winner(options: SomOptions, lattice: Lattice, online: bool) -> bo
 
 
 def _train_map(
-    options: SomOptions, lattice: Lattice, prepared: Prepared, chance: Chance, progress: Progress
+    options: SomOptions, lattice: Lattice, prepared: Prepared, rng: RandomStream, progress: Progress
 ) -> Fit:
     _, space, blocks = prepared
     assert options.sigma and options.final_sigma
@@ -194,7 +195,7 @@ def _train_map(
     alone = _ends_with_winner(options, lattice, options.method == "online")
     if options.method == "batch":
         schedule = (options.init, shape, options.epochs, alone)
-        return maps.batch_map(blocks, space, *schedule, chance, progress)
+        return maps.batch_map(blocks, space, *schedule, rng, progress)
     assert options.learning_rate and options.final_rate and options.ordering_epochs
     phases = [Phase(options.ordering_epochs, options.learning_rate, options.final_rate, *shape)]
     if options.convergence_epochs:
@@ -203,19 +204,19 @@ def _train_map(
         phases.append(Phase(options.convergence_epochs, *rates, *around))
     shuffle = options.order == "shuffle"
     rows = _all(prepared)
-    fit = maps.online_map(rows, space, options.init, phases, chance, shuffle, progress)
+    fit = maps.online_map(rows, space, options.init, phases, rng, shuffle, progress)
     # In the file's order the map is WEKA's, whatever its faults.
     small = lattice.units <= maps.MOST_CLUSTERING_UNITS
     if not (small and alone and shuffle and options.convergence_epochs):
         return fit
-    return maps.without_wasted_units(fit, rows, lattice, space, chance, options.has_own_schedule)
+    return maps.without_wasted_units(fit, rows, lattice, space, rng, options.has_own_schedule)
 
 
 def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
     assert isinstance(options.clusters, int)
     online = _is_online(options, options.clusters, prepared)
     rows = prepared.blocks.rows
-    restarts = kmeans.usual_restarts(rows, options.clusters, prepared.space, online)
+    restarts = kmeans.default_restarts(rows, options.clusters, prepared.space, online)
     if not online and options.init == "pca":
         options.refuse_same_starts("in batch training")
         restarts = 1
@@ -230,22 +231,22 @@ def _resolve_network(options: LvqOptions, prepared: Prepared) -> LvqOptions:
         return options
     assert isinstance(options.clusters, int)
     rate = options.learning_rate or usual.LVQ_RATE
-    epochs = options.epochs or kmeans.usual_epochs(rows, options.clusters, rate)
+    epochs = options.epochs or kmeans.default_epochs(rows, options.clusters, rate)
     return replace(options, learning_rate=rate, epochs=epochs)
 
 
 def _train_network(
-    options: LvqOptions, prepared: Prepared, chance: Chance, progress: Progress
+    options: LvqOptions, prepared: Prepared, rng: RandomStream, progress: Progress
 ) -> Fit:
     _, space, blocks = prepared
     assert isinstance(options.clusters, int) and options.restarts
     starts = kmeans.Starts(options.init, options.clusters, options.restarts)
     if options.method == "batch":
-        return kmeans.batch_clusters(blocks, space, starts, options.epochs, chance, progress)
+        return kmeans.batch_clusters(blocks, space, starts, options.epochs, rng, progress)
     assert options.epochs and options.learning_rate
     phase = Phase(options.epochs, options.learning_rate, options.learning_rate)
     shuffle = options.order == "shuffle"
-    return kmeans.online_clusters(_all(prepared), space, starts, phase, chance, shuffle, progress)
+    return kmeans.online_clusters(_all(prepared), space, starts, phase, rng, shuffle, progress)
 
 
 def _all(prepared: Prepared) -> Rows:

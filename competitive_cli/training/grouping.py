@@ -6,19 +6,25 @@ from functools import partial
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.batch import draw_sample, sample_size
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.cluster_count import CountChoice, CountRange, choose_count
-from competitive_cli.core.codebook import Codebook
-from competitive_cli.core.kmeans import Starts, best_means, usual_restarts
-from competitive_cli.core.merging import Hierarchies, Merged, merge_around, merge_by_kmeans
-from competitive_cli.core.rows import Rows, Space, no_progress
+from competitive_cli.core.clusterer.batch import draw_sample, sample_size
+from competitive_cli.core.clusterer.cluster_count import CountChoice, CountRange, choose_count
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.clusterer.kmeans import Starts, best_means, default_restarts
+from competitive_cli.core.clusterer.merging import (
+    Hierarchies,
+    Merged,
+    merge_around,
+    merge_by_kmeans,
+)
+from competitive_cli.core.clusterer.silhouette import Silhouettes
+from competitive_cli.core.clusterer.valleys import is_discrete
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
-from competitive_cli.core.silhouette import Silhouettes
-from competitive_cli.core.valleys import is_discrete
-from competitive_cli.errors import InputError
 from competitive_cli.options.declare import span_of
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import no_progress
 from competitive_cli.training.prepare import Prepared
 
 _SAMPLE_ROWS = 3000
@@ -28,7 +34,7 @@ _LINKING_ROWS = 20_000
 def fixed_sample(prepared: Prepared, rows: int = _SAMPLE_ROWS) -> Rows:
     """A sample to make a choice on, which is the same under every seed."""
     size = sample_size(rows, 500, prepared.space.stored_per_row)
-    return draw_sample(prepared.blocks, size, prepared.space, Chance(0).branch(2**31))
+    return draw_sample(prepared.blocks, size, prepared.space, RandomStream(0).branch(2**31))
 
 
 def counts_to_try(clusters: str, most: int) -> CountRange:
@@ -45,11 +51,11 @@ def merge_units(
     clusters: int | str,
     method: str,
     prepared: Prepared,
-    chance: Chance,
+    rng: RandomStream,
 ) -> tuple[Merged, CountChoice | None]:
     space, filled = prepared.space, int(np.count_nonzero(masses))
     if method == "kmeans" and isinstance(clusters, int):
-        return merge_by_kmeans(weights, masses, clusters, space, chance), None
+        return merge_by_kmeans(weights, masses, clusters, space, rng), None
     sample, trees = fixed_sample(prepared), None
     # Gaps that labels or zeros leave would only be restated by a cut that follows them.
     if filled > 1 and method != "kmeans" and not (method == "auto" and is_discrete(sample)):
@@ -67,11 +73,11 @@ def merge_units(
             f"--merge {method} can make at most {len(trees.nodes):,} clusters of the units that "
             "hold rows; ask for fewer --clusters, or use --merge kmeans"
         )
-    merged = merge_by_kmeans(weights, masses, clusters, space, chance)
+    merged = merge_by_kmeans(weights, masses, clusters, space, rng)
     if method == "auto" and 1 < clusters < filled:
         # K-means on the units has many minima, and each seed's map would fall into another.
-        starts = Starts("kmeans++", clusters, usual_restarts(len(sample), clusters, space, False))
-        centres = best_means(sample, space, starts, Chance(0), 1e-4)
+        starts = Starts("kmeans++", clusters, default_restarts(len(sample), clusters, space, False))
+        centres = best_means(sample, space, starts, RandomStream(0), 1e-4)
         merged = merge_around(centres, weights, masses, merged, space)
     # A count that k-means was judged by is given to k-means.
     if trees and 1 < clusters <= len(trees.nodes) and (choice is None or choice.leaks):

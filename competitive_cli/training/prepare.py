@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from competitive_cli.blocks import Blocks
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.scaling import feature_columns, fit_encoding, is_bag
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import encoded
+from competitive_cli.model.trained import encoded
 from competitive_cli.options.training import WORD_OPTIONS, TrainingOptions
+from competitive_cli.support.blocks import Blocks
+from competitive_cli.support.errors import InputError
 
 Chosen = TypeVar("Chosen", bound=TrainingOptions)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.rows import Progress, no_progress
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.limits import require_memory
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.limits import require_memory
+from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.weka import layout
 from competitive_cli.weka.flags import Job
 from competitive_cli.weka.instances import read_instances

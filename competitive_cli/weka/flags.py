@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from competitive_cli.errors import InputError, suggestion
-from competitive_cli.limits import MAX_UNITS
+from competitive_cli.support.errors import InputError, suggestion
+from competitive_cli.support.limits import MAX_UNITS
 
 SOM = "SelfOrganizingMap"
 LVQ = "LVQ"

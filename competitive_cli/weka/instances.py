@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array, dense
 from competitive_cli.data.dataset import Attribute, Dataset
-from competitive_cli.data.files import read
-from competitive_cli.errors import InputError
-from competitive_cli.limits import require_memory
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.files import read
+from competitive_cli.reading.hints import Hints
+from competitive_cli.support.arrays import Array, dense
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import require_memory
 from competitive_cli.weka.flags import Job, java_number
 
 # Scaling and the statistics hold several copies of the rows.
@@ -48,11 +49,13 @@ def read_instances(job: Job) -> Instances:
 
 
 def _read(path: str) -> Dataset:
-    data = read([path], _HEADED, kinds={})
+    data = read([path], _HEADED, Hints({}))
     found = data.sources[0].found
     if found["format"] == "CSV" and found["delimiter"] in (",", None) and os.path.isfile(path):
         # Now that the names are known, every column can be asked for as it is spelt.
-        data = _typed_as_weka(read([path], _HEADED, dict.fromkeys(data.names, "nominal")), path)
+        data = _typed_as_weka(
+            read([path], _HEADED, Hints(dict.fromkeys(data.names, "nominal"))), path
+        )
     size = len(data) * len(data.attributes) * _BYTES_PER_CELL
     require_memory(size, "WEKA's way of training", f"use {_OURS}", path)
     return Dataset(data.attributes, dense(data.values).astype(float, copy=False), data.weights)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from competitive_cli.arrays import Array
 from competitive_cli.data.dataset import Attribute
-from competitive_cli.errors import InputError
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 from competitive_cli.weka.flags import LVQ, Job
 from competitive_cli.weka.statistics import Statistics
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.lattice import Lattice
-from competitive_cli.core.online import Phase, WekaDistance, train_online
-from competitive_cli.core.rows import Progress, Rows
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.clusterer.online import Phase, WekaDistance, train_online
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
 from competitive_cli.kernels.constants import WEKA_CEILING
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.progress import Progress
 from competitive_cli.weka.flags import LVQ, Job
 
 _CONVERGENCE_RATE = 0.01
@@ -79,7 +80,9 @@ def train(job: Job, values: Array, nominal: Array, progress: Progress) -> Networ
     distance = WekaDistance(nominal, np.where(nominal, _NO_LABEL, scale.middle))
     start = np.tile(scale.middle, (job.units, 1))
     rows = Rows(np.ascontiguousarray(scale.forward(values)))
-    *_, (_, weights) = train_online(start, rows, _phases(job), distance, Chance(0), False, progress)
+    *_, (_, weights) = train_online(
+        start, rows, _phases(job), distance, RandomStream(0), False, progress
+    )
     return Network(weights, scale, distance)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.analysis.classes import best_match
-from competitive_cli.arrays import Array
+from competitive_cli.support.arrays import Array
 from competitive_cli.weka.network import Network
 
 

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
 from competitive_cli.render.page.parts import headlines, page_section
 from competitive_cli.render.sections import Section, Verbatim

@@ -14,14 +14,14 @@ from competitive_cli.analysis.planes import Plane, by_variation, planes_of
 from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.umatrix import umatrix
 from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, unit_noun
-from competitive_cli.arrays import Array
-from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.table import Table
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.render import colours, tiling
 from competitive_cli.render.text import shortened
+from competitive_cli.support.arrays import Array
 
 MOST_UNITS = 40_000
 _PLANE_BYTES = 1_600_000
@@ -116,7 +116,7 @@ def _plane(model: Model, plane: Plane) -> dict[str, Any]:
         data["codes"] = values.argmax(axis=1).tolist()
     if plane.kind in ("labels", "share"):
         return data | {"values": np.rint(100 * values.max(axis=1).clip(0, 1)).astype(int).tolist()}
-    if plane.taming(model) is not None:
+    if plane.transform(model) is not None:
         short = [plain_number(float(f"{value:.4g}")) for value in values[:, 0].tolist()]
         return data | {"values": short, "levels": _rounded(plane.levels(model)[:, 0])}
     return data | {"values": _rounded(values[:, 0])}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from competitive_cli.analysis.words import word_columns
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.render.plots import charts, classifiers, codes, components, maps, projection
 from competitive_cli.render.plots.keys import named
 from competitive_cli.render.plots.picture import Picture, house_style
 from competitive_cli.render.plots.subject import Caption, Subject
+from competitive_cli.support.errors import InputError
 
 Drawing = Callable[[Picture, Subject], Caption]
 

@@ -13,12 +13,12 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import AffineDeltaTransform
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.codebook import Codebook
+from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import INK, MUTED
 from competitive_cli.render.plots.keys import CENTRED, colour_bar, ink_on
 from competitive_cli.render.plots.picture import Picture
+from competitive_cli.support.arrays import Array
 
 _LEAST_POINTS = 4.5
 _MOST_UNITS_WITH_VALUES = 25

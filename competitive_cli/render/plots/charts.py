@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from competitive_cli.analysis.units import count_units, unit_noun
-from competitive_cli.arrays import Array
 from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.colours import DISTINCT, MUTED
 from competitive_cli.render.plots.keys import brief, commonest, legend, named, swatches
@@ -18,6 +17,7 @@ from competitive_cli.render.plots.maps import class_key
 from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject
 from competitive_cli.render.sections import counted, percent
+from competitive_cli.support.arrays import Array
 
 _MOST_BARS = 60
 

@@ -9,9 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from competitive_cli.analysis.classifying import classifier_report, relevances
 from competitive_cli.analysis.words import MOST_TELLING_WORDS, telling_words
-from competitive_cli.arrays import Array
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.render.colours import DISTINCT, MUTED, category_colours
 from competitive_cli.render.plots.charts import bar_panel
 from competitive_cli.render.plots.keys import (
@@ -26,6 +24,8 @@ from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject
 from competitive_cli.render.plots.tables import heat_table
 from competitive_cli.render.sections import counted, percent
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 
 MOST_WORD_PANELS = 36
 _USUAL_RELEVANCES = 30

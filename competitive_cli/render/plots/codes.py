@@ -11,7 +11,6 @@ from matplotlib.path import Path
 
 from competitive_cli.analysis.planes import Plane
 from competitive_cli.analysis.units import unit_noun
-from competitive_cli.arrays import Array
 from competitive_cli.render.colours import DISTINCT, EMPTY, MUTED, category_colours
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
 from competitive_cli.render.plots.keys import colour_scale, legend, named, spelt, swatches
@@ -19,6 +18,7 @@ from competitive_cli.render.plots.maps import main_board, map_note
 from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject, values_note
 from competitive_cli.render.plots.tables import heat_table
+from competitive_cli.support.arrays import Array
 
 _MOST_PETALS = 12
 _USUAL_LINES = 40

@@ -10,10 +10,9 @@ from matplotlib.colors import FuncNorm, Normalize, to_rgba_array
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from competitive_cli.analysis.planes import Plane
-from competitive_cli.arrays import Array
-from competitive_cli.data.taming import Taming, tamed, untamed
+from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.kernels.constants import COFACTOR, ORIGIN
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import DISTINCT, OTHER
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
@@ -30,6 +29,7 @@ from competitive_cli.render.plots.keys import (
 from competitive_cli.render.plots.maps import map_note
 from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject, values_note
+from competitive_cli.support.arrays import Array
 
 _USUAL_PLANES = 36
 _LEAST_SLOT_INCHES = 1.7
@@ -67,7 +67,7 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
             board.draw_borders()
         top += height + max(depths) + 0.3
     note = values_note("unit", planes)
-    if any(plane.taming(model) is not None for plane in planes):
+    if any(plane.transform(model) is not None for plane in planes):
         note += " Long tails are coloured on a log scale."
     return Caption("Component planes", [map_note(model.codebook), note, left_out])
 
@@ -75,9 +75,13 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
 def _draw_numbers(
     board: Board, plane: Plane, model: Model, room: tuple[float, float, float]
 ) -> None:
-    share, values, taming = plane.kind == "share", plane.values(model)[:, 0], plane.taming(model)
+    share, values, transform = (
+        plane.kind == "share",
+        plane.values(model)[:, 0],
+        plane.transform(model),
+    )
     scale = colour_scale("value", *((0, 1) if share else (values.min(), values.max())))
-    log_norm = None if taming is None else _log_norm(taming, *scale.get_clim())
+    log_norm = None if transform is None else _log_norm(transform, *scale.get_clim())
     scale.norm = log_norm or scale.norm
     board.shade(values, scale, lambda value: spelt(plane, value))
     left, top, width = room
@@ -95,13 +99,13 @@ def _draw_numbers(
     bar.tick_params(labelsize=7.5)
 
 
-def _log_norm(taming: Array, low: float, high: float) -> FuncNorm:
-    unclipped = np.array([Taming(origin=taming[0, ORIGIN], cofactor=taming[0, COFACTOR])])
+def _log_norm(transform: Array, low: float, high: float) -> FuncNorm:
+    unclipped = np.array([Transform(origin=transform[0, ORIGIN], cofactor=transform[0, COFACTOR])])
 
     def either_way(change: Callable[[Array, Array], Array]) -> Callable[[Array], Array]:
         return lambda values: change(np.asarray(values)[..., None], unclipped)[..., 0]
 
-    return FuncNorm((either_way(tamed), either_way(untamed)), low, high)
+    return FuncNorm((either_way(transformed), either_way(untransformed)), low, high)
 
 
 def _log_marks(norm: Normalize) -> list[float]:

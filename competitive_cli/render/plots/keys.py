@@ -20,9 +20,9 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from competitive_cli.analysis.planes import Plane
-from competitive_cli.arrays import Array
 from competitive_cli.render.colours import INK, MUTED, RAMPS
 from competitive_cli.render.text import shortened
+from competitive_cli.support.arrays import Array
 
 MOST_LETTERS = 32
 # For text in the middle of a cell.

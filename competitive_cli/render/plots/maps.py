@@ -12,8 +12,7 @@ from matplotlib.path import Path
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.umatrix import umatrix
 from competitive_cli.analysis.units import count_units
-from competitive_cli.arrays import Array
-from competitive_cli.core.codebook import Codebook
+from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.render.colours import DISTINCT, EMPTY, OTHER, category_colours, palette_places
 from competitive_cli.render.plots.board import Board
 from competitive_cli.render.plots.keys import (
@@ -27,6 +26,7 @@ from competitive_cli.render.plots.keys import (
 from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.subject import Caption, Subject
 from competitive_cli.render.sections import counted, percent
+from competitive_cli.support.arrays import Array
 
 MOST_CLASSES = 32
 _MOST_DESCRIBED = 16

@@ -12,10 +12,8 @@ from matplotlib.lines import Line2D
 
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
-from competitive_cli.arrays import Array
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.verdicts import learned_space
-from competitive_cli.errors import InputError
+from competitive_cli.core.classifier.prediction import learned_space
+from competitive_cli.core.random import RandomStream
 from competitive_cli.render.colours import DISTINCT, MUTED, OTHER
 from competitive_cli.render.plots import scatter
 from competitive_cli.render.plots.keys import legend, named
@@ -23,6 +21,8 @@ from competitive_cli.render.plots.picture import Picture
 from competitive_cli.render.plots.scatter import Styles, mark
 from competitive_cli.render.plots.subject import Caption, Subject
 from competitive_cli.render.sections import counted, percent
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 
 _MOST_ROWS = 5000
 _MOST_TSNE_ROWS = 1500
@@ -50,7 +50,7 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
     most = _MOST_TSNE_ROWS if method == "tsne" else _MOST_ROWS
     samples = [
         embedding.sample_of(
-            model, table, most // (at + 1), Chance(options.seed, at), method == "tsne"
+            model, table, most // (at + 1), RandomStream(options.seed, at), method == "tsne"
         )
         for at, table in enumerate(tables.values())
     ]

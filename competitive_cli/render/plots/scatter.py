@@ -11,12 +11,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from competitive_cli.arrays import Array
-from competitive_cli.core.chance import Chance
-from competitive_cli.core.lattice import Lattice
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.random import RandomStream
 from competitive_cli.render.colours import DISTINCT, INK, OTHER, palette_places
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES
 from competitive_cli.render.plots.keys import commonest, named
+from competitive_cli.support.arrays import Array
 
 # The colour and the marker of each group that has them.
 Styles = Mapping[int, tuple[str, str]]
@@ -47,7 +47,7 @@ def draw_rows(
     plain = (OTHER if styles else DISTINCT[4], "o")
     colours, markers = np.transpose([styles.get(code, plain) for code in codes.tolist()])
     # In a fixed shuffle, so that the last class of a sorted file does not cover the others.
-    order = Chance(0).permutation(len(places))
+    order = RandomStream(0).permutation(len(places))
     for marker in _MARKERS:
         chosen = order[markers[order] == marker]
         own = colours[chosen].tolist()

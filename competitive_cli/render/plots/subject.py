@@ -10,9 +10,9 @@ import numpy as np
 from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
 from competitive_cli.analysis.units import UnitCounts, count_units
 from competitive_cli.data.table import Table
-from competitive_cli.errors import InputError
-from competitive_cli.model import Model
+from competitive_cli.model.trained import Model
 from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
+from competitive_cli.support.errors import InputError
 
 # Matplotlib overflows on an axis or a colour bar that reaches further.
 _LARGEST_DRAWN = 1e300

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 
-from competitive_cli.arrays import Array
 from competitive_cli.render.plots.keys import CENTRED, colour_bar, ink_on, named
 from competitive_cli.render.plots.picture import Picture
+from competitive_cli.support.arrays import Array
 
 _LETTER_INCHES = 0.072
 _MOST_WRITTEN_CELLS = 2500

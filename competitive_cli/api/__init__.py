@@ -1,0 +1,1 @@
+"""The library under the command and the estimators. Only here are the steps strung together."""

@@ -1,0 +1,1 @@
+"""Supervised LVQ: Kohonen's rules and the GLVQ family."""

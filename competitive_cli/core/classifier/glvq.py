@@ -1,0 +1,124 @@
+"""Generalised LVQ: one cost, for prototypes and any of the four metrics.
+
+A row's margin is (d+ - d-) / (d+ + d-), from its distances to the nearest prototype of its own
+class and of another (Sato and Yamada 1996). The metrics are those of Hammer and Villmann (2002)
+and of Schneider, Biehl and Hammer (2009).
+"""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.core.classifier.lbfgs import lbfgs_steps
+from competitive_cli.core.classifier.learned_distances import Piece, pieces
+from competitive_cli.core.classifier.prototypes import Labelled, Prototypes
+from competitive_cli.core.matrices import dot
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.progress import Progress, no_progress
+from competitive_cli.support.threads import in_order
+
+# Two distances that add up to less than this, for rows of unit size, are rounding.
+_LEAST_TOTAL = 1e-9
+_FIRST_STEP = 0.1  # for each prototype
+
+
+class Settings(NamedTuple):
+    steps: int
+    slope: float  # of the sigmoid that turns a margin into a cost
+    pull: float  # of the metric towards its start, in rows' worth of cost
+    metric_step: float = 1.0  # how much further the metric moves than the prototypes
+
+
+class Cost:
+    """The mean cost of the rows, plus the pull, as a function of one vector of parameters.
+
+    The vector is the way gone from the start: by the prototypes, then by the metric.
+    """
+
+    def __init__(
+        self, rows: Labelled, start: Prototypes, distance: str, settings: Settings, threads: int = 1
+    ) -> None:
+        self.start, self.settings, self.threads = start, settings, threads
+        self.classes = rows.classes
+        self.shares = rows.masses / rows.masses.sum()
+        self.pull = settings.pull * settings.metric_step**2 / len(rows.classes)
+        self.pieces = list(pieces(rows.values, start, distance))
+        self.size = start.weights.size + (0 if start.metric is None else start.metric.size)
+
+    def at(self, point: Array) -> Prototypes:
+        weights, classes, metric = self.start
+        if metric is not None:
+            metric = metric + self._metric_move(point[weights.size :]).reshape(metric.shape)
+        return Prototypes(weights + point[: weights.size].reshape(weights.shape), classes, metric)
+
+    def __call__(self, point: Array) -> tuple[float, Array]:
+        count = self.start.weights.size
+        value, slope = self.pull * dot(point[count:], point[count:]), np.zeros(self.size)
+        work = partial(self._of_piece, self.at(point))
+        for own, by_weights, by_metric in in_order(work, self.pieces, self.threads):
+            value += own
+            slope[:count] += by_weights.ravel()
+            slope[count:] += by_metric.ravel()
+        slope[count:] = self._metric_move(slope[count:]) + 2 * self.pull * point[count:]
+        return value, slope
+
+    def _metric_move(self, parameters: Array) -> Array:
+        """A symmetric linear map, so it also carries slopes back.
+
+        Local matrices move together at the price of one, as if each were a shared matrix plus a
+        part of its own. So a prototype of few rows borrows from the others.
+        """
+        metric = self.start.metric
+        if metric is not None and metric.ndim == 3:
+            local = parameters.reshape(len(metric), -1)
+            parameters = (local + (math.sqrt(1 + len(metric)) - 1) * local.mean(axis=0)).ravel()
+        return self.settings.metric_step * parameters
+
+    def _of_piece(self, prototypes: Prototypes, piece: Piece) -> tuple[float, Array, Array]:
+        measured = piece.against(prototypes)
+        chosen, (right, wrong) = measured.rivals(self.classes[piece.numbers])
+        total = right + wrong + _LEAST_TOTAL
+        costs, steepness = _sigmoid(self.settings.slope * (right - wrong) / total)
+        shares = self.shares[piece.numbers]
+        factors = shares * self.settings.slope * steepness / (total * total)
+        sides = np.array([2 * wrong + _LEAST_TOTAL, -2 * right - _LEAST_TOTAL])
+        return dot(shares, costs), *measured.slopes(chosen, factors * sides)
+
+
+def _sigmoid(values: Array) -> tuple[Array, Array]:
+    """The logistic function and its slope.
+
+    `exp` rounds differently from one machine to the next, and descent would magnify that; so
+    it is taken as (1 + x / 256) ** 256, by squaring.
+    """
+    base = 1 + np.abs(values) / 256
+    power = base
+    for _ in range(8):
+        power = power * power
+    lower = 1 / (1 + power)
+    return np.where(values < 0, lower, 1 - lower), lower * (1 - lower) / base
+
+
+def train_glvq(
+    rows: Labelled,
+    start: Prototypes,
+    distance: str,
+    settings: Settings,
+    threads: int = 1,
+    progress: Progress = no_progress,
+) -> tuple[Prototypes, list[tuple[int, float]]]:
+    """The trained prototypes and metric, and the cost after each step."""
+    cost = Cost(rows, start, distance, settings, threads)
+    history = []
+    point = np.zeros(cost.size)
+    steps = lbfgs_steps(cost, point, _FIRST_STEP * math.sqrt(len(start.weights)))
+    for step, (reached, value) in enumerate(islice(steps, settings.steps + 1)):
+        point = reached
+        history.append((step, value))
+        progress(step / settings.steps)
+    return cost.at(point), history

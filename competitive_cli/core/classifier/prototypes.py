@@ -1,0 +1,77 @@
+"""Rows and prototypes that have classes, and where supervised training starts."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.core.clusterer.kmeans import Starts, best_means
+from competitive_cli.core.matrices import filled, times
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.tally import column_means, means_of, sum_by_unit
+from competitive_cli.support.arrays import Array, Matrix
+
+_MEANS_TOLERANCE = 1e-3
+_MOST_MEANS_ROWS = 200  # for each prototype
+_MOST_AXES_ROWS = 2000
+_POWER_STEPS = 4
+
+
+class Labelled(NamedTuple):
+    """Classes are numbered from 0, and each has a row."""
+
+    values: Matrix
+    classes: Array
+    masses: Array
+
+
+class Prototypes(NamedTuple):
+    weights: Array  # [prototype][column]
+    classes: Array  # rising
+    metric: Array | None = None  # as in core/metric.py
+
+
+def class_prototypes(rows: Labelled, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
+    """`counts[c]` prototypes for class c: its mean, or the k-means of its rows."""
+    whole = Rows(rows.values, rows.masses)
+    sums = sum_by_unit(whole, rows.classes.astype(np.int32), len(counts), space)
+    means = means_of(sums, np.tile(column_means(whole, space), (len(counts), 1)))
+    found = []
+    for number, count in enumerate(counts.tolist()):
+        if count == 1:
+            found.append(means[number : number + 1])
+            continue
+        own = rng.branch(number)
+        members = np.flatnonzero(rows.classes == number)
+        members = members[own.spread(len(members), _MOST_MEANS_ROWS * count)]
+        starts = Starts("kmeans++", count, 1)
+        found.append(best_means(whole[members], space, starts, own, _MEANS_TOLERANCE))
+    return Prototypes(np.concatenate(found), np.repeat(np.arange(len(counts)), counts))
+
+
+def telling_axes(rows: Labelled, start: Prototypes, count: int, rng: RandomStream) -> Array:
+    """[axis][column]: orthonormal axes along which the prototypes, and then the rows, spread most.
+
+    They are found by orthogonal iteration, which keeps sparse rows sparse.
+    """
+    values = rows.values[rng.spread(len(rows.classes), _MOST_AXES_ROWS)]
+    values = filled(values, start.weights.mean(axis=0))
+    units = start.weights - start.weights.mean(axis=0)
+    axes = rng.uniform(count, values.shape[1]) - 0.5
+    for _ in range(_POWER_STEPS):
+        scores = times(values, axes.T)
+        spread = times((scores - scores.mean(axis=0)).T, values) / len(scores)
+        between = times(times(units, axes.T).T, units) / len(units)
+        # The last term keeps the axes apart where the rows span fewer than `count`.
+        axes = _orthonormal(between + 0.1 * spread + 1e-6 * axes)
+    return axes
+
+
+def _orthonormal(axes: Array) -> Array:
+    for at, axis in enumerate(axes):
+        axis /= math.sqrt((axis * axis).sum()) or 1
+        axes[at + 1 :] -= (axes[at + 1 :] * axis).sum(axis=1, keepdims=True) * axis
+    return axes

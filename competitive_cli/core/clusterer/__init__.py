@@ -1,0 +1,1 @@
+"""Self-organising maps and winner-only networks, and the grouping of their units."""

@@ -1,0 +1,181 @@
+"""Winner-only networks, online and in batch: the best of several restarts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.core.clusterer.batch import (
+    SAMPLE_ROWS,
+    Trainer,
+    draw_sample,
+    in_blocks,
+    sample_size,
+)
+from competitive_cli.core.clusterer.codebook import Fit
+from competitive_cli.core.clusterer.initialisation import starting_units
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.clusterer.online import Phase, fit_along, train_online
+from competitive_cli.core.clusterer.relocation import relocate_unit
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.search import Search
+from competitive_cli.core.tally import errors_in
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
+from competitive_cli.support.progress import Progress, no_progress, part_of
+from competitive_cli.support.threads import in_order
+
+_HISTORY_POINTS = 5
+_WINS_PER_UNIT = 1500
+_MOST_JUMPS = 5
+# Units rest when a pass takes away less than this share of the squared error.
+_AT_REST = 1e-4
+_MOST_SMALL_ROWS = 10_000
+_CORE_ROWS = 3000
+_CORE_ROWS_PER_UNIT = 150
+
+
+class Starts(NamedTuple):
+    init: str
+    units: int
+    restarts: int
+
+    def draw(self, rows: Rows, space: Space, rng: RandomStream) -> Array:
+        return starting_units(self.init, rows, Lattice(self.units, 1), space, rng)
+
+
+def default_restarts(rows: int, units: int, space: Space, online: bool) -> int:
+    """Many while they are cheap, and never too few to escape a poor start."""
+    width = len(space.shares)
+    # With fewer rows than columns, nearly every start ends in a minimum of its own.
+    factor = 1 if rows > width else 3
+    if online:
+        return max(10, min(30 * factor, round(3e7 / (rows * units * width))))
+    work = min(rows, _core_rows(units)) * (units + 20) * (space.stored_per_row + 8)
+    # A small table can afford more: all its restarts take a moment.
+    budget = 1.5e8 if rows <= _MOST_SMALL_ROWS else 2e7
+    return factor * max(3, min(10, round(budget / work)))
+
+
+def _core_rows(units: int) -> int:
+    return max(_CORE_ROWS, _CORE_ROWS_PER_UNIT * units)
+
+
+def default_epochs(rows: int, units: int, rate: float) -> int:
+    """Enough for a typical unit to forget its start many times over."""
+    return max(5, min(1000, round(_WINS_PER_UNIT * max(0.01 / rate, 0.2) * units / rows)))
+
+
+def online_clusters(
+    rows: Rows,
+    space: Space,
+    starts: Starts,
+    phase: Phase,
+    rng: RandomStream,
+    shuffle: bool,
+    progress: Progress,
+) -> Fit:
+    def run(restart: int) -> list[tuple[int, Array]]:
+        own = rng.branch(restart)
+        start = starts.draw(rows, space, own)
+        part = part_of(progress, restart / starts.restarts, (restart + 1) / starts.restarts)
+        stops = train_online(
+            start, rows, [phase], space.distance, own, shuffle, part, _HISTORY_POINTS
+        )
+        return [(0, start), *stops]
+
+    stops = min(
+        map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space)
+    )
+    return fit_along(stops, rows, space)
+
+
+def best_means(
+    rows: Rows,
+    space: Space,
+    starts: Starts,
+    rng: RandomStream,
+    tolerance: float = 0.0,
+    threads: int = 1,
+    progress: Progress = no_progress,
+) -> Array:
+    """Batch k-means on rows in memory."""
+    blocks = Blocks.cut(rows, [len(rows)], len(rows))
+
+    def run(restart: int) -> tuple[float, Array]:
+        trainer = Trainer(starts.draw(rows, space, rng.branch(restart)), space)
+        trainer.settle(blocks, 100, tolerance)
+        return _error(trainer.weights, rows, space), trainer.weights
+
+    runs = []
+    for result in in_order(run, range(starts.restarts), threads):
+        runs.append(result)
+        progress(len(runs) / starts.restarts)
+    return min(runs, key=lambda run: run[0])[1]
+
+
+def batch_clusters(
+    blocks: Blocks[Rows],
+    space: Space,
+    starts: Starts,
+    epochs: int | None,
+    rng: RandomStream,
+    progress: Progress,
+) -> Fit:
+    """Restart on a small weighted summary of the rows, and finish the best on all of them."""
+    units = starts.units
+    wanted = max(SAMPLE_ROWS, 4 * _core_rows(units))
+    size = sample_size(wanted, max(_CORE_ROWS, 10 * units), space.stored_per_row)
+    sample = draw_sample(blocks, size, space, rng)
+    core = coreset(sample, space, units, _core_rows(units), rng)
+    restarting = part_of(progress, 0, 0.5)
+    start = best_means(core, space, starts, rng, 1e-3, blocks.threads, restarting)
+    trainer = Trainer(start, space, part_of(progress, 0.5, 1), (epochs or 5) * blocks.rows)
+    finish(trainer, sample, blocks, epochs, rng)
+    return trainer.fit
+
+
+def coreset(sample: Rows, space: Space, units: int, count: int, rng: RandomStream) -> Rows:
+    """About `count` weighted rows with nearly the squared error of `sample`, for any units.
+
+    Rows far from the rest are drawn more often and weigh less, so a rare cluster is not lost.
+    """
+    if len(sample) <= 2 * count:
+        return sample
+    rough = Starts("sample", 2 * units, 1).draw(sample[: 2 * units], space, rng)
+    squares = Search(rough, space).nearest(sample.values)[1][0] ** 2
+    masses = sample.masses()
+    chances = masses * (squares + ((squares * masses).sum() / masses.sum() or 1))
+    picks, times = np.unique(rng.even_choices(chances, count), return_counts=True)
+    return Rows(sample[picks].values, masses[picks] * times / chances[picks] * chances.mean())
+
+
+def finish(
+    trainer: Trainer,
+    sample: Rows,
+    blocks: Blocks[Rows],
+    epochs: int | None,
+    rng: RandomStream,
+    tolerance: float = _AT_REST,
+) -> None:
+    """End with the winner alone: for `epochs` full passes, or until the units rest."""
+    for _ in range(_MOST_JUMPS):
+        weights = relocate_unit(trainer.weights, sample, trainer.space, rng)
+        if weights is None:
+            break
+        trainer.weights = weights
+    if epochs is not None:
+        for _ in range(epochs):
+            trainer.run_epoch(blocks)
+    elif blocks.rows <= 2 * _CORE_ROWS:
+        trainer.settle(blocks, 100, 0.0)
+    else:
+        if 2 * len(sample) < blocks.rows:
+            trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
+        trainer.settle(blocks, 30, tolerance)
+
+
+def _error(weights: Array, rows: Rows, space: Space) -> float:
+    return float(errors_in(Search(weights, space), rows).square.sum())

@@ -1,0 +1,151 @@
+"""Online training: the units follow one row at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.core.clusterer.codebook import Fit
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.clusterer.neighbourhood import exp, pull
+from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.search import Search, grouped, ungrouped
+from competitive_cli.core.tally import errors_in
+from competitive_cli.kernels.constants import DISTANCES, WEKA, WEKA_CEILING, WEKA_PLAIN
+from competitive_cli.support.arrays import Array, dense, is_sparse
+from competitive_cli.support.progress import Progress, no_progress
+
+# A kernel call does about this many multiplications, so that Ctrl-C and progress get a turn.
+_WORK_PER_CALL = 2**27
+_CELLS_PER_CALL = 2**16
+_MOST_DENSE_CELLS = 2**23
+
+
+class Phase(NamedTuple):
+    """Epochs over which the rate, and the radius if the neighbours move, decay exponentially.
+
+    Each reaches its final value in the last epoch. Without a lattice only the winner moves.
+    """
+
+    epochs: int
+    rate: float
+    final_rate: float
+    lattice: Lattice | None = None
+    shape: str = "gaussian"
+    sigma: float = 1.0
+    final_sigma: float = 1.0
+
+
+class WekaDistance(NamedTuple):
+    nominal: Array  # for each column, whether its values are compared after truncation
+    stand_ins: Array  # for each column, what a missing value counts as
+
+
+def train_online(
+    start: Array,
+    rows: Rows,
+    phases: list[Phase],
+    distance: str | WekaDistance,
+    rng: RandomStream,
+    shuffle: bool,
+    progress: Progress = no_progress,
+    stops: int = 1,
+) -> Iterator[tuple[int, Array]]:
+    """Yield the epoch and the units about `stops` times on the way, and at the end."""
+    network = _Network(start, rows, distance)
+    total = sum(phase.epochs for phase in phases)
+    between_stops = -(-total // stops)
+    steps_per_call = max(1, min(_WORK_PER_CALL // start.size, network.most_steps))
+    done = 0
+    for phase in phases:
+        strengths_in, table = _strengths(phase, len(start))
+        most = max(1, min(steps_per_call // len(rows), _CELLS_PER_CALL // (1 + table[0].max())))
+        epoch = 0
+        while epoch < phase.epochs:
+            count = min(most, phase.epochs - epoch, between_stops - done % between_stops)
+            strengths = strengths_in(np.arange(epoch + 1, epoch + count + 1)[:, None])
+            visits = visiting_order(rows, count, rng, shuffle)
+            for step in range(0, len(rows), steps_per_call):
+                network.learn(visits[:, step : step + steps_per_call], strengths, table)
+                progress((done + count * min(1, (step + steps_per_call) / len(rows))) / total)
+            epoch += count
+            done += count
+            if done % between_stops == 0 or done == total:
+                yield done, ungrouped(network.groups, len(start))
+
+
+def fit_along(stops: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> Fit:
+    """The last of the stops, with the error at each."""
+    history = []
+    for epoch, weights in stops:
+        history.append((epoch, errors_in(Search(weights, space), rows).mean_distance))
+    return Fit(weights, history)
+
+
+def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tuple[Array, ...]]:
+    """The pull at each distinct lattice distance, by epoch; and each pair of units' distance."""
+
+    def decayed(first: float, last: float, epochs: Array) -> Array:
+        return first * exp(-epochs * math.log(first / last) / phase.epochs)
+
+    if phase.lattice is None:
+        unused = np.zeros(units, np.int32)
+        return lambda epochs: decayed(phase.rate, phase.final_rate, epochs), (unused,) * 3
+    table, origins, places = phase.lattice.offset_table()
+    squared, levels = np.unique(table, return_inverse=True)
+
+    def strengths_in(epochs: Array) -> Array:
+        sigmas = decayed(phase.sigma, phase.final_sigma, epochs)
+        return decayed(phase.rate, phase.final_rate, epochs) * pull(phase.shape, squared, sigmas)
+
+    return strengths_in, (levels.astype(np.int32), origins, places)
+
+
+def visiting_order(rows: Rows, epochs: int, rng: RandomStream, shuffle: bool) -> Array:
+    """The rows of each epoch. A heavy row comes more often, which keeps every step small."""
+    visits = np.empty((epochs, len(rows)), np.int32)
+    if rows.weights is None:
+        visits[:] = np.arange(len(rows), dtype=np.int32)
+    else:
+        visits[:] = rng.even_choices(rows.weights, len(rows), epochs)
+    if shuffle:
+        rng.shuffle(visits)
+    return visits
+
+
+class _Network:
+    """The units and rows as the kernel takes them."""
+
+    def __init__(self, start: Array, rows: Rows, distance: str | WekaDistance) -> None:
+        self.groups = grouped(start)
+        values = rows.values
+        width = values.shape[1]
+        self.gaps = bool(np.isnan(values.data if is_sparse(values) else values).any())
+        if len(rows) * width <= _MOST_DENSE_CELLS:
+            values = dense(values).astype(float, copy=False)
+        self.values = values
+        # Large sparse or float32 rows are converted a few at a time.
+        self.direct = not is_sparse(values) and values.dtype == float
+        self.most_steps = _CELLS_PER_CALL if self.direct else _MOST_DENSE_CELLS // 8 // width
+        if isinstance(distance, str):
+            self.distance = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
+        else:
+            # Units stay within the range of the rows and their start. A gap makes this NaN.
+            reach = (np.ptp([values.min(0), values.max(0), *start], axis=0) ** 2).sum()
+            kind = WEKA_PLAIN if 2 * reach < WEKA_CEILING and not distance.nominal.any() else WEKA
+            self.distance = (kind, distance.nominal.astype(np.int32), distance.stand_ins)
+
+    def learn(self, visits: Array, strengths: Array, table: tuple[Array, ...]) -> None:
+        values = self.values
+        if not self.direct:
+            values = dense(values[visits.ravel()]).astype(float, copy=False)
+            visits = np.arange(visits.size, dtype=np.int32).reshape(visits.shape)
+        visits = np.ascontiguousarray(visits)
+        kernels.train_online(
+            self.groups, values, self.gaps, visits, strengths, *table, *self.distance
+        )

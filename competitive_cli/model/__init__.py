@@ -1,0 +1,1 @@
+"""Trained models, what they expect of new data, and their files."""

@@ -1,0 +1,299 @@
+"""Each part of a model as JSON, beside the function that reads it back and checks it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import numpy as np
+
+from competitive_cli.core.clusterer.cluster_count import CountChoice
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.data.roles import Role, Roles
+from competitive_cli.data.transforms import Transform, transformed
+from competitive_cli.kernels.constants import DISTANCES
+from competitive_cli.model.trained import Model
+from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
+from competitive_cli.options.clustering import MERGERS, ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.options.declare import declared, without_idle_options
+from competitive_cli.options.training import TrainingOptions
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.json_fields import DamageError, Fields, matrix_rows
+
+Document = dict[str, Any]
+
+_OPTIONS: dict[str, type[TrainingOptions]] = {
+    kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)
+}
+
+
+def model_document(model: Model) -> Document:
+    limits, choice = model.outlier_limits, model.count_choice
+    return {
+        "command": model.options.command,
+        "given": _options_document(model.options, model.options.given),
+        "options": _options_document(model.options, model.options.as_dict()),
+        **_roles_document(model.roles),
+        "sparse": model.encoding.sparse,
+        "features": [_feature_document(feature) for feature in model.encoding.features],
+        "codebook": _codebook_document(model.codebook),
+        "outlier_limits": None if limits is None else limits.tolist(),
+        **(choice.as_dict() if choice else {"cluster_scores": []}),
+        "history": {
+            "epochs": [int(epoch) for epoch, _ in model.history],
+            "errors": [float(error) for _, error in model.history],
+        },
+    }
+
+
+def model_from(document: Fields) -> Model:
+    options = _options(document)
+    roles = _roles(document)
+    encoding = _encoding(document, roles)
+    codebook = _codebook(document.object("codebook"), options, encoding.width)
+    if isinstance(options, ClassifyOptions):
+        document.require(roles.class_name is not None, "columns", "with a class")
+        codebook = _with_classes(codebook, document.object("codebook"), options, roles)
+    limits = None
+    if isinstance(options, ClusterOptions):
+        limits = document.numbers("outlier_limits", len(codebook.centres))
+    choice = _count_choice(document, len(codebook.centres))
+    history = document.object("history")
+    epochs = history.indices("epochs", None, 2**53).tolist()
+    errors = history.numbers("errors", len(epochs)).tolist()
+    steps = list(zip(epochs, errors, strict=True))
+    return Model(options, roles, encoding, codebook, steps, limits, choice)
+
+
+def _count_choice(document: Fields, count: int) -> CountChoice | None:
+    scores = {score.whole("clusters"): score for score in document.objects("cluster_scores")}
+    silhouettes = {tried: score.number("silhouette") for tried, score in scores.items()}
+    if not document.has("cluster_choice"):
+        return CountChoice(count, silhouettes) if scores else None
+    leaks = None
+    if any(score.has("leak") for score in scores.values()):
+        leaks = {tried: score.number("leak") for tried, score in scores.items()}
+    choice = document.object("cluster_choice")
+    close = choice.indices("close", None, 2**53).tolist()
+    distinct_groups = choice.whole("distinct_groups") if choice.has("distinct_groups") else None
+    return CountChoice(count, silhouettes, leaks, close, distinct_groups)
+
+
+def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
+    """Each in its declared type. How a classifier was judged, and on what, is no part of it."""
+    known = declared(type(options))
+    return {
+        key: None if value is None else known[key].parse(value)
+        for key, value in values.items()
+        if key not in EVALUATION_KEYS
+    }
+
+
+def _options(document: Fields) -> TrainingOptions:
+    kind = _OPTIONS[document.word("command", _OPTIONS)]
+    resolved = document.object("options")
+    try:
+        given = without_idle_options(
+            kind.of, document.object("given").values, resolved.values
+        ).given
+        # An option that the file lacks, such as a newer one, keeps its default.
+        values: dict[str, Any] = {
+            option.name: option.parse(resolved.values[key]) if resolved.has(key) else None
+            for key, option in declared(kind).items()
+            if resolved.has(key) or (key in resolved.values and not option.repeats)
+        }
+    except InputError as error:
+        raise DamageError(f"among its options, {error.message}") from None
+    always = ["scale", "distance", "seed", "class"]
+    if issubclass(kind, ClusterOptions):
+        always += ["method", "init"]
+    if kind is ClassifyOptions:
+        always += ["algorithm", "epochs"]
+    if kind is SomOptions:
+        always += ["width", "height", "topology", "toroidal"]
+    for key in always:
+        resolved.require(resolved.has(key), key, "set")
+    return kind(given=given, **values)
+
+
+def _roles_document(roles: Roles) -> Document:
+    columns = [
+        {"name": name, "role": role}
+        | ({"reason": roles.reasons[name]} if name in roles.reasons else {})
+        for name, role in roles.by_name.items()
+    ]
+    return {
+        "columns": columns,
+        "class_labels": list(roles.class_labels),
+        "bag_of_words": roles.bag_of_words,
+    } | ({"numeric_class": True} if roles.numeric_class else {})
+
+
+def _roles(document: Fields) -> Roles:
+    columns = document.objects("columns")
+    known = get_args(Role)
+    by_name = {column.text("name"): column.word("role", known) for column in columns}
+    document.require(len(by_name) == len(columns), "columns", "differently named")
+    reasons = {
+        column.text("name"): column.text("reason") for column in columns if column.has("reason")
+    }
+    roles = Roles(
+        by_name, reasons, document.labels("class_labels"), document.switch("bag_of_words")
+    )
+    document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
+    if document.has("numeric_class") and document.switch("numeric_class"):
+        number = r"0|-?[1-9][0-9]{0,30}|-?[1-9](\.[0-9]+)?e\+[0-9]+|True|False"
+        numbers = all(re.fullmatch(number, label) for label in roles.class_labels)
+        document.require(numbers, "class_labels", "whole numbers, or True and False")
+        roles = roles._replace(numeric_class=True)
+    return roles
+
+
+def _feature_document(feature: Feature) -> Document:
+    document: Document = {"name": feature.name, "kind": feature.kind}
+    if (vocabulary := feature.vocabulary) is not None:
+        return document | {
+            "stemmer": vocabulary.tokeniser.stemmer,
+            "stop_words": list(vocabulary.tokeniser.stop_words),
+            "words": list(vocabulary.words),
+            "rarities": None if vocabulary.rarities is None else vocabulary.rarities.tolist(),
+        }
+    document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
+    if feature.weighting:
+        document["weighting"] = feature.weighting
+    if feature.kind == "nominal":
+        document["labels"] = list(feature.labels)
+    if feature.transform:
+        document |= feature.transform.as_dict()
+    if feature.limits:
+        document["limits"] = dict(zip(("low", "high"), feature.limits, strict=True))
+    if feature.downweighted:
+        document["downweighted"] = feature.downweighted
+    return document
+
+
+def _feature(fields: Fields) -> Feature:
+    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal", "text"))
+    if kind == "text":
+        return _text_feature(name, fields)
+    feature = Feature(name, kind, fields.number("offset"), fields.number("spread"))
+    fields.require(feature.spread > 0, "spread", "above 0")
+    if kind == "nominal":
+        feature = feature._replace(labels=fields.labels("labels"))
+        fields.require(feature.labels, "labels", "one or more")
+    if fields.has("weighting"):
+        feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
+    if fields.has("downweighted"):
+        feature = feature._replace(
+            downweighted=fields.word("downweighted", ("constant", "unrelated"))
+        )
+    if kind == "numeric" and fields.has("limits"):
+        feature = feature._replace(limits=_ends(fields, "limits"))
+    if kind == "numeric" and (fields.has("clip") or fields.has("log")):
+        feature = feature._replace(transform=_transform(fields))
+    return feature
+
+
+def _transform(fields: Fields) -> Transform:
+    transform = Transform(*_ends(fields, "clip")) if fields.has("clip") else Transform()
+    if not fields.has("log"):
+        return transform
+    log = fields.object("log")
+    log.require(log.number("cofactor") > 0, "cofactor", "above 0")
+    return transform._replace(origin=log.number("origin"), cofactor=log.number("cofactor"))
+
+
+def _ends(fields: Fields, key: str) -> tuple[float, float]:
+    """Null leaves an end open."""
+    ends = fields.object(key)
+    low = ends.number("low") if ends.has("low") else -math.inf
+    high = ends.number("high") if ends.has("high") else math.inf
+    ends.require(low <= high, "high", "no less than low")
+    return low, high
+
+
+def _text_feature(name: str, fields: Fields) -> Feature:
+    from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
+
+    words = fields.labels("words")
+    fields.require(list(words) == sorted(words), "words", "in sorted order")
+    rarities = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
+    fields.require(rarities is None or (rarities >= 1).all(), "rarities", "1 or more")
+    tokeniser = Tokeniser(fields.word("stemmer", stemmers()), fields.labels("stop_words"))
+    return Feature(name, "text", vocabulary=Vocabulary(words, rarities, tokeniser))
+
+
+def _encoding(document: Fields, roles: Roles) -> Encoding:
+    features = [_feature(fields) for fields in document.objects("features")]
+    names = [feature.name for feature in features]
+    agree = names and names == roles.named("feature")
+    document.require(agree, "features", "the columns whose role is feature")
+    encoding = Encoding(features, document.switch("sparse"))
+    shifted = (
+        encoding.sparse
+        and (encoding.offsets != transformed(0 * encoding.offsets, encoding.transforms)).any()
+    )
+    document.require(not shifted, "sparse", "false where a feature has an offset")
+    words = encoding.has_text or encoding.weighting
+    document.require(encoding.sparse or not words, "sparse", "true where there are words")
+    document.require(encoding.width, "features", "at least one column wide")
+    return encoding
+
+
+def _codebook_document(codebook: Codebook) -> Document:
+    document: Document = {"distance": codebook.distance, "weights": matrix_rows(codebook.weights)}
+    if codebook.clusters is not None:
+        document["clusters"] = codebook.clusters.tolist()
+        document["merged_centres"] = matrix_rows(codebook.centres)
+        document["merged_by"] = codebook.merged_by
+    if codebook.classes is not None and codebook.priors is not None:
+        document["classes"] = codebook.classes.tolist()
+        document["priors"] = codebook.priors.tolist()
+        document["sharpness"] = codebook.sharpness
+    if codebook.metric is not None:
+        document["metric"] = matrix_rows(codebook.metric.reshape(-1, codebook.weights.shape[1]))
+    return document
+
+
+def _with_classes(
+    codebook: Codebook, fields: Fields, options: ClassifyOptions, roles: Roles
+) -> Codebook:
+    units, width = codebook.weights.shape
+    classes = fields.indices("classes", units, len(roles.class_labels))
+    fields.require((np.diff(classes) >= 0).all(), "classes", "in rising order")
+    priors = fields.numbers("priors", len(roles.class_labels))
+    agree = (np.sign(priors) == np.isin(np.arange(len(priors)), classes)).all()
+    fields.require(agree, "priors", "above 0 for each class that has a prototype, and else 0")
+    sharpness = fields.number("sharpness")
+    fields.require(sharpness > 0, "sharpness", "above 0")
+    metric = None
+    rank = options.rank or width
+    shapes = {"grlvq": (width,), "gmlvq": (rank, width), "lgmlvq": (units, rank, width)}
+    if shape := shapes.get(options.algorithm):
+        metric = fields.matrix("metric", math.prod(shape[:-1]), width).reshape(shape)
+        fields.require(metric.any(), "metric", "other than zero")
+    return codebook._replace(classes=classes, priors=priors, metric=metric, sharpness=sharpness)
+
+
+def _codebook(fields: Fields, options: TrainingOptions, width: int) -> Codebook:
+    lattice, units = None, None
+    if isinstance(options, SomOptions):
+        assert options.width and options.height
+        hexagonal = options.topology == "hexagonal"
+        lattice = Lattice(options.width, options.height, hexagonal, options.toroidal)
+        units = lattice.units
+    elif isinstance(options, LvqOptions) and isinstance(options.clusters, int):
+        units = options.clusters
+    weights = fields.matrix("weights", units, width)
+    codebook = Codebook(weights, fields.word("distance", DISTANCES), lattice)
+    if isinstance(options, SomOptions) and options.clusters:
+        centres = fields.matrix("merged_centres", None, width)
+        clusters = fields.indices("clusters", units, len(centres))
+        codebook = codebook._replace(clusters=clusters, merged_centres=centres)
+        if fields.has("merged_by"):
+            codebook = codebook._replace(merged_by=fields.word("merged_by", MERGERS))
+    return codebook

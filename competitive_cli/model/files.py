@@ -1,0 +1,112 @@
+"""Models as versioned JSON files; docs/file-formats.md describes them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from json.encoder import encode_basestring_ascii
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from competitive_cli.model.document import model_document, model_from
+from competitive_cli.model.trained import Model
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.json_fields import DamageError, Fields
+from competitive_cli.support.json_text import as_json
+from competitive_cli.support.outputs import write_text
+
+MODEL_FORMAT = "complearn-model"
+MODEL_VERSION = 2
+
+_HEAD_BYTES = 4096
+_HOW_TO_SAVE = "som, lvq and classify write one with --save"
+
+
+class SavedModel(NamedTuple):
+    model: Model
+    sha256: str  # of the file
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    write_text(path, model_text(model))
+
+
+def model_text(model: Model) -> str:
+    # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
+    version = MODEL_VERSION if len(model.encoding.transformed_columns) else 1
+    document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
+    return as_json(document | {"checksum": _checksum(document)})
+
+
+def load_model(path: str | os.PathLike[str]) -> SavedModel:
+    """The model in a file, or on standard input if the path is "-"."""
+    name = os.fspath(path)
+    with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
+        content = file.read(_HEAD_BYTES)
+        # A large table, given in the model's place, is not read to its end.
+        if not content.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{"):
+            found = "is not a model file" if content else "is empty, not a model file"
+            raise InputError(f"{found}; MODEL comes before DATA, and {_HOW_TO_SAVE}", name)
+        content += file.read()
+    try:
+        model = _model_in(content, name)
+    except (DamageError, RecursionError, OverflowError) as damage:
+        remedy = "restore it from a copy, or train again"
+        raise InputError(f"the model file is damaged: {damage}; {remedy}", name) from None
+    return SavedModel(model, hashlib.sha256(content).hexdigest())
+
+
+def _model_in(content: bytes, name: str) -> Model:
+    try:
+        document = Fields(json.loads(content))
+    except ValueError as error:
+        raise DamageError(f"it is cut short or is not JSON ({error})") from None
+    form = document.values.get("format")
+    if form != MODEL_FORMAT:
+        found = "a report" if form == "complearn-report" else "JSON of another kind"
+        raise InputError(f"is {found}, not a model file; {_HOW_TO_SAVE}", name)
+    version = document.whole("version")
+    if version > MODEL_VERSION:
+        raise InputError(
+            f"the model file has version {version}, which is newer than this complearn reads "
+            f"({MODEL_VERSION}); upgrade complearn",
+            name,
+        )
+    document.require(version >= 1, "version", "1 or more")
+    model = model_from(document)
+    checksum = document.values.pop("checksum", None)
+    if checksum is not None and checksum != _checksum(document.values):
+        raise DamageError("its values do not match its checksum")
+    return model
+
+
+def _checksum(document: dict[str, Any]) -> str:
+    """A digest of the values, not of their spelling, so that reformatting a file does no harm."""
+    digest = hashlib.sha256()
+    _spell(document, digest.update)
+    return digest.hexdigest()
+
+
+def _spell(value: Any, write: Callable[[bytes], None]) -> None:
+    if isinstance(value, str):
+        write(encode_basestring_ascii(value).encode())
+    elif isinstance(value, dict):
+        write(b"{%d" % len(value))
+        for key in sorted(value):
+            _spell(key, write)
+            _spell(value[key], write)
+    elif isinstance(value, list | tuple):
+        write(b"[%d" % len(value))
+        if {int, float}.issuperset(map(type, value)):
+            write((np.array(value, "<f8") + 0).tobytes())
+        else:
+            for member in value:
+                _spell(member, write)
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        write((value + 0.0).hex().encode())
+    else:
+        write(json.dumps(value).encode())

@@ -1,0 +1,154 @@
+"""ARFF's tokens, and the declarations above `@data`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from competitive_cli.data.columns import require_width
+from competitive_cli.data.dataset import Attribute, Kind
+from competitive_cli.reading.lines import Piece, Text, require_cell_size, shown
+from competitive_cli.support.errors import InputError
+
+# A word, a brace, a quoted string, a comment, or a quote that is never closed.
+_TOKEN = re.compile(
+    r"""[^\0- ,%'"{}]+|[{}]|'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|%.*|['"]"""
+)
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_KINDS: dict[str, Kind] = {
+    "numeric": "numeric",
+    "real": "numeric",
+    "integer": "numeric",
+    "string": "text",
+    "date": "date",
+    "relational": "relational",
+}
+_ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
+_HEADER_PIECE = 2**14
+
+
+class Header(NamedTuple):
+    attributes: list[Attribute]
+    date_patterns: dict[int, str]
+
+
+def pieces(text: Text, size: int) -> Iterator[Piece]:
+    return text.pieces(size, lambda data, reach: data.rfind(b"\n", 0, reach) + 1, _rough_tokens)
+
+
+def _rough_tokens(start: str) -> Iterator[str]:
+    """The tokens of an unfinished line, and then the rest: separators, or an open string."""
+    end = 0
+    for match in _TOKEN.finditer(start):
+        if match[0] in "'\"":
+            break
+        end = match.end()
+        yield match[0]
+    yield start[end:]
+
+
+def token_lines(piece: Piece, path: str) -> Iterator[tuple[int, list[str]]]:
+    """The numbers and tokens of the lines that have any."""
+    for number, line in enumerate(piece.data.decode().split("\n"), piece.line):
+        tokens = _TOKEN.findall(line)
+        if tokens and tokens[-1][0] == "%":
+            tokens.pop()
+        if ("'" in tokens or '"' in tokens) and not _ignores_stray_quote(tokens):
+            raise InputError("a quote is not closed; inside quotes, write one as \\'", path, number)
+        if tokens:
+            require_cell_size(max(tokens, key=len), path, number)
+            yield number, tokens
+
+
+def _ignores_stray_quote(tokens: list[str]) -> bool:
+    """A relation's name, and whatever follows a plain type, are never looked at."""
+    keyword = tokens[0].lower()
+    typed = len(tokens) > 3 and tokens[1] not in "'\"" and tokens[2].lower() in _KINDS
+    return keyword == "@relation" or (keyword == "@attribute" and typed)
+
+
+def unquote(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    if "\\" not in token:
+        return token[1:-1]
+    return re.sub(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", _unescape, token[1:-1])
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    return chr(int(escape, 8)) if escape[0] in "01234567" else _ESCAPES.get(escape, escape)
+
+
+def read_header(text: Text, path: str) -> Header:
+    """Read through `@data`, and leave `text` at the line after it."""
+    header = Header([], {})
+    names: set[str] = set()
+    nested = 0  # how many relational attributes are open
+    for piece in pieces(text, _HEADER_PIECE):
+        for line, (keyword, *rest) in token_lines(piece, path):
+            keyword = keyword.lower()
+            if keyword == "@attribute" and len(rest) >= 2:
+                attribute = _attribute(rest, path, line)
+                if not nested:
+                    _add(header, names, attribute, rest[2:], path, line)
+                nested += attribute.kind == "relational"
+            elif keyword == "@end" and nested:
+                nested -= 1
+            elif keyword == "@data" and names and not nested:
+                text.unread(_after_data(piece, line), line)
+                return header
+            elif keyword != "@relation" or names:
+                raise InputError(_misplaced(keyword, bool(names), bool(nested)), path, line)
+    raise InputError("the ARFF file has no @data line", path)
+
+
+def _after_data(piece: Piece, line: int) -> bytes:
+    rest = piece.data.split(b"\n", line - piece.line)[-1]
+    return rest[rest.lower().index(b"@data") + len(b"@data") :]
+
+
+def _misplaced(keyword: str, any_attributes: bool, nested: bool) -> str:
+    if keyword == "@attribute":
+        return "@attribute needs a name and a type"
+    wanted = "@attribute or @end" if nested else "@attribute or @data"
+    return f"expected {wanted if any_attributes else '@attribute'}, not {shown(keyword)}"
+
+
+def _attribute(tokens: list[str], path: str, line: int) -> Attribute:
+    name, declared, *rest = tokens
+    name = unquote(name)
+    if declared != "{":
+        if kind := _KINDS.get(unquote(declared).lower()):
+            return Attribute(name, kind)
+        message = f"attribute {shown(name)} has the unknown type {shown(declared)}; use numeric, "
+        message += "string, date or {labels}, and quote a name that has spaces"
+        raise InputError(message, path, line)
+    if "}" not in rest:
+        raise InputError(f"the labels of {shown(name)} have no closing }}", path, line)
+    labels = list(map(unquote, rest[: rest.index("}")]))
+    if len(set(labels)) < len(labels):
+        twice = Counter(labels).most_common(1)[0][0]
+        raise InputError(f"attribute {shown(name)} lists {shown(twice)} twice", path, line)
+    return Attribute(name, "nominal", labels)
+
+
+def _add(
+    header: Header, names: set[str], attribute: Attribute, rest: list[str], path: str, line: int
+) -> None:
+    if attribute.name in names:
+        raise InputError(f"there are two attributes named {shown(attribute.name)}", path, line)
+    names.add(attribute.name)
+    require_width(len(names), path, line)
+    if attribute.kind == "date":
+        from competitive_cli.reading.java_dates import date_reader
+
+        pattern = unquote(rest[0]) if rest and rest[0] != "{" else _ISO_PATTERN
+        try:
+            date_reader(pattern)
+        except ValueError as error:
+            raise InputError(f"the date pattern {shown(pattern)} {error}", path, line) from None
+        header.date_patterns[len(header.attributes)] = pattern
+    header.attributes.append(attribute)

@@ -1,0 +1,108 @@
+"""`cell_type` for cells that come by the million.
+
+Most words are known at a glance. Numbers and dates are grouped by their shape, which is their
+text but for its digits; one of each shape is read, and the others differ only by arithmetic.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache, reduce
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from competitive_cli import kernels
+from competitive_cli.data import dates
+from competitive_cli.reading import cell_types
+from competitive_cli.support.arrays import Array
+
+_FEWEST_ALIKE = 50
+# Up to here whole numbers and powers of ten are exact, so that their quotient is rounded once.
+_MOST_DIGITS = 15
+_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+
+
+def sort_cells(
+    texts: list[str], mark: str, missing: Collection[str], month_first: bool = False
+) -> tuple[Array, Array]:
+    """`cell_type` of each."""
+    found, values = np.full(len(texts), cell_types.WORD), np.full(len(texts), np.nan)
+    done = np.zeros(len(texts), np.uint8)
+    if len(texts) >= _FEWEST_ALIKE:
+        kernels.mark_words(texts, _meaningful_starts(), done)
+    for places, spelt in _by_shape(texts, np.flatnonzero(done == 0)):
+        if read := _read_alike(spelt, mark, month_first):
+            found[places], values[places] = read
+            done[places] = True
+    if missing:
+        done[[text in missing for text in texts]] = False
+    if others := np.flatnonzero(done == 0).tolist():
+        each = [cell_types.cell_type(texts[at], mark, missing, month_first) for at in others]
+        found[others], values[others] = zip(*each, strict=True)
+    return found, values
+
+
+@cache
+def _meaningful_starts() -> Array:
+    """For `kernels.mark_words`: how the letters in a number, a gap or a date can begin."""
+    starts = np.zeros(32**3, np.uint8)
+    for run in re.findall(
+        b"[a-z]+", " ".join([*cell_types.LETTERS, *dates.LETTERS]).encode().lower()
+    ):
+        starts[reduce(lambda start, letter: 32 * start + letter % 32, run[:3], 0)] = True
+    return starts
+
+
+def _by_shape(texts: list[str], among: Array) -> Iterator[tuple[Array, Array]]:
+    """The places of each large group, and its UTF-8 as [text][byte].
+
+    A first digit of 0 changes a number's sort, so such texts are a group of their own.
+    """
+    joined = "\r".join(map(texts.__getitem__, among.tolist())).encode(errors="replace") + b"\r"
+    data = np.frombuffer(joined, np.uint8)
+    starts = np.append(0, np.flatnonzero(data == ord("\r"))[:-1] + 1)
+    if len(among) < _FEWEST_ALIKE or len(starts) != len(among):
+        return
+    shapes = joined.translate(_AS_ZEROS).split(b"\r")[:-1]
+    firsts: dict[bytes, int] = {}
+    groups = np.fromiter(map(firsts.setdefault, shapes, count()), np.intp, len(shapes))
+    for first in np.flatnonzero(np.bincount(groups) >= _FEWEST_ALIKE).tolist():
+        if (digit := shapes[first].find(b"0")) < 0:
+            continue
+        members = np.flatnonzero(groups == first)
+        windows = np.lib.stride_tricks.sliding_window_view(data, len(shapes[first]))
+        padded = data[starts[members] + digit] == ord("0")
+        for part in filter(len, (members[padded], members[~padded])):
+            yield among[part], windows[starts[part]]
+
+
+def _read_alike(spelt: Array, mark: str, month_first: bool) -> tuple[Any, Any] | None:
+    """The sorts and values of texts of one shape, or None if each needs a look of its own."""
+    text = spelt[0].tobytes().decode()
+    sort = cell_types.cell_type(text, mark)[0]
+    if sort not in (cell_types.WORD, *cell_types.DATES):
+        return _numbers(spelt, text, sort, mark)
+    if not text.isascii() or re.fullmatch(r"\d{4}-\d\d", text):
+        return None
+    if not (read := cell_types.may_mean_more(text) and dates.read_dates(spelt)):
+        return sort, np.nan
+    day, month, certain = read
+    by_day = np.where(month == month, cell_types.VAGUE_DATE, cell_types.DAY_FIRST)
+    by_month = np.where(month == month, cell_types.MONTH_FIRST, cell_types.WORD)
+    found = np.where(day == day, cell_types.DATE if certain else by_day, by_month)
+    return found, month if month_first else day
+
+
+def _numbers(spelt: Array, text: str, sort: int, mark: str) -> tuple[int, Array] | None:
+    is_digit = (spelt[0] >= ord("0")) & (spelt[0] <= ord("9"))
+    digits = int(is_digit.sum())
+    odd = digits != sum(map(str.isdigit, text)) or re.search("[eｅEＥ](?!UR)", text)
+    if odd or digits > _MOST_DIGITS or sort not in cell_types.NUMBERS:
+        return None
+    # With 1 for every digit, a text shows its sign and where its point lies.
+    ones = cell_types.cell_type(re.sub(r"\d", "1", text), mark)[1]
+    scale = np.copysign(float(10 ** round(np.log10(int("1" * digits) / abs(ones)))), ones)
+    return sort, dates.whole_numbers(spelt[:, is_digit]) / scale

@@ -1,0 +1,198 @@
+"""CSV and its relatives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from competitive_cli import kernels
+from competitive_cli.data.columns import require_width
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.reading.cell_types import clean
+from competitive_cli.reading.cells import Cells, collect, scan
+from competitive_cli.reading.dialect import NO_SEPARATOR, BadQuote, Dialect, find_dialect
+from competitive_cli.reading.grid import Grid, grid_chunks
+from competitive_cli.reading.layout import (
+    SAMPLE_RECORDS,
+    Record,
+    find_layout,
+    footer_start,
+    is_comment,
+)
+from competitive_cli.reading.lines import TAIL, Piece, Text, require_cell_size
+from competitive_cli.reading.state import Reading
+from competitive_cli.reading.stream import InputFile
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
+
+_SAMPLE_BYTES = 2**15
+_FEWEST_SAMPLE_LINES = 8
+
+
+def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
+    skipped: set[int] = set()
+    separator = reading.options.separator
+    if declared := re.match(rb'"?sep=([!-~\t])"?[,;\t ]*\n', text.peek(TAIL), re.IGNORECASE):
+        separator = separator or declared[1].decode()
+        skipped.add(text.take(declared.end()).line)
+    while blank := re.match(rb"[ \t\n]*\n", text.peek(TAIL)):
+        text.take(blank.end())
+    dialect = find_dialect(_sample(text, _SAMPLE_BYTES), separator, reading.trained.separator)
+    records = _first_records(text, dialect, file.path)
+
+    layout = find_layout(records, reading)
+    width = len(layout.names)
+    require_width(width, file.path, records[0].line)
+    skipped.update(layout.skipped)
+    text.skip_to(_first_line(records, layout.first))
+    pieces = text.pieces(reading.chunk_bytes(width), partial(_whole, dialect), dialect.rough_cells)
+    cutter = Cutter(dialect, file.path, layout.header if width > 1 else [], skipped)
+    grid = Grid(
+        layout.names,
+        (_without_footer(piece, dialect, skipped) if piece.last else piece for piece in pieces),
+        cutter.exact,
+        cutter.fast,
+        dialect.quote,
+        continental=dialect.separator == ";",
+        likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
+    )
+    file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    file.found["header"] = bool(layout.header)
+    del records
+    yield from grid_chunks(grid, file, reading)
+    file.found["skipped_lines"] = sorted(skipped)
+
+
+def _sample(text: Text, size: int) -> str:
+    """The first lines: a fixed amount, so that what is found does not depend on the chunks."""
+    while True:
+        data = text.peek(size)[:size]
+        if len(data) < size:
+            return data.decode()
+        lines = data.count(b"\n")
+        if (
+            lines >= _FEWEST_SAMPLE_LINES
+            or size > MAX_CELL_BYTES
+            or (lines and size > MAX_ATTRIBUTES)
+        ):
+            return data[: data.rfind(b"\n") + 1 or _SAMPLE_BYTES].decode(errors="ignore")
+        size *= 2
+
+
+def _first_records(text: Text, dialect: Dialect, path: str) -> list[Record]:
+    """Whole records from the top, which are left to be read again."""
+    line, taken, records = text.line, b"", []
+    for piece in text.pieces(_SAMPLE_BYTES, partial(_whole, dialect), dialect.rough_cells):
+        taken += piece.data
+        records += _records(dialect, piece.data.decode(), piece.line, SAMPLE_RECORDS)
+        if len(records) >= _FEWEST_SAMPLE_LINES or (len(records) > 1 and len(taken) > 2**21):
+            break
+    text.unread(taken, line)
+    if not records:
+        list(_checked(dialect, Piece(taken, line, 0, True), path))
+        raise InputError("the file is empty", path)
+    for record in records:
+        require_cell_size(max(record.cells, key=len), path, record.line)
+    return records[:SAMPLE_RECORDS]
+
+
+def _records(dialect: Dialect, text: str, first_line: int, most: int | None) -> list[Record]:
+    records, following = [], 1
+    for line, cells in dialect.sample(text, most):
+        if dialect.separator == " " and cells[0] == "#" and len(cells) > 1:
+            cells = [f"# {cells[1]}", *cells[2:]]
+        texts, quoted = clean(cells, dialect.quote), cells[0].startswith(dialect.quote)
+        records.append(Record(first_line + line - 1, texts, line > following, quoted))
+        following = line + 1 + "".join(cells).count("\n")
+    return records
+
+
+def _first_line(records: list[Record], first: int) -> int:
+    if first < len(records):
+        return records[first].line
+    return records[-1].line + 1 + "".join(records[-1].cells).count("\n")
+
+
+def _whole(dialect: Dialect, data: bytes, size: int) -> int:
+    if data.find(dialect.quote.encode(), 0, size) < 0:
+        return data.rfind(b"\n", 0, size) + 1
+    return kernels.whole_records(data, size, ord(dialect.separator), ord(dialect.quote))
+
+
+def _without_footer(piece: Piece, dialect: Dialect, skipped: set[int]) -> Piece:
+    start = _whole(dialect, piece.data, max(0, len(piece.data) - TAIL))
+    tail = piece.data[start:]
+    line = piece.line + piece.lines - tail.count(b"\n")
+    records = _records(dialect, tail.decode(), line, None)
+    if (end := footer_start(records)) == len(records):
+        return piece
+    skipped.update(record.line for record in records[end:])
+    footer = tail.split(b"\n", records[end].line - line)[-1]
+    return piece._replace(data=piece.data[: -len(footer)])
+
+
+def _checked(dialect: Dialect, piece: Piece, path: str) -> Iterable[tuple[int, list[str]]]:
+    try:
+        yield from dialect.records(piece.data.decode(), piece.line)
+    except BadQuote as error:
+        message, line = error.args
+        raise InputError(f"{message}; inside quotes, write one twice", path, line) from None
+
+
+class Cutter(NamedTuple):
+    """The two ways from a piece to its cells."""
+
+    dialect: Dialect
+    path: str
+    header: list[str]  # files that were joined end to end repeat it
+    skipped: set[int]  # the lines that `exact` passes over
+
+    def exact(self, piece: Piece, spelt: bytes) -> Cells:
+        dialect, width = self.dialect, len(spelt)
+        empty = ("", dialect.quote * 2)
+        cells: list[tuple[int, str]] = []
+        lines = []
+        for line, row in _checked(dialect, piece, self.path):
+            if dialect.is_blank(row) or (width > 1 and row == [dialect.quote * 2]):
+                continue
+            ragged = len(row) < width or any(cell not in empty for cell in row[width:])
+            if ragged and not is_comment(row[0]):
+                raise InputError(self._ragged(len(row), width), self.path, line)
+            if ragged or self._is_header(row[:width]):
+                self.skipped.add(line)
+                continue
+            require_cell_size(max(row, key=len), self.path, line)
+            cells += enumerate(row[:width])
+            lines.append(line)
+        return collect(cells, lines, spelt)
+
+    def fast(self, piece: Piece, spelt: bytes, mark: str) -> Cells | None:
+        width, marks = len(spelt), map(ord, (*self.dialect, mark))
+
+        def run(scanner: Any) -> tuple[int, int]:
+            rows = scanner.delimited(piece.data, *marks)
+            return rows, rows * width
+
+        cells = scan(piece, spelt, (min(piece.lines, len(piece.data) // width) + 1) * width, run)
+        # Looking through the bytes first is far quicker, where there are many tokens.
+        named = all(name.encode() in piece.data for name in self._last_names())
+        return None if cells and named and self._may_repeat_header(cells.tokens) else cells
+
+    def _last_names(self) -> list[str]:
+        """The header's last few, but for any that could be numbers."""
+        return [name for name in self.header[-3:] if name[:1].isalpha()]
+
+    def _may_repeat_header(self, tokens: list[str]) -> bool:
+        quote, names = self.dialect.quote, self._last_names()
+        return bool(names) and all(n in tokens or quote + n + quote in tokens for n in names)
+
+    def _is_header(self, row: list[str]) -> bool:
+        return self._may_repeat_header(row) and clean(row, self.dialect.quote) == self.header
+
+    def _ragged(self, found: int, width: int) -> str:
+        remedy = "a missing cell still needs its separator"
+        if found > width:
+            remedy = f"quote any cell that holds {self.dialect.separator!r}"
+        return f"expected {width} cells and found {found}; {remedy}, or pass --delimiter"

@@ -1,0 +1,146 @@
+"""How a CSV file separates and quotes its cells, and the exact reader of its records."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from competitive_cli.reading.cell_types import clean
+from competitive_cli.reading.layout import SAMPLE_RECORDS, cell_type, is_comment
+
+# In order of preference. A space stands for any run of spaces and tabs.
+_SEPARATORS = "\t;|, "
+# The separator of a file with one column: text never has it.
+NO_SEPARATOR = "\r"
+_JUDGED_RECORDS, _JUDGED_CELLS = 10, 30
+
+
+class BadQuote(Exception):
+    """Its arguments are the message and the line."""
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quote: str = '"'
+
+    def records(self, text: str, line: int = 1) -> Iterator[tuple[int, list[str]]]:
+        """Each record's first line and cells, with their quotes but without their padding."""
+        at = 0
+        while at < len(text):
+            end = text.find("\n", at)
+            end = len(text) if end < 0 else end
+            if text.find(self.quote, at, end) < 0:
+                cells = self._split(text[at:end])
+            else:
+                cells, end = self._split_quoted(text, at, line)
+            yield line, cells
+            line += 1 + text.count("\n", at, end)
+            at = end + 1
+
+    def _split(self, row: str) -> list[str]:
+        if self.separator == " ":
+            return re.split("[ \t]+", row.strip(" \t"))
+        cells = row.split(self.separator)
+        return [cell.strip(" \t") for cell in cells] if " " in row or "\t" in row else cells
+
+    def _split_quoted(self, text: str, at: int, line: int) -> tuple[list[str], int]:
+        cells = []
+        for match in self._matches(text, at):
+            quoted, rest = match[1] or "", match[2].rstrip(" \t")
+            if not quoted and rest.startswith(self.quote):
+                raise BadQuote("a quote is not closed", line)
+            # A quote that is closed lines later, in mid cell, was never meant to span them.
+            if rest and "\n" in quoted:
+                raise BadQuote("a quote is not closed where its cell ends", line)
+            cells.append(quoted + rest)
+            if not match[3]:
+                break
+        if self.separator == " " and not cells[-1]:
+            cells.pop()
+        return cells, match.end()
+
+    def _matches(self, text: str, at: int) -> Iterator[re.Match[str]]:
+        """Cell after cell: its quoted part, the rest, and its separator."""
+        quote = self.quote
+        padding = " " if self.separator == "\t" else " \t"
+        ends = " \t" if self.separator == " " else re.escape(self.separator)
+        quoted = f"(?:{quote}[^{quote}]*{quote})+(?!{quote})"
+        return re.compile(f"[{padding}]*({quoted})?([^{ends}\n]*)([{ends}])?").finditer(text, at)
+
+    def rough_cells(self, start: str) -> Iterator[str]:
+        """The cells of an unfinished record, the last of which may be an open quote."""
+        for match in self._matches(start, 0):
+            if not match[1] and match[2].startswith(self.quote):
+                yield start[match.start(2) :]
+                return
+            yield match[0]
+
+    def sample(self, text: str, most: int | None = SAMPLE_RECORDS) -> list[tuple[int, list[str]]]:
+        """The first records, as far as their quotes can be followed."""
+        records: list[tuple[int, list[str]]] = []
+        try:
+            filled = (record for record in self.records(text) if not self.is_blank(record[1]))
+            records.extend(islice(filled, most))
+        except BadQuote:
+            pass
+        return records
+
+    def is_blank(self, cells: list[str]) -> bool:
+        """A lone pair of quotes is how one column writes a missing value."""
+        empty = cells.count("") + (cells.count(self.quote * 2) if len(cells) > 1 else 0)
+        return empty == len(cells)
+
+
+def find_dialect(text: str, separator: str | None, likely: str | None = None) -> Dialect:
+    """The dialect under which the first lines make the most regular table."""
+    quote = _quote(text)
+    if separator:
+        return Dialect(separator, quote)
+    scores: dict[str, float] = {}
+    for separator in (likely or "") + _SEPARATORS:
+        # Spaces are in most files, and separate the cells of few.
+        if separator in text and not (separator == " " and max(scores.values(), default=0) > 1):
+            scores[separator] = _score(Dialect(separator, quote), text)
+    best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
+    return Dialect(best if scores.get(best) else NO_SEPARATOR, quote)
+
+
+def _quote(text: str) -> str:
+    """WEKA and Python's own `repr` put single quotes around words."""
+    if "'" not in text or re.search(r'(?m)(?:^|[,;\t|]) *"', text):
+        return '"'
+    opened = re.findall(r"(?m)(?:^|[,;\t|]) *'(?:[^'\\\n]|\\.|'')*('(?= *(?:$|[,;\t|])))?", text)
+    return "'" if opened and all(opened) else '"'
+
+
+def _score(dialect: Dialect, text: str) -> float:
+    """The share of records of the usual width, plus a little for the share of numbers."""
+    every = [cells for _, cells in dialect.sample(text)]
+    records = [cells for cells in every if not is_comment(cells[0])] or every
+    widths = [len(cells) for cells in records]
+    usual = Counter(width for width in reversed(widths) if width > 1).most_common(1)
+    if not usual:
+        return 0
+    width, count = usual[0]
+    start = widths.index(width)
+    judged = [cells[:_JUDGED_CELLS] for cells in records if len(cells) == width][-_JUDGED_RECORDS:]
+    types = [cell_type(cell) for cells in judged for cell in clean(cells, dialect.quote)]
+    numbers = (types.count("number") + types.count("date")) / len(types)
+    regular = count > 1 and 2 * count >= len(widths) - start
+    if dialect.separator == " ":
+        regular = regular and (types.count("number") > 0 or count == len(widths) > 2)
+        regular = regular or (widths == [width] * len(widths) and numbers > 0)
+    elif not regular and widths[0] > 1:
+        return 0.01 + numbers / 2 + (count == len(widths))
+    if not regular or (widths[0] == 1 and width == 2 and _is_one_number(dialect, records[1:])):
+        return 0
+    return count / len(widths) + numbers / 2
+
+
+def _is_one_number(dialect: Dialect, records: list[list[str]]) -> bool:
+    """Whether, under a lone heading, the separator is the mark inside numbers or dates."""
+    joined = (dialect.separator.join(cells) for cells in records)
+    return all(cell_type(cell) != "word" for cell in joined)

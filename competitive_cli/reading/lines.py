@@ -1,0 +1,148 @@
+"""A stream as text, in pieces that end where a record does."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable, Iterator
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.columns import require_width
+from competitive_cli.reading.state import Reread
+from competitive_cli.reading.stream import InputFile
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.limits import MAX_CELL_BYTES
+
+_BLOCK = 2**16
+# The last piece holds at least this much, so that a table's footer is seen whole.
+TAIL = 2**12
+
+
+class Piece(NamedTuple):
+    data: bytes
+    line: int  # the number of its first line
+    lines: int
+    last: bool
+
+
+class Text:
+    """UTF-8 with every line ended by a line feed, whatever the file has."""
+
+    def __init__(
+        self, stream: IO[bytes], file: InputFile, encoding: str | None, likely: str | None = None
+    ) -> None:
+        self.stream = stream
+        self.file = file
+        self.chosen = encoding
+        self.likely = likely  # unless the text is Unicode
+        self.encoding = codecs.lookup(encoding or file.encoding or "utf-8").name
+        self.decoder = codecs.getincrementaldecoder(self.encoding)()
+        self.line = 1
+        self.ended = False
+        self.buffer = b""
+        self.begun = False
+        self.last_byte = b"\n"
+
+    def peek(self, size: int) -> bytes:
+        """All that is buffered: more than `size` bytes, unless the text has `ended`."""
+        while len(self.buffer) <= size and not self.ended:
+            self.buffer += self._read(max(size + 1 - len(self.buffer), _BLOCK))
+        return self.buffer
+
+    def take(self, size: int) -> Piece:
+        data, self.buffer = self.buffer[:size], self.buffer[size:]
+        lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        self.line += lines
+        return Piece(data, self.line - lines, lines, self.ended and not self.buffer)
+
+    def skip_to(self, line: int) -> None:
+        """Drop the lines above one that is buffered."""
+        self.buffer, self.line = self.buffer.split(b"\n", line - self.line)[-1], line
+
+    def unread(self, data: bytes, line: int) -> None:
+        self.buffer, self.line = data + self.buffer, line
+
+    def pieces(
+        self,
+        size: int,
+        whole: Callable[[bytes, int], int],
+        split: Callable[[str], Iterator[str]],
+    ) -> Iterator[Piece]:
+        """Pieces of about `size` bytes, of which there is at least one.
+
+        `whole` measures the complete records within a length. `split` gives the cells of an
+        unfinished one, so that a record past the limits is refused before it is all in memory.
+        """
+        while True:
+            reach = size
+            while len(self.peek(reach + TAIL)) > reach + TAIL:
+                if length := whole(self.buffer, reach):
+                    break
+                if reach > MAX_CELL_BYTES:
+                    cells = split(self.buffer[:reach].decode(errors="ignore"))
+                    for count, cell in enumerate(cells, 1):
+                        require_width(count // 2, self.file.path, self.line)
+                        require_cell_size(cell, self.file.path, self.line)
+                reach *= 2
+            else:
+                yield self.take(len(self.buffer))
+                return
+            yield self.take(length)
+
+    def _read(self, size: int) -> bytes:
+        raw = self.stream.read(size)
+        self.ended = not raw
+        data = self._as_utf8(raw)
+        if data and not self.begun:
+            self.begun = True
+            data = data.removeprefix(codecs.BOM_UTF8)
+        if data:
+            split_line_end = self.last_byte == b"\r" and data.startswith(b"\n")
+            self.last_byte = data[-1:]
+            data = data[split_line_end:]
+        if b"\r" in data:
+            data = _without_returns(data)
+        return data + b"\n" if self.ended and self.last_byte not in b"\r\n" else data
+
+    def _as_utf8(self, raw: bytes) -> bytes:
+        if self.encoding == "utf-8" and raw.isascii() and not self.decoder.getstate()[0]:
+            return raw
+        try:
+            return self.decoder.decode(raw, final=not raw).encode()
+        except UnicodeError as error:
+            data, bad = getattr(error, "object", b""), getattr(error, "start", 0)
+        if not (self.chosen or self.file.encoding):
+            from bs4.dammit import UnicodeDammit
+
+            # Latin-1 takes any bytes: it is there to say that the others do not fit.
+            found = UnicodeDammit(data[: bad + 8], user_encodings=["utf-8", "cp1252", "latin-1"])
+            encoding = found.original_encoding or ""
+            encoding = encoding if encoding.startswith("utf") else self.likely or encoding
+            if self.likely or encoding != "latin-1":
+                self.file.encoding = encoding
+                raise Reread
+        line = self.line + self.buffer.count(b"\n") + data[:bad].count(b"\n")
+        known = self.chosen or "UTF-8, UTF-16 or Windows-1252"
+        message = f"the text is not {known}; name its encoding with --encoding"
+        raise InputError(message, self.file.path, line)
+
+
+def _without_returns(data: bytes) -> bytes:
+    # Where each return has its line feed, deleting them is several times quicker than replacing.
+    text = np.frombuffer(data, np.uint8)
+    if data.endswith(b"\r") or ((text[:-1] == ord("\r")) & (text[1:] != ord("\n"))).any():
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\r", b"")
+
+
+def require_cell_size(cell: str, path: str, line: int) -> None:
+    if len(cell) > MAX_CELL_BYTES // 4 and len(cell.encode()) > MAX_CELL_BYTES + 2:
+        limit = f"{MAX_CELL_BYTES >> 20} MB"
+        message = f"a cell holds more than {limit}, which is the limit; is a quote left open?"
+        raise InputError(message, path, line)
+
+
+def shown(cell: str) -> str:
+    """A cell as a message quotes it."""
+    return repr(cell if len(cell) <= 40 else cell[:37] + "...")

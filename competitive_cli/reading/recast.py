@@ -1,0 +1,124 @@
+"""A dataset's columns turned into other kinds, and its stand-ins for missing values removed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from competitive_cli.data.dataset import (
+    TRUTHS,
+    Attribute,
+    Dataset,
+    Kind,
+    date_text,
+    number_text,
+    recoded,
+    with_columns,
+)
+from competitive_cli.support.arrays import Array, is_sparse
+from competitive_cli.support.errors import InputError
+
+WORD_KINDS = ("nominal", "text")
+
+
+def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None) -> Dataset:
+    """The dataset with these kinds by name: numeric, nominal or text."""
+    if not kinds:
+        return dataset
+    attributes = list(dataset.attributes)
+    changes: dict[int, Callable[[Array], Array]] = {}
+    for at, attribute in enumerate(attributes):
+        kind = kinds.get(attribute.name, attribute.kind)
+        if kind == attribute.kind or kind not in ("numeric", *WORD_KINDS):
+            continue
+        labels = attribute.labels if attribute.kind in WORD_KINDS else []
+        if kind == "numeric":
+            changes[at] = partial(_as_numbers, attribute, file)
+        elif attribute.kind not in WORD_KINDS:
+            changes[at] = partial(_as_codes, attribute, labels)  # type: ignore[arg-type]
+        attributes[at] = Attribute(attribute.name, kind, () if kind == "numeric" else labels)
+    values = dataset.values
+    if any(attributes[at].kind == "numeric" for at in changes):
+        values = values.astype(float, copy=False)
+    return replace(dataset, attributes=tuple(attributes), values=with_columns(values, changes))
+
+
+def are_numbers(labels: Iterable[str]) -> bool:
+    """Whether a CSV file's column of these cells would be numeric. Codes such as 007 are not."""
+    from competitive_cli.reading import cell_types
+
+    numbers = {cell_types.WHOLE, cell_types.INFINITE, *cell_types.FRACTIONS}
+    found = set()
+    for label in labels:
+        found.add(sort := cell_types.cell_type(label, ".")[0])
+        if sort not in numbers and sort not in (cell_types.BLANK, cell_types.GAP):
+            return False
+    return not found.isdisjoint(numbers)
+
+
+def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:
+    """Numbers or dates as codes into `labels`, which is filled in order of appearance."""
+    known = ~np.isnan(cells)
+    distinct, firsts, places = np.unique(cells[known], return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    spell = date_text if attribute.kind == "date" else number_text
+    # A float32 is spelt as it was typed, not as the double that it equals.
+    labels += [spell(float(str(number))) for number in distinct[order]]
+    codes = np.full(len(cells), np.nan)
+    codes[known] = np.argsort(order)[places]
+    return codes
+
+
+def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
+    from competitive_cli.reading import cell_types
+
+    known = ~np.isnan(cells)
+    if attribute.kind not in WORD_KINDS and known.any():
+        raise InputError(
+            f"column {attribute.name!r} is of kind {attribute.kind}, not numeric", file
+        )
+    codes = np.where(known, cells, -1).astype(np.intp)
+    numbers = np.full(len(attribute.labels) + 1, np.nan)
+    for code in dict.fromkeys(codes[known].tolist()):
+        label = attribute.labels[code]
+        sort, numbers[code] = cell_types.cell_type(TRUTHS.get(label.lower(), label).strip(), ".")
+        if sort in (*cell_types.WORDS, cell_types.INFINITE, cell_types.GROUPED_TWO_WAY):
+            message = f"column {attribute.name!r}: {label[:40]!r} is not a number"
+            raise InputError(f"{message}; correct it, or pass it to --missing", file)
+    return numbers[codes]
+
+
+def without_missing(dataset: Dataset, missing: Collection[str], mark: str = ".") -> Dataset:
+    """The dataset with the labels in `missing`, and the numbers, made missing."""
+    if not missing:
+        return dataset
+    from competitive_cli.reading import cell_types
+
+    found = [cell_types.cell_type(text.strip(), each) for text in missing for each in {".", mark}]
+    numbers = [number for sort, number in found if sort in cell_types.NUMBERS]
+    attributes = list(dataset.attributes)
+    moves: dict[int, Sequence[float]] = {}
+    for at, attribute in enumerate(attributes):
+        if not set(missing).isdisjoint(attribute.labels):
+            kept = [label for label in attribute.labels if label not in missing]
+            codes = {label: code for code, label in enumerate(kept)}
+            moves[at] = [codes.get(label, math.nan) for label in attribute.labels]
+            attributes[at] = attribute._replace(labels=kept)
+    values = recoded(dataset.values, moves)
+    numeric = np.array([attribute.kind == "numeric" for attribute in attributes])
+
+    def is_gap(cells: Array) -> Array:
+        return np.isin(cells, np.array(numbers, cells.dtype))
+
+    if numbers and is_sparse(values):
+        blank = dict.fromkeys(
+            np.flatnonzero(numeric).tolist(), lambda c: np.where(is_gap(c), np.nan, c)
+        )
+        values = with_columns(values, blank)
+    elif numbers:
+        values = np.where(is_gap(values) & numeric, np.nan, values)
+    return replace(dataset, attributes=tuple(attributes), values=values)

@@ -1,0 +1,64 @@
+"""Temporary files. They have no name, so they vanish however the process ends."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from competitive_cli.support.errors import InputError
+
+_KEPT_IN_MEMORY = 4 * 2**20
+_ON_DISK = "/var/tmp"
+
+
+def temporary_folder() -> str:
+    """TMPDIR if it is set, and otherwise a folder that is not itself held in memory."""
+    if chosen := os.environ.get("TMPDIR"):
+        return chosen
+    usual = tempfile.gettempdir()
+    return _ON_DISK if os.access(_ON_DISK, os.W_OK) and _is_in_memory(usual) else usual
+
+
+def _is_in_memory(folder: str) -> bool:
+    with suppress(OSError), open("/proc/mounts", "rb") as mounts:
+        return b" %b tmpfs " % os.fsencode(folder) in mounts.read()
+    return False
+
+
+@contextmanager
+def blaming(folder: str) -> Iterator[None]:
+    """Tell a failure to write as one of this temporary folder."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"a temporary file cannot be written here ({error.strerror or error}); "
+            "set TMPDIR to a folder on a disk with room",
+            folder,
+        ) from None
+
+
+class Spool(tempfile.SpooledTemporaryFile):
+    """Bytes that wait in memory or, once they are many, in a temporary file."""
+
+    def __init__(self) -> None:
+        self._folder = temporary_folder()
+        super().__init__(_KEPT_IN_MEMORY, dir=self._folder)
+
+    def write(self, data: Any) -> int:
+        with blaming(self._folder):
+            count = super().write(data)
+            self.flush()
+        return count
+
+    def writelines(self, pieces: Any) -> None:
+        for piece in pieces:
+            self.write(piece)
+
+    def __exit__(self, *_: Any) -> None:
+        # Closing would try once more to write what found no room.
+        with suppress(OSError):
+            self.close()

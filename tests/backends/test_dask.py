@@ -1,0 +1,405 @@
+"""A real scheduler and worker processes give the bytes that one process gives."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
+
+import numpy as np
+import psutil
+import pytest
+from helpers.large import (
+    COMPLEARN,
+    ENVIRONMENT,
+    LoopbackCluster,
+    blobs,
+    contents,
+    customers,
+    eventually,
+    write_sparse_arff,
+)
+
+import competitive_cli
+from competitive_cli import LVQ, SOM, InputError, LVQClassifier
+from competitive_cli.api.training import train_and_report
+from competitive_cli.backends import open_table
+from competitive_cli.data.table import Table
+from competitive_cli.options.clustering import SomOptions
+from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.reading.files import read
+
+da = pytest.importorskip("dask.array")
+dd = pytest.importorskip("dask.dataframe")
+pytest.importorskip("distributed")
+partitions = pytest.importorskip("competitive_cli.backends.partitions")
+
+SHARDS = "one.csv two.csv three.csv"
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    cluster = LoopbackCluster(tmp_path_factory.mktemp("cluster"))
+    yield cluster
+    for client in partitions._clients.values():
+        client.close()
+    cluster.close()
+
+
+@pytest.fixture
+def address(cluster):
+    """With at least two workers."""
+    return cluster.resize(max(2, len(cluster.workers)))
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shared")
+    np.save(folder / "long.npy", blobs(1_400_000, 2))
+    frame = customers(40_000)
+    frame[:20_000].to_csv(folder / "one.csv", index=False)
+    frame[20_000:39_900].sort_values("colour").to_csv(folder / "two.csv", index=False)
+    frame[39_900:].to_csv(folder / "three.csv", index=False)
+    frame[:300].assign(colour=np.nan).to_csv(folder / "colourless.csv", index=False)
+    frame[:300].assign(x=[*range(299), "tall"]).to_csv(folder / "mostly.csv", index=False)
+    frame[:300].assign(x="short").to_csv(folder / "worded.csv", index=False)
+    frame[:300].to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
+    frame[:300].iloc[:, ::-1].to_csv(folder / "turned.csv", index=False)
+    frame[:300].assign(colour=frame["colour"].str.upper()).to_csv(folder / "loud.csv", index=False)
+    frame.to_parquet(folder / "all.parquet")
+    write_sparse_arff(folder / "bag.arff", 17_000)
+    write_sparse_arff(folder / "more.arff", 100, seed=1)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def among_the_data(data, monkeypatch):
+    """The workers run elsewhere, so every path here is one that they must resolve."""
+    monkeypatch.chdir(data)
+
+
+@contextmanager
+def shared(names, address, options=None):
+    with open_table(
+        names.split(), options or ColumnOptions(), RunOptions(scheduler=address)
+    ) as table:
+        yield table
+
+
+@pytest.fixture
+def outputs(complearn, tmp_path):
+    def call(command, *where):
+        model = tmp_path / "model.json"
+        outcome = complearn(*command.split(), "--save", model, *where)
+        assert (outcome.code, outcome.err) == (0, "")
+        return outcome.out, model.read_bytes()
+
+    return call
+
+
+def who_works(block, first_row):
+    return os.getpid(), len(block)
+
+
+def things_held():
+    from competitive_cli.backends.resident import _things
+
+    return len(_things)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3])
+def test_the_same_bytes_on_any_number_of_workers(cluster, outputs, workers):
+    address = cluster.resize(workers)
+    for command in (
+        "som long.npy --width 6 --height 5 --format json",
+        f"lvq {SHARDS} --clusters 4 --scale zscore --format json",
+    ):
+        assert outputs(command, "--scheduler", address) == outputs(command)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        SHARDS,
+        "all.parquet",
+        "bag.arff more.arff",
+        # Each of these is read in one way alone, and in another among the rest.
+        "colourless.csv three.csv",
+        "mostly.csv worded.csv",
+        "three.csv commas.csv turned.csv",
+    ],
+)
+def test_the_blocks_are_those_of_the_table_in_memory(address, names):
+    with shared(names, address) as table:
+        assert contents(table) == contents(Table.of(read(names.split(), ColumnOptions())))
+
+
+@pytest.mark.parametrize("names", ["long.npy", "all.parquet", "one.csv", "bag.arff", SHARDS])
+def test_one_file_spreads_as_many_do(address, names):
+    with shared(names, address) as table:
+        assert len({pid for pid, _ in table.blocks.each(who_works)}) > 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "som bag.arff --width 3 --height 3 --epochs 3",
+        "som all.parquet --width 6 --height 6 --format html",
+        "sweep lvq three.csv --clusters 2..5 --format json",
+        "sweep som long.npy --width 2,3 --epochs 2",
+        "classify three.csv loud.csv --cv 3 --repeats 2 --format json",
+        "sweep classify three.csv --test turned.csv --algorithm glvq,lvq1,grlvq",
+    ],
+)
+def test_every_training_command(address, outputs, command):
+    assert outputs(command, "--scheduler", address) == outputs(command)
+
+
+def test_every_command_on_a_saved_model(address, complearn, tmp_path):
+    model = tmp_path / "model.json"
+    complearn("som", "one.csv", "--save", model)
+    for command in "report", "predict --with-columns", "plot --kind hits --format svg":
+        line = [*command.split(), model, *SHARDS.split()]
+        outcome = complearn(*line, "--scheduler", address)
+        assert outcome.code == 0
+        assert outcome == complearn(*line)
+
+
+def test_a_table_without_rows(address, complearn, refusal, tmp_path):
+    model, empty = tmp_path / "model.json", tmp_path / "empty.csv"
+    empty.write_text("name,x,y,z,colour,class\n")
+    complearn("lvq", "three.csv", "--save", model)
+    line = ["predict", model, empty, empty]
+    assert complearn(*line, "--scheduler", address) == complearn(*line)
+    assert refusal("lvq", empty, "--scheduler", address) == refusal("lvq", empty)
+    assert "needs DATA" in refusal("plot", model, "-o", tmp_path / "a.png", "--scheduler", address)
+
+
+def test_the_rows_stay_on_the_workers(address, monkeypatch):
+    from competitive_cli.backends.cluster import Ticket
+
+    sizes, value = [], Ticket.value
+    monkeypatch.setattr(Ticket, "value", lambda own: sizes.append(len(value(own))) or value(own))
+    options = SomOptions.of({"width": 6, "height": 6, "epochs": 3})
+    with shared("long.npy", address, options) as table:
+        train_and_report(table, options)
+    assert 0 < sum(sizes) < os.path.getsize("long.npy") / 10
+
+
+def test_a_bad_row_is_told_as_it_is_without_dask(address, refusal, data, tmp_path):
+    bad = tmp_path / "bad.csv"
+    bad.write_text((data / "two.csv").read_text() + "c1,one,2,3,red,low\n")
+    assert refusal("som", "one.csv", bad, "--scheduler", address) == refusal("som", "one.csv", bad)
+
+
+def test_a_file_that_a_worker_cannot_see(address, refusal, data):
+    line = refusal("som", "one.csv", "absent.csv", "--scheduler", address)
+    assert line.startswith("complearn: absent.csv: the worker tcp://127.0.0.1:")
+    assert f"every worker must see {data / 'absent.csv'}" in line
+
+
+def test_what_workers_cannot_do_is_refused(address, refusal):
+    assert "standard input" in refusal("som", "-", "--scheduler", address)
+    assert "standard input" in refusal(
+        "classify", "three.csv", "--test", "-", "--scheduler", address
+    )
+    assert "--method batch" in refusal(
+        "som", "long.npy", "--method", "online", "--scheduler", address
+    )
+
+
+@pytest.mark.parametrize(
+    ("package", "told"),
+    [("None", "cannot import complearn"), ("Mock(__version__='0.0.1')", "another version")],
+)
+def test_a_worker_without_this_complearn(cluster, address, refusal, package, told):
+    def on_one_worker(code):
+        cluster.client.run(exec, code, {}, workers=sorted(cluster.client.nthreads())[:1])
+
+    on_one_worker(
+        "import sys, competitive_cli; from unittest.mock import Mock; "
+        f"sys.modules['real'], sys.modules['competitive_cli'] = competitive_cli, {package}"
+    )
+    try:
+        line = refusal("som", "one.csv", "--scheduler", address)
+    finally:
+        on_one_worker("import sys; sys.modules['competitive_cli'] = sys.modules.pop('real')")
+    assert told in line
+    assert f"install complearn {competitive_cli.__version__} on every worker" in line
+
+
+@pytest.mark.parametrize("mute", [False, True])
+def test_a_scheduler_that_is_not_there(refusal, monkeypatch, mute):
+    monkeypatch.setattr("competitive_cli.backends.connecting._SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        if mute:
+            closed.listen()
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        line = refusal("som", "one.csv", "--scheduler", address)
+    assert f"cannot reach a Dask scheduler at {address}" in line
+
+
+def test_dask_is_an_extra(refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "complearn[dask]" in refusal("som", "one.csv", "--scheduler", "local")
+
+
+def test_ctrl_c_frees_the_workers(cluster, address, tmp_path):
+    options = ["--width", "30", "--epochs", "100000", "--save", tmp_path / "model.json"]
+    command = [*COMPLEARN, "som", "long.npy", *options, "--scheduler", address]
+
+    def held():
+        return max(cluster.client.run(things_held).values())
+
+    eventually(lambda: not held())
+    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
+        eventually(lambda: held() > 3)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+    eventually(lambda: not held())
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("where", ["here", "disk", "client", "keyword"])
+def test_fit_takes_dask_collections_however_they_are_chunked(cluster, address, where):
+    keywords = {"disk": {"memory": "10MB"}, "keyword": {"scheduler": address}}.get(where, {})
+    X, frame = blobs(300_000, 4), customers(20_000)
+    frame.loc[:4000, "colour"] = None
+    weights = np.arange(len(frame)) % 3
+    array = da.from_array(X, chunks=((70_001, 0, 9, 229_990), (3, 1)))
+    som = SOM(width=6, height=5, **keywords)
+    lvq = LVQ(n_clusters=3, **keywords)
+    with cluster.client.as_current() if where == "client" else nullcontext():
+        som.fit(array)
+        lvq.fit(dd.from_pandas(frame, npartitions=7), sample_weight=weights)
+        assert ("Persisted" in type(som._trained_on.blocks).__name__) == (
+            where in ("client", "keyword")
+        )
+        assert np.array_equal(som.predict(array[array[:, 0] > 0]), som.labels_[X[:, 0] > 0])
+        reports = som.report(), lvq.report()
+    plain = SOM(width=6, height=5).fit(X), LVQ(n_clusters=3).fit(frame, sample_weight=weights)
+    for ours, report, theirs in zip((som, lvq), reports, plain, strict=True):
+        assert ours.cluster_centers_.tobytes() == theirs.cluster_centers_.tobytes()
+        assert np.array_equal(ours.labels_, theirs.labels_)
+        assert report == theirs.report()
+
+
+def test_the_classifier_takes_dask_collections():
+    X = blobs(300, 4)
+    y = (X[:, 0] > 0).astype(int)
+    lazy = LVQClassifier().fit(da.from_array(X, 70), da.from_array(y, 50))
+    assert np.array_equal(lazy.predict(da.from_array(X, 90)), LVQClassifier().fit(X, y).predict(X))
+
+
+def test_rows_in_memory_have_no_use_for_a_scheduler(address):
+    with pytest.raises(InputError, match="`scheduler` is for a Dask array"):
+        SOM(scheduler=address).fit(blobs(10, 2))
+
+
+def test_a_worker_killed_in_training_changes_nothing(cluster):
+    names, options = SHARDS, SomOptions.of({"width": 6, "height": 6, "epochs": 6})
+
+    def kill_halfway(done):
+        if done > 0.4 and len(cluster.workers) == 3:
+            cluster.kill()
+
+    with shared(names, cluster.resize(3), options) as table:
+        model, report = train_and_report(table, options, kill_halfway)
+    assert len(cluster.workers) == 2
+    alone, expected = train_and_report(Table.of(read(names.split(), options)), options)
+    assert model.codebook.weights.tobytes() == alone.codebook.weights.tobytes()
+    assert report == expected
+
+
+def end_or_count(marker, table, progress):
+    # In one step, or two workers could both be the first.
+    with contextlib.suppress(FileExistsError):
+        marker.touch(exist_ok=False)
+        os.kill(os.getpid(), signal.SIGKILL)
+    return len(table)
+
+
+def test_a_job_whose_worker_dies_is_done_by_another(cluster, tmp_path):
+    with shared("three.csv", cluster.resize(2)) as table:
+        do = table.workers.holding(partial(Table.take, rows=np.arange(7)))
+        assert list(do([partial(end_or_count, tmp_path / "died")] * 3)) == [7] * 3
+    eventually(lambda: any(worker.poll() for worker in cluster.workers.values()))
+    cluster.workers = {name: own for name, own in cluster.workers.items() if not own.poll()}
+
+
+def test_blocks_are_not_rebuilt_from_a_file_that_has_changed(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(first):
+        for name in "a.csv", "b.csv":
+            (tmp_path / name).write_text(f"x,y\n{first},2\n3,4\n")
+
+    write(1)
+    with shared("a.csv b.csv", cluster.resize(2)) as table:
+        write(5)
+        cluster.kill()
+        with pytest.raises(InputError, match="the file changed"):
+            contents(table)
+
+
+def test_a_scheduler_without_workers(cluster, refusal, monkeypatch):
+    monkeypatch.setattr("competitive_cli.backends.cluster._SECONDS_FOR_A_WORKER", 0.1)
+    assert "has no workers" in refusal("som", "one.csv", "--scheduler", cluster.resize(0))
+
+
+def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(complearn, tmp_path):
+    command = ["lvq", *SHARDS.split(), "--threads", "2"]
+    with subprocess.Popen(
+        [*COMPLEARN, *command, "--scheduler", "local"],
+        env=ENVIRONMENT | {"TMPDIR": str(tmp_path)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        seen, hosts = {psutil.Process(process.pid)}, set()
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                seen.update(psutil.Process(process.pid).children(recursive=True))
+                sockets = [own for member in seen for own in member.net_connections("tcp")]
+                hosts.update(own.laddr.ip for own in sockets if own.status == psutil.CONN_LISTEN)
+            time.sleep(0.1)
+        assert process.stdout.read() == complearn(*command).out
+    assert (len(seen), hosts) == (3, {"127.0.0.1"})
+    assert not any(member.is_running() for member in seen)
+    assert not os.listdir(tmp_path)
+
+
+def lvq_under_required_encryption(folder, **settings):
+    settings["REQUIRE_ENCRYPTION"] = "True"
+    return subprocess.run(
+        [*COMPLEARN, "lvq", os.path.abspath("three.csv"), "--scheduler", "local", "--threads", "1"],
+        cwd=folder,
+        env=ENVIRONMENT | {f"DASK_DISTRIBUTED__COMM__{k}": v for k, v in settings.items()},
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize("settings", [{}, {"TLS__CA_FILE": "no.pem", "TLS__SCHEDULER__CERT": "no"}])
+def test_a_local_cluster_that_must_encrypt_asks_for_certificates(tmp_path, settings):
+    done = lvq_under_required_encryption(tmp_path, **settings)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "set distributed.comm.tls.scheduler.cert" in done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_local_cluster_encrypts_with_the_configured_certificates(complearn, tmp_path):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout own.key -out own.pem"
+    subprocess.run(make.split(), cwd=tmp_path, capture_output=True, check=True)
+    settings = {"TLS__CA_FILE": "own.pem"}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        settings |= {f"TLS__{role}__CERT": "own.pem", f"TLS__{role}__KEY": "own.key"}
+    done = lvq_under_required_encryption(tmp_path, **settings)
+    assert (done.stderr, done.stdout) == ("", complearn("lvq", os.path.abspath("three.csv")).out)
