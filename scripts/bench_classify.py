@@ -21,11 +21,10 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
 from competitive_cli import Dataset, LVQClassifier, read
-from competitive_cli.analysis.splits import tested_rows
 from competitive_cli.core.matrices import filled
-from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.reading.frames import as_dataset
 from competitive_cli.support.arrays import dense
+from competitive_cli.training.splits import Splits
 
 TABLES = ("iris", "diabetes", "ionosphere", "glass", "segment", "vehicle", "sonar")
 OTHER_TABLES = ("vote", "soybean", "credit-g", "labor", "breast-cancer")
@@ -59,8 +58,8 @@ def svm_accuracy(rows: Dataset, fitted: LVQClassifier, seed: int) -> float:
     values = dense(fitted.model_.encoding.encode(rows))
     values = filled(values, np.nanmean(values, axis=0))
     classes = rows.coded(len(rows.attributes) - 1)[0]
-    options = ClassifyOptions.of({"cv": 5, "repeats": 1, "seed": seed})
-    folds = PredefinedSplit(np.argmax(list(tested_rows(classes, options)), axis=0))
+    splits = Splits(folds=5, repeats=1, seed=seed)
+    folds = PredefinedSplit(np.argmax([splits.tested_rows(classes, at) for at in range(5)], axis=0))
     return 100 * float(np.mean(cross_val_predict(SVC(), values, classes, cv=folds) == classes))
 
 

@@ -25,7 +25,7 @@ from competitive_cli.core.clusterer.batch import Trainer
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.training.prepare import prepare, with_usual_encoding
+from competitive_cli.training.encoding import encode_table, resolve_encoding
 
 COLUMNS = 32
 PIECE_ROWS = 250_000
@@ -107,7 +107,7 @@ def epoch_costs(path: Path, running: RunOptions, epochs: int) -> list[float]:
     options = SomOptions()
     with open_table([str(path)], options, running) as table:
         roles = assign_roles(table, options)
-        _, space, blocks = prepare(table, roles, with_usual_encoding(table, roles, options))
+        _, space, blocks = encode_table(table, roles, resolve_encoding(table, roles, options))
         trainer = Trainer(blocks.take(np.arange(SIDE * SIDE))[0].values.astype(float), space)
         readings = []
         for _ in range(epochs + 1):

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.cluster_statistics import Census, Counts
+from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.data.dataset import number_text
-from competitive_cli.data.statistics import Summary
-from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array
 
 _MOST_TRAITS = 3
@@ -25,13 +23,11 @@ class _Traits(NamedTuple):
     spell: Callable[[int, int], str]
 
 
-def describe_clusters(
-    table: Table, census: Census, counts: Counts, summary: Summary, whole: Summary
-) -> list[list[str]]:
+def describe_clusters(statistics: ClusterStatistics) -> list[list[str]]:
     """Each cluster's strongest traits. Numbers and labels compete in deviations from the whole."""
     with np.errstate(all="ignore"):
-        numbers = _number_traits(census, counts, summary, whole)
-        labels = _label_traits(table, census, counts, summary, whole)
+        numbers = _number_traits(statistics)
+        labels = _label_traits(statistics)
     strengths, first_label = np.hstack([numbers.strengths, labels.strengths]), numbers[0].shape[1]
 
     def trait(cluster: int, place: int) -> str:
@@ -47,10 +43,10 @@ def describe_clusters(
     ]
 
 
-def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summary) -> _Traits:
-    encoding = census.encoding
+def _number_traits(statistics: ClusterStatistics) -> _Traits:
+    encoding, summary, whole = statistics.model.encoding, statistics.by_cluster, statistics.overall
     numeric = [at for at, feature in enumerate(encoding.features) if feature.kind == "numeric"]
-    columns = np.array(census.columns)[numeric]
+    columns = np.array(statistics.columns)[numeric]
     means, usual, scale = summary.mean[:, columns], whole.mean[columns], whole.deviation[columns]
     low, high = whole.low[columns], whole.high[columns]
     # Only a column of two values has the greatest variance that its range and mean allow.
@@ -61,7 +57,7 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
     # A long tail or a slip would hide every other difference, so tamed values are compared.
     transformed = np.searchsorted(encoding.starts[numeric], encoding.transformed_columns)
     if len(transformed):
-        own, pooled = counts.transformed.by_group(), counts.transformed.pooled()
+        own, pooled = statistics.tally.transformed.by_group(), statistics.tally.transformed.pooled()
         means[:, transformed], usual[transformed], scale[transformed] = (
             own.mean,
             pooled.mean,
@@ -92,17 +88,15 @@ def _number_traits(census: Census, counts: Counts, summary: Summary, whole: Summ
     return _Traits(strengths, spell)
 
 
-def _label_traits(
-    table: Table, census: Census, counts: Counts, summary: Summary, whole: Summary
-) -> _Traits:
-    slots = census.slots
+def _label_traits(statistics: ClusterStatistics) -> _Traits:
+    slots, counts = statistics.slots, statistics.tally.labels
     columns = np.repeat(slots.columns, np.diff(slots.starts))
-    shares = counts.labels / summary.weight[:, columns]
-    usual = counts.labels.sum(axis=0) / whole.weight[columns]
+    shares = counts / statistics.by_cluster.weight[:, columns]
+    usual = counts.sum(axis=0) / statistics.overall.weight[columns]
     shifts = (shares - usual) / np.sqrt(usual * (1 - usual))
 
     def spell(cluster: int, slot: int) -> str:
-        name, _, labels = table.attributes[columns[slot]]
+        name, _, labels = statistics.table.attributes[columns[slot]]
         label = labels[slot - slots.starts[np.searchsorted(slots.starts, slot, "right") - 1]]
         return _share_trait(name, label, shares[cluster, slot])
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.cluster_statistics import Census
 from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.clusterer.initialisation import principal_plane
+from competitive_cli.core.distances import COSINE, Distance
 from competitive_cli.core.matrices import filled, unit_rows
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.core.tally import column_means
-from competitive_cli.data.dataset import label_numbers
+from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model, encoded
+from competitive_cli.model.base import Model
 from competitive_cli.support.arrays import Array, Matrix, is_sparse, stack
 from competitive_cli.support.errors import InputError
 
@@ -43,39 +43,37 @@ def sample_of(
     model: Model, table: Table, most: int, rng: RandomStream, tsne: bool = False
 ) -> Sample:
     """Up to `most` rows from all over the table, without those that have no known value."""
-    census = Census(model, table)
+    class_column = ClassColumn.as_found(table, model.roles)
     if not model.encoding.sparse:
         most = min(most, max(100, _MOST_SAMPLE_CELLS // model.encoding.width))
     numbers = rng.spread(len(table), most)
     rows = table.take(numbers)
-    matrix = encoded(model.encoding, rows)
+    matrix = model.encoding.rows(rows)
     values = matrix.values.astype(float)
     far, columns = (abs(values) > (_FURTHEST_FOR_TSNE if tsne else _FURTHEST)).nonzero()
     if len(far):
         place = f"row {numbers[far[0]] + 1}, column {model.encoding.column_names()[columns[0]]!r}"
         message = f"{place}: the number is too far out to draw; correct it, or drop the row"
         raise InputError(message, table.name)
-    winners = matrix.blanked(census.search.winners(values))
-    classes = np.full(len(rows), -1)
-    if census.class_labels:
-        classes = label_numbers(rows, census.class_column, census.class_labels)
+    winners = matrix.blanked(model.search.winners(values))
+    classes = class_column.codes(rows)
     known = np.flatnonzero(winners >= 0)
     if not len(known):
         raise InputError("no row has a known value", table.name)
-    return Sample(values[known], classes[known], census.class_labels, winners[known])
+    return Sample(values[known], classes[known], class_column.labels, winners[known])
 
 
-def completed(matrices: Sequence[Matrix], distance: str) -> list[Matrix]:
+def completed(matrices: Sequence[Matrix], distance: Distance) -> list[Matrix]:
     """With the first matrix's means for missing values; for cosine, with rows of length 1."""
     means = column_means(Rows(matrices[0]), Space.plain(matrices[0].shape[1]))
     whole = [filled(matrix, means) for matrix in matrices]
-    return list(map(unit_rows, whole)) if distance == "cosine" else whole
+    return list(map(unit_rows, whole)) if distance.is_angular else whole
 
 
 def among_rows(directions: Array, rows: Matrix) -> Array:
     """Under cosine a prototype has no length. This gives them that of their rows' mean, for at
     length 1 they would lie outside the cloud."""
-    distances = Search(directions, Space.plain(rows.shape[1], "cosine")).nearest(rows)[1]
+    distances = Search(directions, Space.plain(rows.shape[1], COSINE)).nearest(rows)[1]
     return directions * (1 - distances.mean())
 
 
@@ -90,7 +88,7 @@ def by_components(matrices: Sequence[Matrix]) -> Embedding:
     return Embedding(places, np.minimum(1, deviations**2 / (variance or 1)))
 
 
-def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
+def by_tsne(matrices: Sequence[Matrix], distance: Distance, seed: int) -> Embedding:
     """All the points in one run of t-SNE, started from their principal plane."""
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
@@ -106,7 +104,7 @@ def by_tsne(matrices: Sequence[Matrix], distance: str, seed: int) -> Embedding:
         )
     tsne = TSNE(
         perplexity=min(_PERPLEXITY, (len(start) - 1) / 3),
-        metric=distance,
+        metric=distance.name,
         init=1e-4 * start / start[:, 0].std(),
         max_iter=600,
         random_state=seed,

@@ -1,99 +1,37 @@
-"""How well a classifier does on rows that it did not learn from."""
+"""A classifier's accuracy and other scores, from the confusion matrices of its tests."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from competitive_cli.core.classifier.prediction import likeliest
 from competitive_cli.data.dataset import plain_number
-from competitive_cli.data.roles import Roles
-from competitive_cli.model.trained import Model
-from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.limits import require_memory
-from competitive_cli.support.progress import Progress, no_progress
-from competitive_cli.training.classifying import Examples, train_classifier
-
-OURS = "lvq"
-MAJORITY = "majority"
+from competitive_cli.training.validation import MAJORITY, OURS, Confusions
 
 
-class Outcome(NamedTuple):
-    rows: int
-    # By classifier, the weight of the tested rows as [true class][predicted class].
-    confusions: dict[str, Array]
-
-
-class Fold(NamedTuple):
-    """The work on one split, from scaling to scoring. It can be pickled, and uses one thread."""
-
-    examples: Examples
-    roles: Roles
-    options: ClassifyOptions  # with no automatic choice made
-
-    def __call__(self, tested: Array, progress: Progress = no_progress) -> Outcome:
-        training = self.examples.take(np.flatnonzero(~tested))
-        model = train_classifier(training, self.roles, self.options, 1, progress)
-        # Folds share one baseline: each one's own majority would flip to the class it tests least.
-        known = self.examples if self.options.cv else training
-        majority = int(np.bincount(known.classes, known.masses).argmax())
-        test = self.examples.take(np.flatnonzero(tested))
-        return try_on(model, training, test, len(self.roles.class_labels), majority)
-
-
-def require_room_to_count(tests: int, classes: int, remedy: str) -> None:
-    """Refuse tests whose confusion matrices would not fit; before any training, which is slow."""
-    matrices = "a confusion matrix" if tests == 1 else f"{tests:,} confusion matrices"
-    job = f"counting {matrices} of {classes:,} classes"
-    require_memory(8 * 6 * tests * classes**2, job, remedy)
-
-
-def try_on(
-    model: Model, training: Examples, test: Examples, classes: int, majority: int
-) -> Outcome:
-    values = model.encoding.encode(test.rows)
-    answers: dict[str, Array | int] = {
-        OURS: likeliest(model.codebook, values)[0],
-        MAJORITY: majority,
-    }
-    assert isinstance(model.options, ClassifyOptions)
-    if model.options.compare:
-        from competitive_cli.analysis.comparison import rival_answers
-
-        answers |= rival_answers(model, training, values)
-    confusions = {
-        name: confusion(test.classes, found, test.rows.weights, classes)
-        for name, found in answers.items()
-    }
-    return Outcome(len(test.rows), confusions)
-
-
-def confusion(true: Array, predicted: Array | int, weights: Array | None, classes: int) -> Array:
-    cells = np.bincount(true * classes + predicted, weights, classes * classes)
-    return cells.reshape(classes, classes).astype(float)
-
-
-def evaluation_figures(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, Any]:
+def evaluation_figures(
+    method: str, tests: Sequence[Confusions], labels: Sequence[str]
+) -> dict[str, Any]:
     """The report's `evaluation`. Counts are added over folds and repeats."""
-    splits = [outcome.confusions for outcome in outcomes]
+    splits = [test.matrices for test in tests]
     matrix = np.sum([split[OURS] for split in splits], axis=0)
-    figures = _scores([split[OURS] for split in splits], labels)
+    figures = {"method": method} | _scores([split[OURS] for split in splits], labels)
     per_class = figures.pop("per_class")
     figures |= {
         "baseline": _accuracy(sum(split[MAJORITY] for split in splits)),
-        "rows": sum(outcome.rows for outcome in outcomes),
+        "rows": sum(test.rows for test in tests),
         "fold_accuracies": [_accuracy(split[OURS]) for split in splits],
         "labels": list(labels),
-        "confusion": [_plain(line) for line in matrix.tolist()],
+        "confusion": [list(map(plain_number, line)) for line in matrix.tolist()],
         "per_class": per_class,
     }
-    if rivals := [name for name in splits[0] if name not in (OURS, MAJORITY)]:
+    if baselines := [name for name in splits[0] if name not in (OURS, MAJORITY)]:
         figures["comparison"] = {
-            name: _scores([split[name] for split in splits], labels) for name in rivals
+            name: _scores([split[name] for split in splits], labels) for name in baselines
         }
     return figures
 
@@ -133,7 +71,3 @@ def _class_scores(right: float, true: float, predicted: float) -> dict[str, Any]
 
 def _accuracy(matrix: Any) -> float:
     return float(matrix.trace() / matrix.sum())
-
-
-def _plain(counts: Iterable[float]) -> list[float | int | None]:
-    return [plain_number(count) for count in counts]

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.analysis.report import Report, report_head, with_lists
+from competitive_cli.analysis.report import Report, describe_columns, report_head, with_lists
 from competitive_cli.data.dataset import date_text, plain_number
 from competitive_cli.data.labels import alike
-from competitive_cli.data.roles import assign_roles, describe_columns
+from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.support.limits import require_memory
@@ -18,8 +18,7 @@ _COMMONEST = 5
 _BYTES_PER_SHOWN_CELL = 200
 
 
-def inspection(table: Table, options: InspectOptions) -> Report:
-    roles = assign_roles(table, options)
+def inspection(table: Table, roles: Roles, options: InspectOptions) -> Report:
     data = describe_columns(table, roles)
     for file, source in zip(data["files"], table.sources, strict=True):
         file.update(rows=source.rows, **source.found)

@@ -12,11 +12,10 @@ from functools import partial
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.analysis.cluster_statistics import Census, Counts
+from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.core.search import grouped
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.statistics import LabelSlots, Summary
-from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array, dense
 
 # Beyond this many rows times clusters times attributes, evenly spaced rows stand for the rest.
@@ -24,22 +23,18 @@ _MOST_WORK = 2 * 10**9
 _CELLS_AT_ONCE = 2**20
 
 
-def log_likelihood(
-    table: Table,
-    census: Census,
-    counts: Counts,
-    sizes: Array,
-    masses: Array,
-    summary: Summary,
-    whole: Summary,
-) -> tuple[float, int]:
+def log_likelihood(statistics: ClusterStatistics) -> tuple[float, int]:
     """The figure, and the number of rows it was measured on."""
+    table, slots, whole = statistics.table, statistics.slots, statistics.overall
+    sizes, masses = statistics.sizes, statistics.masses
     filled = masses > 0
-    own = Summary(*(field[filled] for field in summary))
+    own = Summary(*(field[filled] for field in statistics.by_cluster))
     # A constant column has no density.
     numeric = [
         column
-        for column, feature in zip(census.columns, census.encoding.features, strict=True)
+        for column, feature in zip(
+            statistics.columns, statistics.model.encoding.features, strict=True
+        )
         if table.attributes[column].kind == "numeric"
         and whole.deviation[column] > 1e-307
         and feature.downweighted != "constant"
@@ -49,8 +44,8 @@ def log_likelihood(
     floors = whole.deviation[numeric] / np.where(known, sizes[filled, None], 1)
     deviations = np.maximum(np.maximum(own.deviation[:, numeric], floors), 1e-307)
     means = np.where(known, own.mean[:, numeric], whole.mean[numeric])
-    label_counts = counts.labels[filled] + 1
-    for shares in census.slots.split(label_counts).values():
+    label_counts = statistics.tally.labels[filled] + 1
+    for shares in slots.split(label_counts).values():
         shares /= shares.sum(axis=1, keepdims=True)
     priors = (masses[filled] + 1) / (masses[filled] + 1).sum()
     tables = (
@@ -60,8 +55,8 @@ def log_likelihood(
         grouped(np.log(label_counts)),
         grouped(np.log(priors)[:, None], -np.inf).ravel(),
     )
-    step = -(-len(table) * len(priors) * (len(census.columns) + 8) // _MOST_WORK)
-    work = partial(_sum_block, np.array(numeric, np.intp), census.slots, tables, step)
+    step = -(-len(table) * len(priors) * (len(statistics.columns) + 8) // _MOST_WORK)
+    work = partial(_sum_block, np.array(numeric, np.intp), slots, tables, step)
     total, weight, rows = table.blocks.total(work).tolist()
     return total / weight if weight else math.nan, int(rows)
 

@@ -10,7 +10,7 @@ import numpy as np
 from competitive_cli.analysis.words import word_columns
 from competitive_cli.data.transforms import transformed
 from competitive_cli.kernels.constants import COFACTOR
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, suggestion
 
@@ -29,7 +29,7 @@ class Plane(NamedTuple):
 
     def values(self, model: Model) -> Array:
         """[unit][column], in the data's units."""
-        return model.encoding.decode(model.codebook.weights[:, self.columns], self.columns)
+        return model.encoding.decode(model.weights[:, self.columns], self.columns)
 
     def transform(self, model: Model) -> Array | None:
         """The column's line of tamings, if it is on a log scale."""
@@ -70,7 +70,7 @@ def planes_named(model: Model, names: Sequence[str]) -> list[Plane]:
 
 def by_variation(model: Model, planes: Sequence[Plane]) -> list[int]:
     """The planes' places, those first in which the units differ most."""
-    variances = model.codebook.weights.var(axis=0)
+    variances = model.weights.var(axis=0)
     spreads = np.array([variances[plane.columns].sum() for plane in planes])
     return np.argsort(
         -(spreads / (spreads.max(initial=0) or 1)).astype(np.float32), kind="stable"

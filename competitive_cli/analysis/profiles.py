@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.analysis.cluster_statistics import Census, Counts
+from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.statistics import Summary
-from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array
 
 Profile = dict[str, dict[str, Any]]
@@ -33,17 +32,10 @@ def centre_profiles(encoding: Encoding, centres: Array) -> list[Profile]:
     return profiles
 
 
-def add_statistics(
-    profiles: list[Profile],
-    table: Table,
-    census: Census,
-    counts: Counts,
-    summary: Summary,
-    sizes: Array,
-) -> None:
-    label_counts = census.slots.split(counts.labels)
-    numbers = _plain_statistics(summary, sizes)
-    for feature, column in zip(census.encoding.features, census.columns, strict=True):
+def add_statistics(profiles: list[Profile], statistics: ClusterStatistics) -> None:
+    label_counts = statistics.slots.split(statistics.tally.labels)
+    numbers = _plain_statistics(statistics.by_cluster, statistics.sizes)
+    for feature, column in zip(statistics.model.encoding.features, statistics.columns, strict=True):
         if feature.kind == "numeric":
             lines, transform = numbers[column].tolist(), feature.transform
             for profile, (low, high, mean, std) in zip(profiles, lines, strict=True):
@@ -60,7 +52,7 @@ def add_statistics(
                     cell["value"] = mean
                 cell["min"], cell["max"], cell["mean"], cell["std"] = low, high, mean, std
         elif feature.kind == "nominal" and column in label_counts:
-            labels = table.attributes[column].labels
+            labels = statistics.table.attributes[column].labels
             for profile, line in zip(profiles, label_counts[column].tolist(), strict=True):
                 profile[feature.name]["counts"] = dict(
                     zip(labels, map(plain_number, line), strict=True)

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.analysis.scaling import describe_scaling
-from competitive_cli.data.roles import Roles, describe_columns
+from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 from competitive_cli.options.declare import Options
 
 # Plain values only: every output format renders the same report.
@@ -29,6 +29,30 @@ def model_report_head(model: Model, table: Table) -> Report:
     for column in data["attributes"] if scaling else ():
         column |= scaling.get(column["name"], {})
     return report_head(model.options.command) | options_part(model.options) | {"data": data}
+
+
+def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
+    """The `data` object of a report."""
+    respelt: dict[str, dict[str, str]] = {}
+    for source in table.sources:
+        for name, own in (source.respelt or {}).items():
+            respelt.setdefault(name, {}).update(own)
+    attributes = []
+    for attribute, missing in zip(table.attributes, table.ranges.missing.tolist(), strict=True):
+        name = attribute.name
+        role = roles.by_name.get(name, "unused")
+        column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
+        if name in roles.reasons:
+            column["reason"] = roles.reasons[name]
+        # What a column that is left out holds, such as people's names, stays out of reports.
+        if name in respelt and role in ("feature", "class"):
+            column["respelt"] = dict(sorted(respelt[name].items()))
+        attributes.append(column)
+    return {"files": describe_files(table), "rows": len(table), "attributes": attributes}
+
+
+def describe_files(table: Table) -> list[dict[str, Any]]:
+    return [{"path": source.path, "sha256": source.sha256} for source in table.sources]
 
 
 def options_part(options: Options) -> dict[str, Any]:

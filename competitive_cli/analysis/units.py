@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.cluster_statistics import Census
-from competitive_cli.core.classifier.prediction import prototype_distances
-from competitive_cli.core.clusterer.codebook import Codebook
-from competitive_cli.core.matrices import missing_cells
 from competitive_cli.core.tally import add_fields
+from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model, encoded
-from competitive_cli.support.arrays import Array, Matrix
+from competitive_cli.model.base import Model
+from competitive_cli.support.arrays import Array
 
 
 class Nearest(NamedTuple):
@@ -49,35 +46,20 @@ class UnitCounts(NamedTuple):
         return add_fields(self, other)
 
 
-def unit_noun(model: Model) -> str:
-    if model.codebook.lattice:
-        return "Unit"
-    return "Cluster" if model.codebook.classes is None else "Prototype"
-
-
 def count_units(model: Model, table: Table, examples: int = 0) -> tuple[UnitCounts, Sequence[str]]:
     """The counts, with each unit's `examples` nearest rows, and the labels of their classes."""
-    census = Census(model, table)
-    return table.blocks.total(partial(_count_block, census, examples)), census.class_labels
+    column = ClassColumn.as_found(table, model.roles)
+    return table.blocks.total(partial(_count_block, model, column, examples)), column.labels
 
 
-def _count_block(census: Census, examples: int, block: Dataset, first_row: int) -> UnitCounts:
-    rows = encoded(census.encoding, block)
-    if census.codebook.metric is None:
-        (winners,), (distances,) = census.search.nearest(rows.values)
-    else:
-        winners, distances = _nearest_by_metric(census.codebook, rows.values)
+def _count_block(
+    model: Model, class_column: ClassColumn, examples: int, block: Dataset, first_row: int
+) -> UnitCounts:
+    rows, units = model.encoding.rows(block), len(model.weights)
+    winners, distances = model.nearest(rows.values)
     winners = rows.blanked(winners)
     return UnitCounts(
-        np.bincount(winners + 1, minlength=len(census.codebook.weights) + 1)[1:],
-        census.class_counts(block, winners),
+        np.bincount(winners + 1, minlength=units + 1)[1:],
+        class_column.counts(block, winners, units),
         Nearest.among(winners, distances, first_row + np.arange(len(block)), examples),
     )
-
-
-def _nearest_by_metric(codebook: Codebook, values: Matrix) -> tuple[Array, Array]:
-    winners, distances = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
-    for rows, found in prototype_distances(codebook, values):
-        winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
-    winners[missing_cells(values) == values.shape[1]] = -1
-    return winners, np.sqrt(distances) if codebook.distance == "euclidean" else distances

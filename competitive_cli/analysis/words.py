@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from competitive_cli.model.trained import Model
+from competitive_cli.core.classifier.metric import column_relevances
+from competitive_cli.core.matrices import unit_rows
+from competitive_cli.model.base import Model
 from competitive_cli.support.arrays import Array
 
 MOST_TELLING_WORDS = 20
@@ -34,13 +36,10 @@ def telling_words(
     """
     if not (words := word_columns(model)):
         return None
-    from competitive_cli.core.classifier.metric import column_relevances
-    from competitive_cli.core.matrices import unit_rows
-
-    relevances = column_relevances(model.codebook.metric)
+    relevances = column_relevances(model.metric)
     if relevances is not None:
         centres = centres * np.sqrt(relevances / relevances.mean())
-    if model.codebook.distance == "cosine":
+    if model.distance.is_angular:
         centres = unit_rows(centres)
     names = list(words.values())
     centres = centres[:, list(words)]

@@ -2,164 +2,187 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.cluster_statistics import Census
-from competitive_cli.analysis.clustering import class_report, cluster_report, quality_figures
-from competitive_cli.analysis.ranking import CRITERIA, Run, ranked, score_of
-from competitive_cli.analysis.report import Report, options_part, report_head, with_lists
-from competitive_cli.data.dataset import Dataset, with_used_labels
-from competitive_cli.data.roles import Roles, assign_roles, describe_columns
-from competitive_cli.data.scaling import feature_columns
+from competitive_cli.analysis.cluster_statistics import ClusterStatistics
+from competitive_cli.analysis.clustering import class_report, quality_figures
+from competitive_cli.analysis.ranking import CRITERIA, Run, chosen_criterion, ranked, score_of
+from competitive_cli.analysis.report import (
+    Report,
+    describe_columns,
+    options_part,
+    report_head,
+    with_lists,
+)
+from competitive_cli.api.reading import read_table
+from competitive_cli.api.training import Result, train, train_and_report
+from competitive_cli.data.roles import Roles, assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
 from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import (
     Plan,
     Skipped,
     command_line,
     place_of,
+    plan_runs,
     require_every_value,
 )
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.progress import Progress, no_progress
-from competitive_cli.training.clustering import train_clusters
+from competitive_cli.support.progress import Bar, Progress, part_of
+from competitive_cli.training.clustering import train_clusterer
+from competitive_cli.training.encoding import text_columns, with_words_counted
 
 _CLASS_FIGURES = ("incorrect", "purity", "adjusted_rand")
 
+# One run of a sweep, with the arguments of `run_trial`. It can be pickled.
+Trial = Callable[[Table, Roles, TrainingOptions, str, Progress], Run]
 
-class Trial:
-    """A sweep's unit of work. It can be pickled, and returns plain figures rather than a model."""
 
-    def __init__(self, roles: Roles, rank_by: str) -> None:
-        self.roles = roles
-        self.rank_by = rank_by
-
-    def __call__(
-        self, table: Table, options: TrainingOptions, progress: Progress = no_progress
-    ) -> Run | InputError:
-        """The run's figures, or why these options cannot be trained."""
-        try:
-            if isinstance(options, ClusterOptions):
-                return self._clustering(table, options, progress)
-            return self._classifying(table, options, progress)
-        except InputError as error:
-            return error
-
-    def model(self, table: Table, options: TrainingOptions, progress: Progress) -> Model:
-        if isinstance(options, ClusterOptions):
-            return train_clusters(table, self.roles, options, progress)
-        from competitive_cli.analysis.classifying import classifier_for
-
-        return classifier_for(table, self.roles, options, progress)
-
-    def _classifying(self, table: Table, options: TrainingOptions, progress: Progress) -> Run:
-        from competitive_cli.analysis.classifying import classify
-
-        report = classify(table, self.roles, options, progress)[1]
+def run_trial(
+    table: Table, roles: Roles, options: TrainingOptions, rank_by: str, progress: Progress
+) -> Run:
+    """Plain figures rather than a model, so that many runs take little room."""
+    if not isinstance(options, ClusterOptions):
+        report = train_and_report(table, roles, options, progress)[1]
         if report["evaluation"] is None:
             raise InputError("--cv 0 leaves nothing to rank the runs by")
         run = {key: report[key] for key in ("given", "options", "evaluation")}
         return run | {"test": report["data"].get("test")}
-
-    def _clustering(self, table: Table, options: ClusterOptions, progress: Progress) -> Run:
-        model = self.model(table, options, progress)
-        census = Census(model, table)
-        counts = census.take(table, progress)
-        quality = quality_figures(model, counts)
-        if self.rank_by == "log_likelihood":
-            quality = cluster_report(model, table, progress)["quality"]
-        classes = class_report(model, census, counts)
-        in_use = model.codebook.clusters_of(np.flatnonzero(counts.errors.weight))
-        return options_part(model.options) | {
-            "clusters_in_use": len(set(in_use.tolist())),
-            "quality": quality,
-            "classes": classes and {key: classes[key] for key in _CLASS_FIGURES},
-        }
+    model = train_clusterer(table, roles, options, part_of(progress, 0, 0.9))
+    statistics = ClusterStatistics(model, table, part_of(progress, 0.9, 1))
+    classes = class_report(statistics)
+    return options_part(model.options) | {
+        "clusters_in_use": int(np.count_nonzero(statistics.masses)),
+        "quality": quality_figures(statistics, with_likelihood=rank_by == "log_likelihood"),
+        "classes": classes and {key: classes[key] for key in _CLASS_FIGURES},
+    }
 
 
-def trial_for(table: Table, plan: Plan, rank_by: str) -> Trial:
-    options = plan.runs[0]
-    roles = assign_roles(table, options, supervised=not isinstance(options, ClusterOptions))
-    if CRITERIA[options.command][rank_by].section == "classes" and not roles.class_labels:
-        message = f"--rank-by {rank_by} needs a class with labels; name one with --class"
-        raise InputError(message, table.name)
-    return Trial(roles, rank_by)
+class Sweep(NamedTuple):
+    grid: Plan
+    rank_by: str
+    trial: Trial = run_trial
 
 
-def sweep(
-    table: Table, plan: Plan, trial: Trial, progress: Progress = no_progress
+def plan_sweep(
+    kind: type[TrainingOptions],
+    typed: Mapping[str, Any],
+    rank_by: str | None,
+    options_of: Callable[[Mapping[str, Any]], TrainingOptions] | None = None,
+) -> Sweep:
+    """Check all that can be checked without the data."""
+    grid = plan_runs(kind, typed, options_of)
+    criterion = chosen_criterion(kind.command, rank_by, grid.axes)
+    given = {**grid.given, "rank_by": criterion} if rank_by else grid.given
+    return Sweep(grid._replace(given=given), criterion)
+
+
+@contextmanager
+def sweep_files(
+    paths: Sequence[str], sweep: Sweep, running: RunOptions, bar: Bar, with_model: bool = False
+) -> Iterator[Result]:
+    first = sweep.grid.runs[0]
+    with read_table(paths, first, running, bar) as table:
+        roles = assign_roles(table, first, first.supervised)
+        if CRITERIA[first.command][sweep.rank_by].section == "classes" and not roles.class_labels:
+            message = f"--rank-by {sweep.rank_by} needs a class with labels; name one with --class"
+            raise InputError(message, table.name)
+        with bar("Sweeping") as progress:
+            report, best = _ranked_report(
+                table, roles, sweep, _outcomes(table, roles, sweep, progress)
+            )
+        model = None
+        if with_model:
+            # Training is repeatable, so no run has had to keep its model.
+            with bar("Training the best") as progress:
+                model = train(table, roles, best, progress)
+        yield Result(report, table, model)
+
+
+def _outcomes(
+    table: Table, roles: Roles, sweep: Sweep, progress: Progress
+) -> Iterator[Run | InputError]:
+    """In order: a run on each core, unless that would leave cores idle."""
+    runs = sweep.grid.runs
+    prepare = partial(_with_words_counted, text_columns(table, roles), runs[0])
+    jobs = [partial(_outcome, sweep.trial, roles, options, sweep.rank_by) for options in runs]
+    if table.suits_jobs(len(jobs)):
+        yield from table.share(prepare)(jobs, progress)
+        return
+    table = prepare(table)
+    for at, job in enumerate(jobs):
+        yield job(
+            table, table.blocks.threads, part_of(progress, at / len(jobs), (at + 1) / len(jobs))
+        )
+
+
+def _with_words_counted(texts: list[int], options: TrainingOptions, table: Table) -> Table:
+    if not texts:
+        return table
+    counted = table.blocks.derive(partial(with_words_counted, texts, options), keep=True)
+    return replace(table, blocks=counted)
+
+
+def _outcome(
+    trial: Trial,
+    roles: Roles,
+    options: TrainingOptions,
+    rank_by: str,
+    table: Table,
+    threads: int,
+    progress: Progress,
+) -> Run | InputError:
+    """The run's figures, or why these options cannot be trained."""
+    try:
+        return trial(table.with_threads(threads), roles, options, rank_by, progress)
+    except InputError as error:
+        return error
+
+
+def _ranked_report(
+    table: Table, roles: Roles, sweep: Sweep, outcomes: Iterator[Run | InputError]
 ) -> tuple[Report, TrainingOptions]:
     """The report, and the options of the best run."""
-    kind = type(plan.runs[0])
-    criterion = CRITERIA[kind.command][trial.rank_by]
-    runs, trained, skipped = [], [], list(plan.skipped)
-    data = describe_columns(table, trial.roles)
-    outcomes = zip(run_trials(trial, table, plan.runs), plan.runs, strict=True)
-    for done, (outcome, options) in enumerate(outcomes, 1):
+    grid, rank_by, _ = sweep
+    kind = type(grid.runs[0])
+    criterion = CRITERIA[kind.command][rank_by]
+    runs, trained, skipped = [], [], list(grid.skipped)
+    data = describe_columns(table, roles)
+    for outcome, options in zip(outcomes, grid.runs, strict=True):
         if isinstance(outcome, InputError):
             skipped.append(Skipped(options.given, outcome))
-        else:
-            # The test file is the same for every run, and is named once.
-            if test := outcome.pop("test", None):
-                data["test"] = test
-            runs.append({"score": score_of(outcome, trial.rank_by, criterion)} | outcome)
-            trained.append(options)
-        progress(done / len(plan.runs))
-    require_every_value(plan, trained, skipped)
-    settings, runs = ranked(runs, plan.axes, criterion)
+            continue
+        # The test file is the same for every run, and is named once.
+        if test := outcome.pop("test", None):
+            data["test"] = test
+        runs.append({"score": score_of(outcome, rank_by, criterion)} | outcome)
+        trained.append(options)
+    require_every_value(grid, trained, skipped)
+
+    settings, runs = ranked(runs, grid.axes, criterion)
     if runs[0]["score"] is None:
-        raise InputError(f"no run has a figure for {trial.rank_by}; choose another with --rank-by")
+        raise InputError(f"no run has a figure for {rank_by}; choose another with --rank-by")
     best = kind.unchecked(runs[0]["given"])
     report = report_head("sweep") | {
         "algorithm": kind.command,
-        "given": with_lists(plan.given),
-        "axes": list(plan.axes),
-        "rank_by": trial.rank_by,
+        "given": with_lists(grid.given),
+        "axes": list(grid.axes),
+        "rank_by": rank_by,
         "data": data,
         "settings": settings,
         "runs": runs,
         "skipped": [
-            {"given": place_of(given, plan.axes), "reason": error.message}
+            {"given": place_of(given, grid.axes), "reason": error.message}
             for given, error in skipped
         ],
         "best_command": command_line(best, [source.path for source in table.sources]),
     }
     return report, best
-
-
-def _with_words_found(table: Table, roles: Roles, options: TrainingOptions) -> Table:
-    """Finding the words of texts takes longer than training, so the runs share that work."""
-    texts = [at for at in feature_columns(table, roles) if table.attributes[at].kind == "text"]
-    if not texts:
-        return table
-    counted = table.blocks.derive(partial(_count_words, texts, options), keep=True)
-    return replace(table, blocks=counted)
-
-
-def _count_words(columns: list[int], options: TrainingOptions, block: Dataset) -> Dataset:
-    from competitive_cli.data.text import with_counted_texts
-
-    names = [block.attributes[at].name for at in columns]
-    return with_counted_texts(with_used_labels(block, columns), names, options)
-
-
-def run_trials(
-    trial: Trial, table: Table, runs: Sequence[TrainingOptions]
-) -> Iterator[Run | InputError]:
-    """Each run's outcome, in order: a run on each core, unless that would leave cores idle."""
-    with_words = partial(_with_words_found, roles=trial.roles, options=runs[0])
-    if not table.suits_jobs(len(runs)):
-        return map(partial(trial, with_words(table)), runs)
-    return table.share(with_words)([partial(_run, trial, own) for own in runs], no_progress)
-
-
-def _run(
-    trial: Trial, options: TrainingOptions, table: Table, threads: int, progress: Progress
-) -> Run | InputError:
-    return trial(table.with_threads(threads), options, progress)

@@ -1,34 +1,70 @@
-"""Whole jobs, the same for the commands and for Python: train a model, report on a table."""
+"""Training a model of any kind, and reporting on it. Start here to follow `som` or `lvq`."""
 
 from __future__ import annotations
 
-from competitive_cli.analysis.clustering import cluster_report
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from competitive_cli.analysis.clustering import cluster_report, require_report_room
 from competitive_cli.analysis.report import Report
-from competitive_cli.data.roles import assign_roles
+from competitive_cli.api.reading import read_table
+from competitive_cli.data.roles import Roles, assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
-from competitive_cli.support.progress import Progress, no_progress, part_of
-from competitive_cli.training.clustering import train_clusters
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.progress import Bar, Progress, no_progress, part_of
+from competitive_cli.training.clustering import train_clusterer
+
+
+class Result(NamedTuple):
+    """A report, with the table and the model that it is about."""
+
+    report: Report
+    table: Table
+    model: Model | None = None
+
+
+@contextmanager
+def train_on_files(
+    paths: Sequence[str], options: TrainingOptions, running: RunOptions, bar: Bar
+) -> Iterator[Result]:
+    """`som`, `lvq` or `classify`. The table stays open, for the page and each row's answer."""
+    with read_table(paths, options, running, bar) as table:
+        with bar("Training") as progress:
+            roles = assign_roles(table, options, options.supervised)
+            model, report = train_and_report(table, roles, options, progress)
+        yield Result(report, table, model)
 
 
 def train_and_report(
-    table: Table, options: TrainingOptions, progress: Progress = no_progress
+    table: Table, roles: Roles, options: TrainingOptions, progress: Progress = no_progress
 ) -> tuple[Model, Report]:
-    if not isinstance(options, ClusterOptions):
-        from competitive_cli.analysis.classifying import classify
+    if isinstance(options, ClusterOptions):
+        training, reporting = part_of(progress, 0, 0.9), part_of(progress, 0.9, 1)
+        require_room = partial(require_report_room, options)
+        model = train_clusterer(table, roles, options, training, require_room=require_room)
+        return model, cluster_report(model, table, reporting)
+    # Imported here, so that `som` and `lvq` start without the classifiers' modules.
+    from competitive_cli.api.classifying import train_and_evaluate
 
-        return classify(table, assign_roles(table, options, supervised=True), options, progress)
-    roles = assign_roles(table, options)
-    model = train_clusters(table, roles, options, part_of(progress, 0, 0.9), reported=True)
-    return model, cluster_report(model, table, part_of(progress, 0.9, 1))
+    return train_and_evaluate(table, roles, options, progress)
 
 
-def report_on(model: Model, table: Table, progress: Progress = no_progress) -> Report:
-    table.require_usable_weights()
-    if model.codebook.classes is not None:
-        from competitive_cli.analysis.classifying import classifier_report
+def train(
+    table: Table,
+    roles: Roles,
+    options: TrainingOptions,
+    progress: Progress = no_progress,
+    winners: Array | None = None,
+) -> Model:
+    """The same model, with no report. A clusterer fills `winners` with each row's unit."""
+    if isinstance(options, ClusterOptions):
+        return train_clusterer(table, roles, options, progress, winners)
+    from competitive_cli.api.classifying import train_only
 
-        return classifier_report(model, table, progress)
-    return cluster_report(model, table, progress)
+    return train_only(table, roles, options, progress)

@@ -1,12 +1,13 @@
+from functools import partial
 from typing import Any
 
 import click
 
-from competitive_cli.analysis.report import Report
+from competitive_cli.api.replay import replay_of
 from competitive_cli.checking.suite import cases_for, findings
 from competitive_cli.checking.summary import FORMATS, format_of, render_verdicts
-from competitive_cli.checking.verdicts import Replay
 from competitive_cli.cli import parameters
+from competitive_cli.cli.progress import progress_bar
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.errors import InputError
@@ -57,13 +58,9 @@ def command(**values: Any) -> int:
     inputs = [path for case in cases for path in case if path]
     check_outputs(outputs, inputs)
 
-    def replay_of(report: Report) -> Replay:
-        from competitive_cli.cli import replay
-
-        return replay.replay_of(report, running)
-
+    replay = partial(replay_of, running=running, bar=progress_bar)
     verdicts = []
-    for verdict, _, read in findings(cases, options, replay_of):
+    for verdict, _, read in findings(cases, options, replay):
         verdicts.append(verdict)
         inputs += read
         if verdict.status == "error":
@@ -72,6 +69,6 @@ def command(**values: Any) -> int:
     check_outputs(outputs, inputs)
     if values["junit"]:
         write_text(values["junit"], render_verdicts(verdicts, "junit"))
-    form = values["form"] or format_of(values["output"])
-    write_text(values["output"], render_verdicts(verdicts, form))
+    format = values["format"] or format_of(values["output"])
+    write_text(values["output"], render_verdicts(verdicts, format))
     return max(verdict.exit_code for verdict in verdicts)

@@ -1,9 +1,8 @@
 from typing import Any
 
-from competitive_cli.analysis.inspection import inspection
-from competitive_cli.backends import open_table
+from competitive_cli.api.reporting import inspect_files
 from competitive_cli.cli import parameters
-from competitive_cli.cli.progress import progress_bar, reading_bar
+from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import InspectOptions
 from competitive_cli.options.running import RunOptions
@@ -32,7 +31,5 @@ def command(**values: Any) -> None:
     if chosen_format(values) == "csv":
         options.refuse(["head"], "does not go with CSV, which lists the columns alone")
     check_outputs([values["output"]], values["data"])
-    with open_table(values["data"], options, running, bar=reading_bar) as table:
-        with progress_bar("Inspecting"):
-            report = inspection(table, options)
-        write_report(report, values)
+    with inspect_files(values["data"], options, running, progress_bar) as result:
+        write_report(result, values)

@@ -15,6 +15,7 @@ from competitive_cli.options.declare import Option, Options, declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.errors import InputError
+from competitive_cli.support.outputs import check_outputs
 
 Chosen = TypeVar("Chosen", bound=Options)
 
@@ -131,7 +132,7 @@ def with_columns_option() -> click.Option:
 def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
     return [
         click.Option(
-            ["--format", "form"],
+            ["--format"],
             type=click.Choice(formats, case_sensitive=False),
             metavar="|".join(formats),
             help=f"How to write the result.  [default: by --output's extension, else {formats[0]}]",
@@ -140,3 +141,16 @@ def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
             "-o", "--output", help="Write the result here, not to standard output.", default="-"
         ),
     ]
+
+
+def model_parameters(*others: click.Parameter) -> list[click.Parameter]:
+    """For a command that takes a saved model and data."""
+    model = click.Argument(["model"], type=click.Path(readable=False))
+    return [model, *others, *flags(FileOptions), *flags(RunOptions)]
+
+
+def check_model_paths(values: Mapping[str, Any], *more_data: str) -> None:
+    data = [*values["data"], *more_data]
+    if values["model"] == "-" and "-" in data:
+        raise InputError("the model and the data cannot both come from standard input")
+    check_outputs([values["output"]], [values["model"], *data])

@@ -8,26 +8,25 @@ from typing import Any
 import click
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
+from competitive_cli.api.reading import read_for
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.rows import tell
-from competitive_cli.cli.scoring import saved_model, table_for
+from competitive_cli.model.files import load_model
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
-from competitive_cli.options.reading import FileOptions
+from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.outputs import writing
+from competitive_cli.support.outputs import tell, writing
 
 
 @parameters.command(
     "Draw a picture of a saved model.",
-    click.Argument(["model"], type=click.Path(readable=False)),
-    click.Argument(["data"], nargs=-1, type=click.Path(readable=False), metavar="[DATA...]"),
-    *parameters.flags(PlotOptions),
-    parameters.file_option("--test", help="projection: test rows to draw with those of DATA."),
-    *parameters.output_parameters(PICTURE_FORMATS),
-    *parameters.flags(FileOptions),
-    *parameters.flags(RunOptions),
+    *parameters.model_parameters(
+        click.Argument(["data"], nargs=-1, type=click.Path(readable=False), metavar="[DATA...]"),
+        *parameters.flags(PlotOptions),
+        parameters.file_option("--test", help="projection: test rows to draw with those of DATA."),
+        *parameters.output_parameters(PICTURE_FORMATS),
+    ),
 )
 def command(**values: Any) -> None:
     """\b
@@ -53,26 +52,28 @@ def command(**values: Any) -> None:
       training     The error by epoch.
     """
     options = parameters.options_from(PlotOptions, values)
-    form = _picture_format(values["form"], values["output"])
+    format = _picture_format(values["format"], values["output"])
     tests = [] if values["test"] is None else [values["test"]]
+    running = parameters.options_from(RunOptions, values)
+    reading = parameters.options_from(ColumnOptions, values)
     if not values["data"]:
-        running = parameters.options_from(RunOptions, values)
         running.refuse(["memory", "scheduler"], "needs DATA to work on")
-        reading = parameters.options_from(FileOptions, values)
         reading.refuse(reading.given, "needs DATA to read")
-    model = saved_model({**values, "data": [*values["data"], *tests]}).model
-
+    parameters.check_model_paths(values, *tests)
+    model = load_model(values["model"]).model
     _load_matplotlib()
     from competitive_cli.render.plots import draw, settled
 
     options = settled(options, model, bool(tests))
     with ExitStack() as opened:
         table, test = (
-            opened.enter_context(table_for(model, paths, values)) if paths else None
+            opened.enter_context(read_for(model, paths, reading, running, progress_bar))
+            if paths
+            else None
             for paths in (values["data"], tests)
         )
         with progress_bar("Drawing"):
-            content = draw(model, options, table, test).as_bytes(form)
+            content = draw(model, options, table, test).as_bytes(format)
         for rows in filter(None, (table, test)):
             tell(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:
@@ -93,10 +94,10 @@ def _load_matplotlib() -> None:
         os.chdir(folder)
 
 
-def _picture_format(form: str | None, output: str | None) -> str:
-    if output in (None, "-") and form != "svg" and sys.stdout.isatty():
+def _picture_format(format: str | None, output: str | None) -> str:
+    if output in (None, "-") and format != "svg" and sys.stdout.isatty():
         raise InputError("a terminal cannot show the picture; name a file, as in -o map.png")
-    form = form or os.path.splitext(output or "")[1][1:].lower() or PICTURE_FORMATS[0]
-    if form not in PICTURE_FORMATS:
+    format = format or os.path.splitext(output or "")[1][1:].lower() or PICTURE_FORMATS[0]
+    if format not in PICTURE_FORMATS:
         raise InputError("must end in .png, .svg or .pdf, unless --format says which", output)
-    return form
+    return format

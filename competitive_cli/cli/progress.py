@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 from competitive_cli.support.progress import Progress, no_progress
 
@@ -50,7 +50,3 @@ def progress_bar(task: str, may_wait: bool = False) -> Iterator[Progress]:
     finally:
         ended.set()
         drawing.join()
-
-
-def reading_bar(task: str) -> AbstractContextManager[Progress]:
-    return progress_bar(task, may_wait=True)

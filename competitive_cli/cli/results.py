@@ -1,15 +1,14 @@
-"""Where a command's report goes, and in which format."""
+"""Where a command's report or rows go, and in which format."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
-from competitive_cli.analysis.report import Report
+from competitive_cli.api.training import Result
 from competitive_cli.cli.parameters import options_from
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
 from competitive_cli.options.running import PageOptions
 from competitive_cli.render.formats import format_of, render
 from competitive_cli.support.errors import InputError
@@ -18,31 +17,32 @@ from competitive_cli.support.outputs import write_text
 _PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 # None of these is written, so a file under such a name would not be what it says.
 UNWRITTEN_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv")
-PACKED = (".gz", ".bz2", ".xz", ".zip")
+_PACKED = (".gz", ".bz2", ".xz", ".zip")
 
 
 def chosen_format(values: Mapping[str, Any]) -> str:
     path = values["output"]
-    if not values["form"] and path.lower().endswith(_PICTURES):
+    if not values["format"] and path.lower().endswith(_PICTURES):
         remedy = "write .html for a page, or use --save and then complearn plot"
         raise InputError(f"a report is not a picture; {remedy}", path)
-    if not values["form"] and path.lower().endswith((*UNWRITTEN_TABLES, *PACKED, ".arff")):
+    if not values["format"] and path.lower().endswith((*UNWRITTEN_TABLES, *_PACKED, ".arff")):
         remedy = "use one of those, or --assignments FILE.csv for each row's answer"
         remedy = remedy if "assignments" in values else "use one of those"
         raise InputError(f"a report is written as .txt, .json, .csv, .md or .html; {remedy}", path)
-    form = values["form"] or format_of(path) or "text"
-    options_from(PageOptions, values).require_page(form)
-    return form
+    format = values["format"] or format_of(path) or "text"
+    options_from(PageOptions, values).require_page(format)
+    return format
 
 
-def write_report(
-    report: Report,
-    values: Mapping[str, Any],
-    model: Model | None = None,
-    table: Table | None = None,
-) -> None:
-    """Given the model and its table, which must still be open, a page has a map to explore."""
+def row_format(path: str) -> str:
+    extension = os.path.splitext(path)[1].lower()
+    if extension in UNWRITTEN_TABLES + _PACKED or format_of(path) in ("markdown", "html"):
+        raise InputError("rows are written as .csv, .json or .arff; use one of those", path)
+    return extension[1:] if extension in (".json", ".arff") else "csv"
+
+
+def write_report(result: Result, values: Mapping[str, Any]) -> None:
     examples = options_from(PageOptions, values).examples
     with progress_bar("Writing the report"):
-        text = render(report, chosen_format(values), model, table, examples)
+        text = render(result.report, chosen_format(values), result.model, result.table, examples)
     write_text(values["output"], text)

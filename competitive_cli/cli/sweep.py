@@ -5,17 +5,15 @@ from typing import Any
 
 import click
 
-from competitive_cli.analysis.ranking import CRITERIA, chosen_criterion
-from competitive_cli.api.sweeping import sweep, trial_for
-from competitive_cli.backends import open_table
+from competitive_cli.analysis.ranking import CRITERIA
+from competitive_cli.api.sweeping import plan_sweep, sweep_files
 from competitive_cli.cli import parameters
-from competitive_cli.cli.progress import progress_bar, reading_bar
-from competitive_cli.cli.results import chosen_format, write_report
-from competitive_cli.cli.training import check_training_outputs, keep, training_parameters
-from competitive_cli.options.classifying import ClassifyOptions
-from competitive_cli.options.clustering import LvqOptions, SomOptions
+from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.results import chosen_format
+from competitive_cli.cli.training import check_training_outputs, training_parameters, write_results
+from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.running import RunOptions
-from competitive_cli.options.sweeping import TRUTHS, plan_runs, sweepable
+from competitive_cli.options.sweeping import TRUTHS, sweepable
 from competitive_cli.options.training import TrainingOptions
 
 _HELP = """\b
@@ -52,25 +50,14 @@ def command() -> None:
 
 
 def _run(kind: type[TrainingOptions], **values: Any) -> None:
-    plan = plan_runs(kind, parameters.given_in(kind, values))
-    rank_by = chosen_criterion(kind.command, values["rank_by"], plan.axes)
+    sweep = plan_sweep(kind, parameters.given_in(kind, values), values["rank_by"])
     running = parameters.options_from(RunOptions, values)
     check_training_outputs(values)
     if chosen_format(values) != "json":
-        plan.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
-    with open_table(values["data"], plan.runs[0], running, bar=reading_bar) as table:
-        trial = trial_for(table, plan, rank_by)
-        with progress_bar("Sweeping") as progress:
-            report, best = sweep(table, plan, trial, progress)
-        if values["rank_by"]:
-            report["given"]["rank_by"] = rank_by
-        model = None
-        if values["save"] or values["assignments"] or chosen_format(values) == "html":
-            # Training is repeatable, so no run has had to keep its model.
-            with progress_bar("Training the best") as progress:
-                model = trial.model(table, best, progress)
-            keep(model, table, values)
-        write_report(report, values, model, table)
+        sweep.grid.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
+    with_model = bool(values["save"] or values["assignments"] or chosen_format(values) == "html")
+    with sweep_files(values["data"], sweep, running, progress_bar, with_model) as result:
+        write_results(result, values)
 
 
 def _subcommand(kind: type[TrainingOptions]) -> click.Command:
@@ -98,5 +85,5 @@ def _as_axis(parameter: click.Parameter) -> click.Option:
     return click.Option(names, multiple=True, metavar=metavar, help=parameter.help)
 
 
-for _kind in (SomOptions, LvqOptions, ClassifyOptions):
+for _kind in TRAINING_OPTIONS.values():
     command.add_command(_subcommand(_kind))

@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from competitive_cli.api.training import train_and_report
-from competitive_cli.backends import open_table
+from competitive_cli.api.training import Result, train_on_files
 from competitive_cli.cli.parameters import (
     data_argument,
     file_option,
@@ -17,10 +16,8 @@ from competitive_cli.cli.parameters import (
     output_parameters,
     with_columns_option,
 )
-from competitive_cli.cli.progress import progress_bar, reading_bar
-from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, write_report
-from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, row_format, write_report
 from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.render.formats import FORMATS
@@ -44,11 +41,8 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
 def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None:
     options, running = options_from(kind, values), options_from(RunOptions, values)
     check_training_outputs(values)
-    with open_table(values["data"], options, running, bar=reading_bar) as table:
-        with progress_bar("Training") as progress:
-            model, report = train_and_report(table, options, progress)
-        keep(model, table, values)
-        write_report(report, values, model, table)
+    with train_on_files(values["data"], options, running, progress_bar) as result:
+        write_results(result, values)
 
 
 def check_training_outputs(values: Mapping[str, Any]) -> None:
@@ -61,22 +55,15 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
         message = "--save writes the model, as JSON; --assignments writes each row's answer"
         raise InputError(message, values["save"])
     if values["assignments"]:
-        from competitive_cli.cli.rows import row_format
-
         row_format(values["assignments"])
     elif values["with_columns"]:
         raise InputError("--with-columns is for the rows that --assignments writes")
 
 
-def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
-    """Write what --save and --assignments ask for."""
-    if values["save"]:
-        from competitive_cli.model.files import save_model
+def write_results(result: Result, values: Mapping[str, Any]) -> None:
+    if result.model and (values["save"] or values["assignments"]):
+        # Imported here, since most runs keep nothing and would only start more slowly.
+        from competitive_cli.cli.keeping import keep
 
-        save_model(model, values["save"])
-    if path := values["assignments"]:
-        from competitive_cli.analysis.assignments import Assigner
-        from competitive_cli.cli.rows import assigned_blocks, row_format, write_assignments
-
-        assigner = Assigner(model, model.roles.named("id"), values["with_columns"])
-        write_assignments(assigned_blocks(assigner, table), path, row_format(path))
+        keep(result.model, result.table, values)
+    write_report(result, values)

@@ -2,6 +2,8 @@ import click
 
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.support.outputs import tell, write_text
+from competitive_cli.weka.evaluation import evaluate
+from competitive_cli.weka.flags import parse
 
 
 @click.command(
@@ -51,9 +53,6 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     if not set(context.help_option_names).isdisjoint(arguments):
         click.echo(context.get_help())
         return
-    from competitive_cli.weka.evaluation import evaluate
-    from competitive_cli.weka.flags import parse
-
     job = parse(arguments, warn=lambda line: tell([line]))
     with progress_bar("Training") as progress:
         output = evaluate(job, progress)

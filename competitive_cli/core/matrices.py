@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from competitive_cli import kernels
@@ -60,3 +62,15 @@ def times(left: Matrix, right: Matrix) -> Array:
 
 def dot(first: Array, second: Array) -> float:
     return float(np.add.reduce(first * second))
+
+
+def orthonormal(axes: Array) -> Array:
+    """Gram and Schmidt, in place, for [axis][column] of about unit size.
+
+    An axis that lies in the span of those before it becomes zero.
+    """
+    for at, axis in enumerate(axes):
+        length = math.sqrt((axis * axis).sum())
+        axis[:] = axis / length if length > 1e-13 else 0 * axis
+        axes[at + 1 :] -= (axes[at + 1 :] * axis).sum(axis=1, keepdims=True) * axis
+    return axes

@@ -10,7 +10,7 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.core.rows import Space
-from competitive_cli.kernels.constants import DISTANCES, LANES, TILE_UNITS
+from competitive_cli.kernels.constants import LANES, TILE_UNITS
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, sparse_parts
 
 _NO_DISTANCES = np.empty((0, 0))
@@ -44,7 +44,7 @@ class Search:
     def __init__(self, weights: Array, space: Space) -> None:
         self.weights = weights
         self.space = space
-        self._kind = DISTANCES[space.distance]
+        self._kind = space.distance.code
         self._groups = grouped(weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -96,7 +96,7 @@ class Search:
     @cached_property
     def _screen(self) -> tuple[Array, float, Array, float]:
         units, width = self.weights.shape
-        if self.space.distance == "cosine":
+        if self.space.distance.is_angular:
             middle = np.zeros(width)
             lengths = np.sqrt(np.einsum("ij,ij->i", self.weights, self.weights))
             moved, scale = self.weights / -np.where(lengths > 0, lengths, 1)[:, None], 1.0

@@ -48,7 +48,7 @@ def tally_block(search: Search, rows: Rows, first_row: int = 0) -> Tally:
     probed = rows[np.arange(0, len(rows), -(-len(rows) // _PROBED_ROWS))]
     distances = search.nearest(probed.values)[1][0]
     known = distances == distances
-    distances, masses = distances[known], probed.masses()[known]
+    distances, masses = distances[known], probed.masses[known]
     weighted = masses * distances
     return Tally(sums, np.array([masses.sum(), weighted.sum(), (weighted * distances).sum()]))
 

@@ -44,7 +44,7 @@ def auto_scaled(
     table: Table,
     columns: Sequence[int],
     supervised: bool,
-    cosine: bool,
+    angular: bool,
 ) -> list[Feature]:
     """`features`, which are scaled as plain columns, with all that those would get wrong mended.
 
@@ -55,7 +55,7 @@ def auto_scaled(
     places = np.array(columns)
     sample = dense(table.sample.values[:, places])
     numeric = np.flatnonzero([each.kind == "numeric" and not each.weighting for each in features])
-    tails = survey_tails(sample[:, numeric], len(table), logs=not cosine)
+    tails = survey_tails(sample[:, numeric], len(table), logs=not angular)
     ends = np.array([table.ranges.low[places[numeric]], table.ranges.high[places[numeric]]])
     rounding = _ROUNDING[sample.itemsize]
     numbers = _transformed_numbers(
@@ -63,7 +63,7 @@ def auto_scaled(
     )
     for at, feature in zip(numeric.tolist(), numbers, strict=True):
         features[at] = feature
-    if supervised or cosine:
+    if supervised or angular:
         return features
 
     varies = np.array([not each.downweighted for each in numbers], bool) & (tails.distinct > 1)

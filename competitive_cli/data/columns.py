@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from competitive_cli.data.dataset import Kind
+from competitive_cli.data.dates import read_date
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.limits import MAX_ATTRIBUTES
 
@@ -83,6 +84,15 @@ def positional_name(index: int) -> str:
     return f"column{index + 1}"
 
 
+def is_unnamed(names: Iterable[str]) -> bool:
+    return all(name == positional_name(at) for at, name in enumerate(names))
+
+
+def is_numbered(names: Iterable[str]) -> bool:
+    """Whether these are the names that pandas gives to the columns of an array."""
+    return all(name == str(at) for at, name in enumerate(names))
+
+
 def unique_names(header: Iterable[str]) -> list[str]:
     """A header's names, with the empty ones filled in and the repeated ones numbered."""
     names = [name or f"unnamed{at + 1}" for at, name in enumerate(header)]
@@ -114,8 +124,6 @@ def are_dates(cells: Sequence[str]) -> bool:
     likely = [cell for cell in likely if cell[-2:].isdigit() or cell[:1].isdigit()]
     if 2 * len(likely) <= len(first):
         return False
-    from competitive_cli.data.dates import read_date
-
     return 2 * sum(read_date(cell) is not None for cell in likely) > len(first)
 
 

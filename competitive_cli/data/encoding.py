@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli import kernels
+from competitive_cli.core.matrices import missing_cells
+from competitive_cli.core.rows import Rows
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, label_places
+from competitive_cli.data.text import Vocabulary, damped
 from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.support.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
 from competitive_cli.support.errors import InputError, suggestion
-
-if TYPE_CHECKING:
-    from competitive_cli.data.text import Vocabulary
 
 
 class Feature(NamedTuple):
@@ -99,6 +99,27 @@ class Encoding:
         """The block's matrix. A label that training never saw is missing."""
         bound = self._binding(block)
         return bound.sparse_rows(block) if self.sparse else bound.dense_rows(block)
+
+    def rows(self, block: Dataset) -> Rows:
+        """The block's matrix with its weights. A row with nothing known weighs nothing."""
+        rows = Rows(self.encode(block), block.weights)
+        if not self.has_text or not len(blank := self._blank_rows(block, rows.values)):
+            return rows
+        weights = rows.masses.copy()
+        weights[blank] = 0
+        return Rows(rows.values, weights, blank=blank)
+
+    def _blank_rows(self, block: Dataset, values: Matrix) -> Array:
+        """The rows with no text and no other value. A NaN for every word would fill the matrix."""
+        blank, others = np.ones(len(block), bool), self.width
+        for feature, at in zip(self.features, self.columns_in(block.attributes), strict=True):
+            if feature.kind == "text":
+                codes, texts = block.coded(at)
+                blank &= np.array(
+                    [code < 0 or not texts[code].strip() for code in codes.tolist()], bool
+                )
+                others -= feature.width
+        return np.flatnonzero(blank & (missing_cells(values) == others))
 
     def far_cells(self, block: Dataset) -> tuple[Array, Array, Array]:
         """The row, the feature's number and the value of each cell beyond its feature's limits."""
@@ -232,8 +253,6 @@ class _Binding:
         numbers = csr_array(block.values[:, self.sources], dtype=float)
         columns = self.targets[numbers.indices]
         if encoding.weighting:
-            from competitive_cli.data.text import damped
-
             weighted = np.array([bool(feature.weighting) for feature in encoding.features])
             counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
             numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from competitive_cli.data.columns import (
     says_prose,
     suggests_id,
 )
-from competitive_cli.data.dataset import are_booleans
+from competitive_cli.data.dataset import Attribute, are_booleans
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.errors import InputError
@@ -107,25 +107,8 @@ def assign_roles(
     return Roles(by_name, reasons, labels, bag, numeric)
 
 
-def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
-    """The `data` object of a report."""
-    respelt: dict[str, dict[str, str]] = {}
-    for source in table.sources:
-        for name, own in (source.respelt or {}).items():
-            respelt.setdefault(name, {}).update(own)
-    attributes = []
-    for attribute, missing in zip(table.attributes, table.ranges.missing.tolist(), strict=True):
-        name = attribute.name
-        role = roles.by_name.get(name, "unused")
-        column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
-        if name in roles.reasons:
-            column["reason"] = roles.reasons[name]
-        # What a column that is left out holds, such as people's names, stays out of reports.
-        if name in respelt and role in ("feature", "class"):
-            column["respelt"] = dict(sorted(respelt[name].items()))
-        attributes.append(column)
-    files = [{"path": source.path, "sha256": source.sha256} for source in table.sources]
-    return {"files": files, "rows": len(table), "attributes": attributes}
+def most_classes(column: Attribute) -> int:
+    return MOST_NUMERIC_CLASSES if column.kind == "numeric" else MOST_TEXT_CLASSES
 
 
 def _told(table: Table, names: list[str], options: ColumnOptions) -> dict[int, _Verdict]:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli.core.distances import DISTANCES, Distance
 from competitive_cli.data.auto_scale import auto_scaled
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
+from competitive_cli.data.text import Tokeniser, fit_vocabulary, rarities
 from competitive_cli.data.transforms import transformed
-from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
@@ -29,6 +31,16 @@ _FEWEST_UNNAMED_WORDS = 100
 _MOST_UNNAMED_FILL = 0.1
 
 
+class EncodingParameters(NamedTuple):
+    scale: str
+    distance: str
+    supervised: bool
+    # Each is empty where there are no words for it to work on.
+    stemmer: str = ""
+    stop_words: str = ""
+    weighting: str = ""
+
+
 def feature_columns(table: Table, roles: Roles) -> list[int]:
     if not len(table):
         raise InputError("there are no rows to learn from", table.name)
@@ -43,35 +55,32 @@ def feature_columns(table: Table, roles: Roles) -> list[int]:
     return columns
 
 
-def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[Encoding, float]:
-    """The encoding, and the share of its values that are stored.
-
-    `options` has its scale and distance resolved.
-    """
+def fit_encoding(
+    table: Table, roles: Roles, parameters: EncodingParameters
+) -> tuple[Encoding, float]:
+    """The encoding, and the share of its values that are stored."""
     columns = feature_columns(table, roles)
-    auto, supervised = options.scale == "auto", options.command == "classify"
-    plain_scale = ("zscore" if supervised else "range") if auto else options.scale
+    auto, supervised = parameters.scale == "auto", parameters.supervised
+    distance, weighting = DISTANCES[parameters.distance], parameters.weighting
+    plain_scale = ("zscore" if supervised else "range") if auto else parameters.scale
     offsets, spreads = _scales(table, columns, plain_scale)
     nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
-    words = _word_spreads(table, columns, options)
+    words = _word_spreads(table, columns, weighting)
     features = []
     stored = 0.0
     for at, column in enumerate(columns):
         name, kind, labels = table.attributes[column]
         if column in words:
-            feature = Feature(
-                name, kind, 0.0, words[column], tuple(labels), None, options.weighting
-            )
+            feature = Feature(name, kind, 0.0, words[column], tuple(labels), None, weighting)
             fill = nonzero[at]
         elif kind == "numeric":
             feature, fill = Feature(name, kind, offsets[at], spreads[at]), nonzero[at]
         elif kind == "nominal":
             shares = table.label_counts[column] / len(table)
-            feature, fill = _nominal(name, labels, shares, options.distance)
+            feature, fill = _nominal(name, labels, shares, distance)
         else:
-            from competitive_cli.data.text import fit_vocabulary
-
-            vocabulary, fill = fit_vocabulary(table, column, options)
+            tokeniser = Tokeniser.of(parameters.stemmer, parameters.stop_words)
+            vocabulary, fill = fit_vocabulary(table, column, tokeniser, weighting)
             feature = Feature(name, kind, vocabulary=vocabulary)
         features.append(feature)
         stored += fill
@@ -81,11 +90,10 @@ def fit_encoding(table: Table, roles: Roles, options: TrainingOptions) -> tuple[
     sparse = any(feature.kind == "text" or feature.weighting for feature in features) or (
         width >= _FEWEST_SPARSE_COLUMNS and stored <= _MOST_SPARSE_FILL * width
     )
-    cosine = options.distance == "cosine"
     if auto and not is_bag(table, roles):
-        features = auto_scaled(features, table, columns, supervised, cosine)
+        features = auto_scaled(features, table, columns, supervised, distance.is_angular)
     # A shift would fill a sparse matrix, and would change every angle.
-    if sparse or cosine:
+    if sparse or distance.is_angular:
         features = [_unshifted(each, sparse) for each in features]
     return Encoding(features, sparse), stored / width if sparse else 1.0
 
@@ -118,20 +126,18 @@ def count_columns(table: Table, columns: Sequence[int]) -> list[int]:
     ]
 
 
-def _word_spreads(table: Table, columns: list[int], options: TrainingOptions) -> dict[int, float]:
+def _word_spreads(table: Table, columns: list[int], weighting: str) -> dict[int, float]:
     """For each column of a ready bag of words that is to be weighted, 1 over its word's rarity."""
-    if not options.weighting or any(table.attributes[at].kind == "text" for at in columns):
+    if not weighting or any(table.attributes[at].kind == "text" for at in columns):
         return {}
-    from competitive_cli.data.text import rarities
-
     words = count_columns(table, columns)
-    if options.weighting == "binary":
+    if weighting == "binary":
         return dict.fromkeys(words, 1.0)
     spreads = 1 / rarities(table.ranges.nonzero[words], len(table))
     return dict(zip(words, spreads.tolist(), strict=True))
 
 
-def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[float], list[float]]:
+def _scales(table: Table, columns: list[int], scale: str) -> tuple[list[float], list[float]]:
     numeric = np.array([table.attributes[column].kind == "numeric" for column in columns])
     known = numeric & (table.ranges.weight[columns] > 0)
     low = np.where(known, table.ranges.low[columns], 0)
@@ -165,7 +171,7 @@ def _scales(table: Table, columns: list[int], scale: str | None) -> tuple[list[f
 
 
 def _nominal(
-    name: str, labels: Sequence[str], shares: Array, distance: str | None
+    name: str, labels: Sequence[str], shares: Array, distance: Distance
 ) -> tuple[Feature, float]:
     """Two different labels are 2 apart, like the two ends of a number scaled to its range.
 
@@ -178,7 +184,7 @@ def _nominal(
         # The training rows of a fold may have no label at all.
         order = sorted(used, key=lambda label: (-used[label], label)) or [min(labels)]
     else:
-        spread = 1.0 if distance == "manhattan" else 1 / math.sqrt(2)
+        spread = 1 / math.sqrt(2) if distance.ignores_rotation else 1.0
         known = sum(used.values())
         feature = Feature(name, "nominal", 0.0, spread, tuple(sorted(used)))
         return feature, known + (1 - known) * len(used)

@@ -14,7 +14,6 @@ import numpy as np
 
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.arrays import Array, Matrix
 from competitive_cli.support.errors import InputError, suggestion
 
@@ -66,12 +65,13 @@ class Tokeniser(NamedTuple):
     stop_words: tuple[str, ...]
 
     @classmethod
-    def of(cls, options: TrainingOptions) -> Tokeniser:
-        stemmer = (options.stemmer or "porter").lower()
+    def of(cls, stemmer: str, stop_list: str) -> Tokeniser:
+        """From the values of --stemmer and --stop-words."""
+        stemmer = stemmer.lower()
         if stemmer != "porter" and stemmer not in stemmers():
             hint = suggestion(stemmer, stemmers()) or f"; there are {', '.join(stemmers())}"
             raise InputError(f"--stemmer: there is no stemmer {stemmer!r}{hint}")
-        stop_words = set(_runs_of_letters(options.stop_words or "none"))
+        stop_words = set(_runs_of_letters(stop_list))
         if "english" in stop_words:
             stop_words = stop_words - {"english"} | set(_ENGLISH_STOP_WORDS.split())
         return cls(stemmer, () if stop_words == {"none"} else tuple(sorted(stop_words)))
@@ -135,15 +135,15 @@ class CountedTexts(list[str]):
     found: WordCounts
 
 
-def with_counted_texts(dataset: Dataset, names: Sequence[str], options: TrainingOptions) -> Dataset:
-    """`dataset`, with the words found in those of the named columns that are text."""
+def with_counted_texts(dataset: Dataset, columns: Sequence[int], tokeniser: Tokeniser) -> Dataset:
+    """`dataset`, with the words of these text columns found."""
     attributes = list(dataset.attributes)
-    for at, (name, kind, labels) in enumerate(attributes):
-        if kind == "text" and name in names:
-            texts = CountedTexts(labels)
-            texts.tokeniser = Tokeniser.of(options)
-            texts.found = _word_counts(texts.tokeniser, labels, np.arange(len(labels)))
-            attributes[at] = attributes[at]._replace(labels=texts)
+    for at in columns:
+        labels = attributes[at].labels
+        texts = CountedTexts(labels)
+        texts.tokeniser = tokeniser
+        texts.found = _word_counts(tokeniser, labels, np.arange(len(labels)))
+        attributes[at] = attributes[at]._replace(labels=texts)
     return replace(dataset, attributes=tuple(attributes))
 
 
@@ -206,15 +206,16 @@ class Vocabulary:
         return {word: place for place, word in enumerate(self.words)}
 
 
-def fit_vocabulary(table: Table, column: int, options: TrainingOptions) -> tuple[Vocabulary, float]:
+def fit_vocabulary(
+    table: Table, column: int, tokeniser: Tokeniser, weighting: str
+) -> tuple[Vocabulary, float]:
     """The column's vocabulary, and how many of its words a row has on average."""
-    tokeniser = Tokeniser.of(options)
     found = table.blocks.total(partial(_texts_by_word, tokeniser, column))
     words = sorted(found)
     if len(words) > MOST_WORDS:
         words = sorted(sorted(words, key=found.__getitem__, reverse=True)[:MOST_WORDS])
     texts = np.array([found[word] for word in words], float)
-    weights = None if options.weighting == "binary" else rarities(texts, len(table))
+    weights = None if weighting == "binary" else rarities(texts, len(table))
     return Vocabulary(words, weights, tokeniser), float(texts.sum()) / len(table)
 
 

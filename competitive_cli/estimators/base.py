@@ -14,23 +14,23 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from competitive_cli.analysis.assignments import Assigner, unseen_in, unseen_notes
-from competitive_cli.api.training import report_on
+from competitive_cli.analysis.assignments import unseen_in, unseen_notes
+from competitive_cli.api.predicting import assign
+from competitive_cli.api.reporting import report_on
+from competitive_cli.data.columns import is_numbered, is_unnamed
 from competitive_cli.data.dataset import Dataset, concatenate
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.inputs import (
     dataset_of,
-    fit_for,
-    is_numbered,
     is_partitioned,
-    is_unnamed,
     matrix_width,
     training_kinds,
     with_told_kinds,
 )
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
+from competitive_cli.model.base import Model
+from competitive_cli.model.conform import conform
 from competitive_cli.model.files import save_model
-from competitive_cli.model.trained import Model
 from competitive_cli.options.declare import Option, declared
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
@@ -103,10 +103,10 @@ class Estimator(BaseEstimator):
 
     def assignments(self, X: Any) -> dict[str, Array]:
         """The columns that `complearn predict` writes, by name: ready for a data frame."""
+        check_is_fitted(self)
         with self._working():
-            table = self._table(X)
-            assigner = Assigner(self.model_, self.model_.roles.named("id"))
-            rows = concatenate([block.rows for block in assigner.blocks_of(table)])
+            assignments = assign(self.model_, self._table(X))
+            rows = concatenate(assignments)
         return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
 
     def plot(
@@ -210,7 +210,7 @@ class Estimator(BaseEstimator):
     def _table(self, X: Any, sample_weight: Any = None) -> Table:
         """`X` for the fitted model."""
         check_is_fitted(self)
-        adjust = partial(fit_for, self.model_, type(self).__name__)
+        adjust = partial(conform, self.model_, type(self).__name__)
         if is_partitioned(X):
             table = self._partitioned(X, sample_weight, word_kinds, adjust)
             self.model_.encoding.columns_in(table.attributes)

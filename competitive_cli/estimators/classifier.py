@@ -12,22 +12,25 @@ import numpy as np
 from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from competitive_cli.analysis.classifying import classifier_for, classify, relevances
-from competitive_cli.core.classifier.prediction import Verdicts, judge, learned_space, likeliest
-from competitive_cli.core.clusterer.codebook import Codebook
-from competitive_cli.data.dataset import Dataset
+from competitive_cli.analysis.classifying import relevances
+from competitive_cli.api.predicting import map_encoded
+from competitive_cli.api.training import train, train_and_report
+from competitive_cli.core.classifier.learned_space import learned_space
+from competitive_cli.core.rows import Rows
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
-from competitive_cli.estimators.inputs import dataset_of, has_columns, named_for
+from competitive_cli.estimators.inputs import dataset_of, has_columns
 from competitive_cli.estimators.targets import (
     class_name_for,
     target_of,
     with_chosen_features,
     with_class,
 )
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.conform import with_model_names
 from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.reading.typed_columns import label_text
 from competitive_cli.support.arrays import Array, Matrix, dense, stack
@@ -60,6 +63,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         All that `save` writes. `model_.options` holds the options as they were resolved.
     """
 
+    model_: Classifier
     prototypes_ = ReadOnly()
     prototype_classes_ = ReadOnly()
     relevances_ = ReadOnly()
@@ -86,27 +90,28 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
             if target:
                 roles = with_chosen_features(table, roles, told)
                 roles = roles._replace(numeric_class=target.classes.dtype.kind in "biuf")
-            model = classifier_for(table, roles, options)
+            model = train(table, roles, options)
         self._adopt(model, table, target.classes if target else None)
         self._keep_spelling(X, table, with_class=y is not None)
         return self
 
     def predict(self, X: Any) -> Array:
         """Each row's class; the commonest class for a row with nothing known."""
-        found = [classes for classes, _ in self._each_block(likeliest, X)]
-        return self.classes_[self._places[np.concatenate(found)]]
+        found = np.concatenate(self._each_block(_classes, X))
+        return self.classes_[self._places[found]]
 
     def predict_proba(self, X: Any) -> Array:
         """How likely each of `classes_` is, for each row."""
-        found: list[Verdicts] = self._each_block(judge, X)
-        return np.concatenate([verdicts.probabilities[:, self._labels] for verdicts in found])
+        return np.concatenate(
+            [found[:, self._labels] for found in self._each_block(_probabilities, X)]
+        )
 
     def transform(self, X: Any) -> Matrix:
         """The rows in the learned space, whose axes come in order of importance under `gmlvq`.
 
         The result is sparse only where `X` is sparse or has text, and the metric is no matrix.
         """
-        projected = stack(self._each_block(learned_space, X))
+        projected = stack(self._each_block(_projected, X))
         return (
             projected if hasattr(X, "tocsr") or self.model_.encoding.has_text else dense(projected)
         )
@@ -130,28 +135,26 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         if X is None and self._trained_on is not None:
             options = ClassifyOptions.of(model.options.given)
             with self._working():
-                report = classify(self._trained_on, model.roles, options)[1]
+                report = train_and_report(self._trained_on, model.roles, options)[1]
             return ShownReport(report, model, self._trained_on)
         if X is not None and y is not None:
             assert model.roles.class_name is not None
-            rows = named_for(model, dataset_of(X, None, self), type(self).__name__)
+            rows = with_model_names(model, type(self).__name__, dataset_of(X, None, self))
             X = with_class(rows, model.roles.class_name, target_of(y, len(rows)))
         return super().report(X, sample_weight)
 
-    def _each_block(self, answer: Callable[[Codebook, Matrix], Any], X: Any) -> list[Any]:
+    def _each_block(self, answer: Callable[[Classifier, Rows], Any], X: Any) -> list[Any]:
         with self._working():
             table = self._table(X)
-            work = partial(_answer_block, answer, self.model_)
-            return list(table.blocks.each(work)) or [work(table.head, 0)]
+            return list(map_encoded(self.model_, table, partial(answer, self.model_)))
 
     def _adopt(
         self, model: Model, table: Table | None = None, classes: Array | None = None
     ) -> None:
         super()._adopt(model, table)
-        codebook, labels = model.codebook, model.roles.class_labels
-        assert codebook.classes is not None
-        learned = np.unique(codebook.classes)
-        found = [labels[own] for own in learned.tolist()]
+        prototypes, labels = self.model_.prototypes, model.roles.class_labels
+        learned = np.unique(prototypes.classes)
+        found = [labels[number] for number in learned.tolist()]
         if classes is not None:
             classes = classes[learned]
         elif model.roles.numeric_class:
@@ -161,23 +164,28 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         self.classes_ = classes
         numbers = {label: number for number, label in enumerate(labels)}
         # The label of each of `classes_`, and the place in `classes_` of each label.
-        self._labels = np.array([numbers[str(label_text(own))] for own in classes.tolist()])
+        self._labels = np.array([numbers[str(label_text(value))] for value in classes.tolist()])
         self._places = np.zeros(len(labels), np.intp)
         self._places[self._labels] = np.arange(len(classes))
         self.__dict__.update(
-            prototypes_=model.encoding.decode(codebook.weights),
-            prototype_classes_=classes[self._places[codebook.classes]],
-            relevances_=relevances(model),
+            prototypes_=model.encoding.decode(model.weights),
+            prototype_classes_=classes[self._places[prototypes.classes]],
+            relevances_=relevances(self.model_),
         )
         self.n_iter_ = max(1, model.history[-1][0] if model.history else 0)
-        assert isinstance(model.options, ClassifyOptions)
-        self._n_features_out = model.options.rank or model.encoding.width
+        self._n_features_out = self.model_.options.rank or model.encoding.width
 
     def _input_names(self) -> list[str]:
         return [name for name, role in self.model_.roles.by_name.items() if role != "class"]
 
 
-def _answer_block(
-    answer: Callable[[Codebook, Matrix], Any], model: Model, block: Dataset, first_row: int
-) -> Any:
-    return answer(model.codebook, model.encoding.encode(block))
+def _classes(model: Classifier, rows: Rows) -> Array:
+    return model.likeliest(rows.values)[0]
+
+
+def _probabilities(model: Classifier, rows: Rows) -> Array:
+    return model.probabilities(rows.values)
+
+
+def _projected(model: Classifier, rows: Rows) -> Matrix:
+    return learned_space(model.prototypes, rows.values)

@@ -10,27 +10,28 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from competitive_cli.api.predicting import map_encoded, quantization_error
+from competitive_cli.api.training import train
 from competitive_cli.core.rows import Rows
-from competitive_cli.core.search import Search
-from competitive_cli.core.tally import errors_in
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import has_columns
 from competitive_cli.estimators.targets import with_chosen_features
-from competitive_cli.model.trained import Model, encoded
-from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.model.base import Model
+from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.options.clustering import LvqOptions, SomOptions
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.blocks import Blocks
-from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
-from competitive_cli.training.clustering import train_clusters
 
-Chosen = TypeVar("Chosen", bound="Clusterer")
+Chosen = TypeVar("Chosen", bound="ClusteringEstimator")
 
 
-class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
+class ClusteringEstimator(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator
+):
+    model_: Clusterer
     cluster_centers_ = ReadOnly()
 
     def fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
@@ -41,19 +42,19 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         """
         with self._working():
             options = self._options(X)
-            assert isinstance(options, ClusterOptions)
             table = self._training_table(X, sample_weight, options)
             roles = assign_roles(table, options, guess=has_columns(X))
             if y is not None:
                 roles = with_chosen_features(table, roles, options)
             winners = np.empty(len(table), np.int32)
-            model = train_clusters(table, roles, options, winners=winners)
+            model = train(table, roles, options, winners=winners)
         self._adopt(model, table)
         self._keep_spelling(X, table)
-        self.labels_ = model.codebook.clusters_of(winners)
+        codebook = self.model_.codebook
+        self.labels_ = codebook.clusters_of(winners)
         # A map's own units may well be empty.
-        if model.codebook.lattice is None or model.codebook.clusters is not None:
-            _warn_of_empty_clusters(self.labels_, len(model.codebook.centres))
+        if codebook.merged or not codebook.lattice:
+            _warn_of_empty_clusters(self.labels_, len(codebook.centres))
         return self
 
     def predict(self, X: Any) -> Array:
@@ -64,39 +65,33 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
     def winners(self, X: Any) -> Array:
         """Each row's nearest unit, which is its cluster unless a map's units were merged."""
         with self._working():
-            found = self._encoded(X).each(partial(_winners, self.model_.search()))
-            return np.concatenate([np.empty(0, np.int32), *found])
+            table = self._table(X)
+            return np.concatenate(
+                [*map_encoded(self.model_, table, partial(_winners, self.model_))]
+            )
 
     def transform(self, X: Any) -> Array:
         """The distance from each row to each unit, after scaling."""
         with self._working():
-            blocks = self._encoded(X)
-            shape = (blocks.rows, self._n_features_out)
+            table = self._table(X)
+            shape = (len(table), self._n_features_out)
             require_memory(8 * shape[0] * shape[1], "`transform`", "pass fewer rows at a time")
             distances = np.empty(shape)
-            found = blocks.each(partial(_distances, self.model_.search()))
-            for start, block in zip(blocks.starts, found, strict=False):
+            found = map_encoded(self.model_, table, partial(_distances, self.model_))
+            for start, block in zip(table.blocks.starts, found, strict=False):
                 distances[start : start + len(block)] = block
             return distances
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the quantization error, the mean distance from a row to its winner."""
         with self._working():
-            blocks = self._encoded(X, sample_weight)
-            errors = blocks.total(partial(errors_in, self.model_.search())) if blocks.rows else None
-        if errors is None or not errors.weight.any():
-            raise InputError("no row has both a known value and a weight above 0")
-        return -errors.mean_distance
+            table = self._table(X, sample_weight)
+            return -quantization_error(self.model_, table)
 
     def _adopt(self, model: Model, table: Table | None = None) -> None:
         super()._adopt(model, table)
-        self.__dict__["cluster_centers_"] = model.encoding.decode(model.codebook.weights)
-        self._n_features_out = len(model.codebook.weights)
-
-    def _encoded(self, X: Any, sample_weight: Any = None) -> Blocks[Rows]:
-        table = self._table(X, sample_weight)
-        table.require_usable_weights()
-        return table.blocks.derive(partial(encoded, self.model_.encoding))
+        self.__dict__["cluster_centers_"] = model.encoding.decode(model.weights)
+        self._n_features_out = len(model.weights)
 
 
 def _warn_of_empty_clusters(labels: Array, clusters: int) -> None:
@@ -107,16 +102,16 @@ def _warn_of_empty_clusters(labels: Array, clusters: int) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
-def _winners(search: Search, rows: Rows, first_row: int) -> Array:
-    return rows.blanked(search.winners(rows.values))
+def _winners(model: Model, rows: Rows) -> Array:
+    return rows.blanked(model.search.winners(rows.values))
 
 
-def _distances(search: Search, rows: Rows, first_row: int) -> Array:
-    return search.distances(rows.values)
+def _distances(model: Model, rows: Rows) -> Array:
+    return model.search.distances(rows.values)
 
 
 @with_keywords(SomOptions)
-class SOM(Clusterer):
+class SOM(ClusteringEstimator):
     """A self-organising map: `complearn som`.
 
     Parameters
@@ -135,7 +130,7 @@ class SOM(Clusterer):
 
 
 @with_keywords(LvqOptions)
-class LVQ(Clusterer):
+class LVQ(ClusteringEstimator):
     """Clustering by winner-only competitive learning: `complearn lvq`.
 
     Parameters

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
 
-from competitive_cli.data.columns import find_column, positional_name
-from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, Kind
-from competitive_cli.data.encoding import Encoding
-from competitive_cli.data.labels import dataset_spelt_as
-from competitive_cli.model.trained import Model
+from competitive_cli.data.columns import find_column, is_unnamed
+from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.model.base import Model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.frames import (
     WordKinds,
@@ -98,58 +95,7 @@ def _told_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]
     }
 
 
-def is_unnamed(names: Iterable[str]) -> bool:
-    return all(name == positional_name(at) for at, name in enumerate(names))
-
-
-def is_numbered(names: Iterable[str]) -> bool:
-    """Whether these are the names that pandas gives to the columns of an array."""
-    return all(name == str(at) for at, name in enumerate(names))
-
-
 def matrix_width(model: Model) -> int | None:
     """The width of the bare matrices that the model takes just as they are, if it takes any."""
     kinds = model.encoding.kinds
     return len(kinds) if is_unnamed(kinds) and set(kinds.values()) == {"numeric"} else None
-
-
-def named_for(model: Model, dataset: Dataset, estimator: str) -> Dataset:
-    """Columns are matched by name or, where either side has no names, by position."""
-    trained = list(model.roles.by_name)
-    features = model.roles.named("feature")
-    classless = [name for name, role in model.roles.by_name.items() if role != "class"]
-    own = dataset.names
-    by_name = set(features) <= set(own) or not (is_numbered(own) or is_unnamed(classless))
-    if own == trained or (by_name and not is_unnamed(own)):
-        return dataset
-    for names in (trained, classless, features):
-        if len(names) == len(dataset.attributes):
-            if names == own:
-                return dataset
-            renamed = zip(dataset.attributes, names, strict=True)
-            dataset = replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
-            _refuse_codes(model.encoding, dataset)
-            return dataset
-    raise InputError(
-        f"X has {len(dataset.attributes)} features, but {estimator} is expecting "
-        f"{len(features)} features as input"
-    )
-
-
-def fit_for(model: Model, estimator: str, dataset: Dataset) -> Dataset:
-    """`dataset` with the names, kinds and spellings that the model expects."""
-    dataset = recast(named_for(model, dataset, estimator), model.encoding.kinds)
-    return dataset_spelt_as(dataset, model.labels)
-
-
-def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:
-    """Nothing says which label a number in a bare matrix stands for."""
-    for feature, at in zip(encoding.features, encoding.columns_in(dataset.attributes), strict=True):
-        worded = feature.labels and not any(label[-1:].isdigit() for label in feature.labels)
-        worded = worded and not {label.lower() for label in feature.labels} <= TRUTHS.keys()
-        numeric = worded and dataset.attributes[at].kind == "numeric"
-        if numeric and not np.isnan(dataset.column(at)).all():
-            raise InputError(
-                f"the model's column {feature.name!r} holds labels, and X has numbers there; "
-                "pass a data frame or what read() returns"
-            )

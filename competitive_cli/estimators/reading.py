@@ -5,15 +5,13 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, TypeAlias
 
+from competitive_cli.api.reading import read_dataset
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.labels import dataset_with_merged_spellings
 from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
 from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
-from competitive_cli.reading import files
 from competitive_cli.support.errors import suggestion
 
 Path: TypeAlias = "str | os.PathLike[str]"
@@ -49,9 +47,7 @@ def read(path: Path | Iterable[Path], **keywords: Any) -> Dataset:
         raise ValueError("read() needs at least one file")
     with speaking_python(_OPTIONS):
         options = ColumnOptions.of(given_by(keywords, _OPTIONS))
-        dataset = files.read([os.fspath(path) for path in paths], options)
-        read_with = {key: own for key, own in options.given.items() if key in declared(FileOptions)}
-        return dataset_with_merged_spellings(replace(dataset, read_with=read_with), options)
+        return read_dataset([os.fspath(path) for path in paths], options)
 
 
 read.__doc__ = documented(read.__doc__, _OPTIONS)

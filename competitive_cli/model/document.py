@@ -9,16 +9,19 @@ from typing import Any, get_args
 
 import numpy as np
 
+from competitive_cli.core.classifier.prediction import Calibration
+from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.clusterer.cluster_count import CountChoice
-from competitive_cli.core.clusterer.codebook import Codebook
-from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.core.clusterer.codebook import Codebook, Merged
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.data.roles import Role, Roles
-from competitive_cli.data.transforms import Transform, transformed
-from competitive_cli.kernels.constants import DISTANCES
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.model.encoding_document import encoding_from, feature_document
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
-from competitive_cli.options.clustering import MERGERS, ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.options.clustering import MERGERS, ClusterOptions, SomOptions
+from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.declare import declared, without_idle_options
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
@@ -26,23 +29,16 @@ from competitive_cli.support.json_fields import DamageError, Fields, matrix_rows
 
 Document = dict[str, Any]
 
-_OPTIONS: dict[str, type[TrainingOptions]] = {
-    kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)
-}
-
 
 def model_document(model: Model) -> Document:
-    limits, choice = model.outlier_limits, model.count_choice
     return {
         "command": model.options.command,
         "given": _options_document(model.options, model.options.given),
         "options": _options_document(model.options, model.options.as_dict()),
         **_roles_document(model.roles),
         "sparse": model.encoding.sparse,
-        "features": [_feature_document(feature) for feature in model.encoding.features],
-        "codebook": _codebook_document(model.codebook),
-        "outlier_limits": None if limits is None else limits.tolist(),
-        **(choice.as_dict() if choice else {"cluster_scores": []}),
+        "features": [feature_document(feature) for feature in model.encoding.features],
+        **_learned_document(model),
         "history": {
             "epochs": [int(epoch) for epoch, _ in model.history],
             "errors": [float(error) for _, error in model.history],
@@ -53,20 +49,24 @@ def model_document(model: Model) -> Document:
 def model_from(document: Fields) -> Model:
     options = _options(document)
     roles = _roles(document)
-    encoding = _encoding(document, roles)
-    codebook = _codebook(document.object("codebook"), options, encoding.width)
+    encoding = encoding_from(document, roles)
+    learned = document.object("codebook")
     if isinstance(options, ClassifyOptions):
         document.require(roles.class_name is not None, "columns", "with a class")
-        codebook = _with_classes(codebook, document.object("codebook"), options, roles)
-    limits = None
-    if isinstance(options, ClusterOptions):
-        limits = document.numbers("outlier_limits", len(codebook.centres))
+        prototypes = _prototypes(learned, options, roles, encoding.width)
+        calibration = _calibration(learned, prototypes, roles)
+        return Classifier(options, roles, encoding, _history(document), prototypes, calibration)
+    assert isinstance(options, ClusterOptions)
+    codebook = _codebook(learned, options, encoding.width)
+    limits = document.numbers("outlier_limits", len(codebook.centres))
     choice = _count_choice(document, len(codebook.centres))
+    return Clusterer(options, roles, encoding, _history(document), codebook, limits, choice)
+
+
+def _history(document: Fields) -> list[tuple[int, float]]:
     history = document.object("history")
     epochs = history.indices("epochs", None, 2**53).tolist()
-    errors = history.numbers("errors", len(epochs)).tolist()
-    steps = list(zip(epochs, errors, strict=True))
-    return Model(options, roles, encoding, codebook, steps, limits, choice)
+    return list(zip(epochs, history.numbers("errors", len(epochs)).tolist(), strict=True))
 
 
 def _count_choice(document: Fields, count: int) -> CountChoice | None:
@@ -94,7 +94,7 @@ def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Do
 
 
 def _options(document: Fields) -> TrainingOptions:
-    kind = _OPTIONS[document.word("command", _OPTIONS)]
+    kind = TRAINING_OPTIONS[document.word("command", TRAINING_OPTIONS)]
     resolved = document.object("options")
     try:
         given = without_idle_options(
@@ -153,147 +153,57 @@ def _roles(document: Fields) -> Roles:
     return roles
 
 
-def _feature_document(feature: Feature) -> Document:
-    document: Document = {"name": feature.name, "kind": feature.kind}
-    if (vocabulary := feature.vocabulary) is not None:
-        return document | {
-            "stemmer": vocabulary.tokeniser.stemmer,
-            "stop_words": list(vocabulary.tokeniser.stop_words),
-            "words": list(vocabulary.words),
-            "rarities": None if vocabulary.rarities is None else vocabulary.rarities.tolist(),
-        }
-    document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
-    if feature.weighting:
-        document["weighting"] = feature.weighting
-    if feature.kind == "nominal":
-        document["labels"] = list(feature.labels)
-    if feature.transform:
-        document |= feature.transform.as_dict()
-    if feature.limits:
-        document["limits"] = dict(zip(("low", "high"), feature.limits, strict=True))
-    if feature.downweighted:
-        document["downweighted"] = feature.downweighted
-    return document
+def _learned_document(model: Model) -> Document:
+    codebook: Document = {"distance": model.distance.name, "weights": matrix_rows(model.weights)}
+    document: Document = {"codebook": codebook, "outlier_limits": None, "cluster_scores": []}
+    if isinstance(model, Classifier):
+        codebook["classes"] = model.prototypes.classes.tolist()
+        codebook["priors"] = model.calibration.priors.tolist()
+        codebook["sharpness"] = model.calibration.sharpness
+        if model.metric is not None:
+            codebook["metric"] = matrix_rows(model.metric.reshape(-1, model.encoding.width))
+        return document
+    assert isinstance(model, Clusterer)
+    if merged := model.codebook.merged:
+        codebook["clusters"] = merged.clusters.tolist()
+        codebook["merged_centres"] = matrix_rows(merged.centres)
+        codebook["merged_by"] = merged.method
+    choice = model.count_choice.as_dict() if model.count_choice else {}
+    return document | {"outlier_limits": model.outlier_limits.tolist()} | choice
 
 
-def _feature(fields: Fields) -> Feature:
-    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal", "text"))
-    if kind == "text":
-        return _text_feature(name, fields)
-    feature = Feature(name, kind, fields.number("offset"), fields.number("spread"))
-    fields.require(feature.spread > 0, "spread", "above 0")
-    if kind == "nominal":
-        feature = feature._replace(labels=fields.labels("labels"))
-        fields.require(feature.labels, "labels", "one or more")
-    if fields.has("weighting"):
-        feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
-    if fields.has("downweighted"):
-        feature = feature._replace(
-            downweighted=fields.word("downweighted", ("constant", "unrelated"))
-        )
-    if kind == "numeric" and fields.has("limits"):
-        feature = feature._replace(limits=_ends(fields, "limits"))
-    if kind == "numeric" and (fields.has("clip") or fields.has("log")):
-        feature = feature._replace(transform=_transform(fields))
-    return feature
-
-
-def _transform(fields: Fields) -> Transform:
-    transform = Transform(*_ends(fields, "clip")) if fields.has("clip") else Transform()
-    if not fields.has("log"):
-        return transform
-    log = fields.object("log")
-    log.require(log.number("cofactor") > 0, "cofactor", "above 0")
-    return transform._replace(origin=log.number("origin"), cofactor=log.number("cofactor"))
-
-
-def _ends(fields: Fields, key: str) -> tuple[float, float]:
-    """Null leaves an end open."""
-    ends = fields.object(key)
-    low = ends.number("low") if ends.has("low") else -math.inf
-    high = ends.number("high") if ends.has("high") else math.inf
-    ends.require(low <= high, "high", "no less than low")
-    return low, high
-
-
-def _text_feature(name: str, fields: Fields) -> Feature:
-    from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
-
-    words = fields.labels("words")
-    fields.require(list(words) == sorted(words), "words", "in sorted order")
-    rarities = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
-    fields.require(rarities is None or (rarities >= 1).all(), "rarities", "1 or more")
-    tokeniser = Tokeniser(fields.word("stemmer", stemmers()), fields.labels("stop_words"))
-    return Feature(name, "text", vocabulary=Vocabulary(words, rarities, tokeniser))
-
-
-def _encoding(document: Fields, roles: Roles) -> Encoding:
-    features = [_feature(fields) for fields in document.objects("features")]
-    names = [feature.name for feature in features]
-    agree = names and names == roles.named("feature")
-    document.require(agree, "features", "the columns whose role is feature")
-    encoding = Encoding(features, document.switch("sparse"))
-    shifted = (
-        encoding.sparse
-        and (encoding.offsets != transformed(0 * encoding.offsets, encoding.transforms)).any()
-    )
-    document.require(not shifted, "sparse", "false where a feature has an offset")
-    words = encoding.has_text or encoding.weighting
-    document.require(encoding.sparse or not words, "sparse", "true where there are words")
-    document.require(encoding.width, "features", "at least one column wide")
-    return encoding
-
-
-def _codebook_document(codebook: Codebook) -> Document:
-    document: Document = {"distance": codebook.distance, "weights": matrix_rows(codebook.weights)}
-    if codebook.clusters is not None:
-        document["clusters"] = codebook.clusters.tolist()
-        document["merged_centres"] = matrix_rows(codebook.centres)
-        document["merged_by"] = codebook.merged_by
-    if codebook.classes is not None and codebook.priors is not None:
-        document["classes"] = codebook.classes.tolist()
-        document["priors"] = codebook.priors.tolist()
-        document["sharpness"] = codebook.sharpness
-    if codebook.metric is not None:
-        document["metric"] = matrix_rows(codebook.metric.reshape(-1, codebook.weights.shape[1]))
-    return document
-
-
-def _with_classes(
-    codebook: Codebook, fields: Fields, options: ClassifyOptions, roles: Roles
-) -> Codebook:
-    units, width = codebook.weights.shape
-    classes = fields.indices("classes", units, len(roles.class_labels))
+def _prototypes(fields: Fields, options: ClassifyOptions, roles: Roles, width: int) -> Prototypes:
+    weights = fields.matrix("weights", None, width)
+    distance = DISTANCES[fields.word("distance", DISTANCES)]
+    classes = fields.indices("classes", len(weights), len(roles.class_labels))
     fields.require((np.diff(classes) >= 0).all(), "classes", "in rising order")
-    priors = fields.numbers("priors", len(roles.class_labels))
-    agree = (np.sign(priors) == np.isin(np.arange(len(priors)), classes)).all()
-    fields.require(agree, "priors", "above 0 for each class that has a prototype, and else 0")
-    sharpness = fields.number("sharpness")
-    fields.require(sharpness > 0, "sharpness", "above 0")
     metric = None
     rank = options.rank or width
-    shapes = {"grlvq": (width,), "gmlvq": (rank, width), "lgmlvq": (units, rank, width)}
+    shapes = {"grlvq": (width,), "gmlvq": (rank, width), "lgmlvq": (len(weights), rank, width)}
     if shape := shapes.get(options.algorithm):
         metric = fields.matrix("metric", math.prod(shape[:-1]), width).reshape(shape)
         fields.require(metric.any(), "metric", "other than zero")
-    return codebook._replace(classes=classes, priors=priors, metric=metric, sharpness=sharpness)
+    return Prototypes(weights, classes, distance, metric)
 
 
-def _codebook(fields: Fields, options: TrainingOptions, width: int) -> Codebook:
-    lattice, units = None, None
-    if isinstance(options, SomOptions):
-        assert options.width and options.height
-        hexagonal = options.topology == "hexagonal"
-        lattice = Lattice(options.width, options.height, hexagonal, options.toroidal)
-        units = lattice.units
-    elif isinstance(options, LvqOptions) and isinstance(options.clusters, int):
-        units = options.clusters
+def _calibration(fields: Fields, prototypes: Prototypes, roles: Roles) -> Calibration:
+    priors = fields.numbers("priors", len(roles.class_labels))
+    agree = (np.sign(priors) == np.isin(np.arange(len(priors)), prototypes.classes)).all()
+    fields.require(agree, "priors", "above 0 for each class that has a prototype, and else 0")
+    sharpness = fields.number("sharpness")
+    fields.require(sharpness > 0, "sharpness", "above 0")
+    return Calibration(priors, sharpness)
+
+
+def _codebook(fields: Fields, options: ClusterOptions, width: int) -> Codebook:
+    lattice = options.lattice() if isinstance(options, SomOptions) else None
+    clusters = options.as_dict()["clusters"]
+    units = lattice.units if lattice else clusters if isinstance(clusters, int) else None
     weights = fields.matrix("weights", units, width)
-    codebook = Codebook(weights, fields.word("distance", DISTANCES), lattice)
-    if isinstance(options, SomOptions) and options.clusters:
-        centres = fields.matrix("merged_centres", None, width)
-        clusters = fields.indices("clusters", units, len(centres))
-        codebook = codebook._replace(clusters=clusters, merged_centres=centres)
-        if fields.has("merged_by"):
-            codebook = codebook._replace(merged_by=fields.word("merged_by", MERGERS))
-    return codebook
+    codebook = Codebook(weights, DISTANCES[fields.word("distance", DISTANCES)], lattice)
+    if not (lattice and clusters):
+        return codebook
+    centres = fields.matrix("merged_centres", None, width)
+    method = fields.word("merged_by", MERGERS) if fields.has("merged_by") else "kmeans"
+    merged = Merged(fields.indices("clusters", units, len(centres)), centres, method)
+    return codebook._replace(merged=merged)

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from competitive_cli.model.base import Model
 from competitive_cli.model.document import model_document, model_from
-from competitive_cli.model.trained import Model
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
 from competitive_cli.support.json_text import as_json

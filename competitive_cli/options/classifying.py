@@ -39,6 +39,7 @@ MOST_SPLITS = 100_000
 @dataclass(init=False, eq=False, repr=False)
 class ClassifyOptions(TrainingOptions):
     command = "classify"
+    supervised = True
 
     algorithm: str = option(
         "auto",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.options.declare import RATE, SWITCH, Values, flag, one_of, option, whole
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
@@ -123,12 +124,17 @@ class SomOptions(ClusterOptions):
         None, whole(1, 10**6), "Batch: passes over every row.", usual="a tuned schedule"
     )
 
+    def lattice(self) -> Lattice:
+        """By --width and --height."""
+        hexagonal = self.topology == "hexagonal"
+        return Lattice(self.width or SIDE, self.height or SIDE, hexagonal, self.toroidal)
+
     def check(self) -> None:
         super().check()
         if self.size is not None:
             self.refuse(["width", "height"], "and --size both set the map's size; give one")
         else:
-            self._check_sides(self.width or SIDE, self.height or SIDE)
+            _check_sides(self.lattice())
         if self.clusters is None:
             self.refuse(["merge"], "says how --clusters merges the units; give --clusters too")
         if self.epochs == 1:
@@ -144,13 +150,15 @@ class SomOptions(ClusterOptions):
         if self.sigma and self.final_sigma and self.final_sigma > self.sigma:
             raise InputError("--final-sigma must not be above --sigma")
 
-    def _check_sides(self, width: int, height: int) -> None:
-        if width * height > MAX_UNITS:
-            raise InputError(
-                f"a {width} x {height} map has {width * height:,} units; the limit is {MAX_UNITS:,}"
-            )
-        if self.toroidal and self.topology == "hexagonal" and height % 2:
-            raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
+
+def _check_sides(lattice: Lattice) -> None:
+    width, height, hexagonal, toroidal = lattice
+    if lattice.units > MAX_UNITS:
+        raise InputError(
+            f"a {width} x {height} map has {lattice.units:,} units; the limit is {MAX_UNITS:,}"
+        )
+    if toroidal and hexagonal and height % 2:
+        raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
 
 
 @dataclass(init=False, eq=False, repr=False)

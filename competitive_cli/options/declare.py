@@ -6,7 +6,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import FrozenInstanceError, dataclass, field, fields
+from dataclasses import FrozenInstanceError, dataclass, field, fields, replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -172,6 +172,17 @@ class Options:
 
     def as_dict(self) -> dict[str, Any]:
         return {key: getattr(self, option.name) for key, option in declared(type(self)).items()}
+
+    def resolved_by(self: _Self, parameters: NamedTuple) -> _Self:
+        """For the record: each option takes the value of the parameter of its name.
+
+        An empty text stands for a parameter that does not apply.
+        """
+        known = declared(type(self))
+        values = parameters._asdict().items()
+        return replace(
+            self, **{name: value for name, value in values if name in known and value != ""}
+        )
 
     def refuse(self, keys: Iterable[str], reason: str) -> None:
         """Refuse the first of `keys` that the user set; `reason` follows its flag."""

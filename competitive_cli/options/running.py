@@ -56,6 +56,6 @@ class PageOptions(Options):
         0, whole(0, 100), "Put this many of each unit's nearest rows in the HTML page."
     )
 
-    def require_page(self, form: str) -> None:
-        if form != "html":
-            self.refuse(["examples"], f"is for the HTML page, and this report is {form}")
+    def require_page(self, format: str) -> None:
+        if format != "html":
+            self.refuse(["examples"], f"is for the HTML page, and this report is {format}")

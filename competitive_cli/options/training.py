@@ -5,17 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from competitive_cli.kernels.constants import DISTANCES
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.options.declare import TEXT, one_of, option, whole
 from competitive_cli.options.reading import ColumnOptions
 
 SCALES = one_of("auto", "range", "zscore", "none")
 WORD_OPTIONS = ("stemmer", "stop_words", "weighting")
+STEMMER = "porter"
+STOP_WORDS = "none"
+WEIGHTING = "tfidf"
 
 
 @dataclass(init=False, eq=False, repr=False)
 class TrainingOptions(ColumnOptions):
     command: ClassVar[str]
+    supervised: ClassVar[bool] = False
 
     scale: str | None = option(
         None,
@@ -41,15 +45,15 @@ class TrainingOptions(ColumnOptions):
         TEXT,
         "How words are cut to their stems.",
         metavar="porter|none|LANGUAGE",
-        usual="porter",
+        usual=STEMMER,
     )
     stop_words: str | None = option(
         None,
         TEXT,
         "Words to leave out of text.",
         metavar="none|english|WORD,WORD",
-        usual="none",
+        usual=STOP_WORDS,
     )
     weighting: str | None = option(
-        None, one_of("tfidf", "binary"), "What a word in a text counts for.", usual="tfidf"
+        None, one_of("tfidf", "binary"), "What a word in a text counts for.", usual=WEIGHTING
     )

@@ -10,7 +10,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}

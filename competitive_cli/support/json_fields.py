@@ -130,3 +130,9 @@ def _numbers(values: list[Any], count: int | None, place: str) -> Array:
         if np.isfinite(numbers).all():
             return numbers
     raise DamageError(f"{place} must hold only numbers below {_LARGEST:g} in size")
+
+
+def member(parent: Any, key: str, kind: type) -> Any:
+    """A member of a document that may have been edited; an empty one if it is not of that kind."""
+    found = parent.get(key) if isinstance(parent, dict) else None
+    return found if isinstance(found, kind) else kind()

@@ -1,1 +1,1 @@
-"""From a table and options to a model: resolving what was left open, and running the core."""
+"""From a table and options to a model: resolve the options, run the core, cross-validate."""

@@ -8,33 +8,28 @@ import numpy as np
 
 from competitive_cli.core.clusterer.batch import draw_sample, sample_size
 from competitive_cli.core.clusterer.cluster_count import CountChoice, CountRange, choose_count
-from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.clusterer.codebook import Codebook, Merged
 from competitive_cli.core.clusterer.kmeans import Starts, best_means, default_restarts
-from competitive_cli.core.clusterer.merging import (
-    Hierarchies,
-    Merged,
-    merge_around,
-    merge_by_kmeans,
-)
-from competitive_cli.core.clusterer.silhouette import Silhouettes
+from competitive_cli.core.clusterer.merging import Hierarchies, merge_around, merge_by_kmeans
+from competitive_cli.core.clusterer.silhouette import codebook_silhouettes
 from competitive_cli.core.clusterer.valleys import is_discrete
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.options.declare import span_of
 from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import no_progress
-from competitive_cli.training.prepare import Prepared
 
 _SAMPLE_ROWS = 3000
 _LINKING_ROWS = 20_000
 
 
-def fixed_sample(prepared: Prepared, rows: int = _SAMPLE_ROWS) -> Rows:
+def fixed_sample(blocks: Blocks[Rows], space: Space, rows: int = _SAMPLE_ROWS) -> Rows:
     """A sample to make a choice on, which is the same under every seed."""
-    size = sample_size(rows, 500, prepared.space.stored_per_row)
-    return draw_sample(prepared.blocks, size, prepared.space, RandomStream(0).branch(2**31))
+    size = sample_size(rows, 500, space.stored_per_row)
+    return draw_sample(blocks, size, space, RandomStream(0).branch(2**31))
 
 
 def counts_to_try(clusters: str, most: int) -> CountRange:
@@ -46,20 +41,22 @@ def counts_to_try(clusters: str, most: int) -> CountRange:
 
 
 def merge_units(
-    weights: Array,
-    masses: Array,
+    units: Rows,
     clusters: int | str,
     method: str,
-    prepared: Prepared,
+    blocks: Blocks[Rows],
+    space: Space,
     rng: RandomStream,
 ) -> tuple[Merged, CountChoice | None]:
-    space, filled = prepared.space, int(np.count_nonzero(masses))
+    """Each of `units` weighs what its rows do."""
+    weights, masses = units.values, units.masses
+    filled = int(np.count_nonzero(masses))
     if method == "kmeans" and isinstance(clusters, int):
         return merge_by_kmeans(weights, masses, clusters, space, rng), None
-    sample, trees = fixed_sample(prepared), None
+    sample, trees = fixed_sample(blocks, space), None
     # Gaps that labels or zeros leave would only be restated by a cut that follows them.
     if filled > 1 and method != "kmeans" and not (method == "auto" and is_discrete(sample)):
-        rows = fixed_sample(prepared, _LINKING_ROWS)
+        rows = fixed_sample(blocks, space, _LINKING_ROWS)
         trees = Hierarchies(weights, masses, rows, space, method)
     choice = None
     if isinstance(clusters, str):
@@ -85,17 +82,19 @@ def merge_units(
     return merged, choice
 
 
-def with_final_score(choice: CountChoice, codebook: Codebook, prepared: Prepared) -> CountChoice:
+def with_final_score(
+    choice: CountChoice, codebook: Codebook, blocks: Blocks[Rows], space: Space
+) -> CountChoice:
     """The chosen count's silhouette becomes that of the trained model, on every row."""
     if choice.clusters not in choice.silhouettes:
         return choice
-    total, weight = prepared.blocks.total(partial(_sum_block, codebook, prepared.space)).tolist()
+    total, weight = blocks.total(partial(_sum_block, codebook, space)).tolist()
     return choice._replace(silhouettes={**choice.silhouettes, choice.clusters: total / weight})
 
 
 def _sum_block(codebook: Codebook, space: Space, rows: Rows, first_row: int) -> Array:
     units, distances = Search(codebook.weights, space).nearest(rows.values, 2)
     winners = rows.blanked(units[0])
-    masses = rows.masses() * (winners >= 0)
-    by_row = Silhouettes(codebook, space)(rows.values, winners, distances)
+    masses = rows.masses * (winners >= 0)
+    by_row = codebook_silhouettes(codebook, space, rows.values, winners, distances)
     return np.array([(by_row * masses).sum(), masses.sum()])

@@ -15,6 +15,7 @@ from competitive_cli.analysis.planes import most_varied, planes_named, planes_of
 from competitive_cli.analysis.umatrix import umatrix
 from competitive_cli.analysis.units import count_units
 from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.distances import COSINE, DISTANCES, EUCLIDEAN
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Space
 from competitive_cli.data.dataset import Attribute, Dataset
@@ -63,7 +64,7 @@ def test_umatrix_is_the_mean_distance_to_touching_units(lattice, measure):
     for unit in range(lattice.units):
         others = {other for _, other in steps_from(lattice, unit)} - {unit}
         expected.append(np.mean([MEASURES[measure](weights[unit], weights[o]) for o in others]))
-    assert umatrix(weights, lattice, Space.plain(5, measure)) == pytest.approx(expected)
+    assert umatrix(weights, lattice, Space.plain(5, DISTANCES[measure])) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("lattice", LATTICES, ids=str)
@@ -129,7 +130,7 @@ def test_a_classifiers_rows_go_to_the_prototype_that_predicts_them(algorithm):
     classes = (values[:, 0] + 0.4 * random.normal(size=120) > 0).astype(int)
     classifier = LVQClassifier(algorithm=algorithm, prototypes=2).fit(values, classes)
     counts, _ = count_units(classifier.model_, in_small_blocks(values), NEAREST_ROWS)
-    predicted, owners = classifier.predict(values), classifier.model_.codebook.classes
+    predicted, owners = classifier.predict(values), classifier.model_.prototypes.classes
     assert np.bincount(owners, counts.hits).tolist() == np.bincount(predicted).tolist()
     assert predicted[counts.nearest.rows].tolist() == owners[counts.nearest.units].tolist()
 
@@ -149,10 +150,10 @@ def test_components_are_those_of_the_first_matrix(form):
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 def test_gaps_take_the_first_matrixs_means_and_cosine_drops_lengths(form):
     first, second = np.array([[1, np.nan], [3, 4.0], [0, 0]]), np.array([[np.nan, 1]])
-    filled = embedding.completed([form(first), second], "euclidean")
+    filled = embedding.completed([form(first), second], EUCLIDEAN)
     assert sparse.csr_array(filled[0]).toarray().tolist() == [[1, 2], [3, 4], [0, 0]]
     assert filled[1] == pytest.approx(np.array([[4 / 3, 1]]))
-    turned = sparse.csr_array(embedding.completed([form(first)], "cosine")[0]).toarray()
+    turned = sparse.csr_array(embedding.completed([form(first)], COSINE)[0]).toarray()
     assert turned[1:].tolist() == [[0.6, 0.8], [0, 0]]
     assert np.isnan(first[0, 1])
 
@@ -161,7 +162,7 @@ def test_tsne_puts_test_rows_and_prototypes_by_their_training_rows():
     random = np.random.default_rng(5)
     centres = 20 * np.eye(3)
     train, test = (centres.repeat(n, axis=0) + random.normal(size=(3 * n, 3)) for n in (15, 4))
-    places = embedding.by_tsne([train, test, centres], "euclidean", 0).places
+    places = embedding.by_tsne([train, test, centres], EUCLIDEAN, 0).places
     for own, each in zip(places[1:], (4, 1), strict=True):
         nearest = distance.cdist(own, places[0]).argmin(axis=1)
         assert (nearest // 15).tolist() == np.arange(3).repeat(each).tolist()

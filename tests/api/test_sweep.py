@@ -10,10 +10,12 @@ import statistics
 import pytest
 
 from competitive_cli import read
-from competitive_cli.api.sweeping import trial_for
+from competitive_cli.api.sweeping import plan_sweep
+from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.sweeping import plan_runs
+from competitive_cli.support.progress import no_progress
 
 QUICK = ["--ordering-epochs", 20, "--convergence-epochs", 10]
 
@@ -154,11 +156,11 @@ def test_every_format_is_the_same_whatever_the_threads(form, complearn, iris):
 
 
 def test_a_trial_can_be_sent_to_another_process(iris):
-    table, plan = Table.of(read(iris)), plan_runs(SomOptions, {"epochs": ["2"]})
-    trial = trial_for(table, plan, "silhouette")
-    here = trial(table, plan.runs[0])
-    sent, options = pickle.loads(pickle.dumps((trial, plan.runs[0])))
-    assert sent(table, options) == here
+    table, sweep = Table.of(read(iris)), plan_sweep(SomOptions, {"epochs": ["2"]}, None)
+    options = sweep.grid.runs[0]
+    arguments = (assign_roles(table, options), options, sweep.rank_by, no_progress)
+    sent, sent_arguments = pickle.loads(pickle.dumps((sweep.trial, arguments)))
+    assert sent(table, *sent_arguments) == sweep.trial(table, *arguments)
 
 
 @pytest.mark.parametrize(

@@ -117,12 +117,12 @@ def refuse_restarts(request, monkeypatch):
             if options.given.get("restarts", 0) > most:
                 raise NoEffectError("restarts", "--restarts has no effect")
 
-        def resolve(options, prepared, real=clustering._resolve_network):
+        def resolve(options, *rest, real=clustering.resolve_network):
             refuse(options)
-            return real(options, prepared)
+            return real(options, *rest)
 
         if request.param == "in training":
-            monkeypatch.setattr(clustering, "_resolve_network", resolve)
+            monkeypatch.setattr(clustering, "resolve_network", resolve)
         else:
             monkeypatch.setattr(LvqOptions, "check", refuse)
 

@@ -34,7 +34,7 @@ def test_a_step_that_reports_nothing_still_shows_a_clock(monkeypatch):
 
 def test_nothing_is_drawn_over_a_prompt_for_input(monkeypatch):
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
-    with progress.reading_bar("Reading") as tell:
+    with progress.progress_bar("Reading", may_wait=True) as tell:
         time.sleep(0.2)
         assert terminal.getvalue() == ""
         tell(0.1)

@@ -9,6 +9,7 @@ from competitive_cli import LVQ, SOM
 from competitive_cli.core.clusterer.batch import Neighbourhood, Trainer
 from competitive_cli.core.clusterer.initialisation import principal_plane
 from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.support.blocks import Blocks
 
@@ -31,7 +32,7 @@ def test_an_epoch_equals_the_reference(sigma, kind, gaps, form):
     start[5] = 100
     lattice = Lattice(5, 4, hexagonal=True)
     pull = references.pulls(references.lattice_distances(*lattice), sigma) if sigma else np.eye(20)
-    trainer = Trainer(start, Space.plain(9, kind, gaps > 0))
+    trainer = Trainer(start, Space.plain(9, DISTANCES[kind], gaps > 0))
     blocks = Blocks.cut(Rows(form(values), weights), [130, 370], 20, threads=2)
     trainer.run_epoch(blocks, sigma and Neighbourhood(lattice, "gaussian", sigma))
     expected = references.batch_epoch(start, values, weights, pull, kind)

@@ -7,10 +7,12 @@ import pytest
 from scipy import sparse
 
 from competitive_cli.core.classifier import learned_distances
-from competitive_cli.core.classifier.glvq import Cost, Settings, train_glvq
+from competitive_cli.core.classifier.glvq import Cost, GlvqParameters, train_glvq
 from competitive_cli.core.classifier.lbfgs import lbfgs_steps
-from competitive_cli.core.classifier.prototypes import Labelled, Prototypes, telling_axes
+from competitive_cli.core.classifier.prototypes import Prototypes, discriminant_axes
+from competitive_cli.core.distances import DISTANCES, EUCLIDEAN
 from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
 
 ROWS, WIDTH, UNIT_CLASSES = 45, 5, np.array([0, 0, 1, 2, 2])
 METRICS = {
@@ -20,20 +22,24 @@ METRICS = {
     "limited": (2, WIDTH),
     "local": (len(UNIT_CLASSES), 3, WIDTH),
 }
-SETTINGS = Settings(steps=10, slope=3, pull=0.5, metric_step=2)
+SETTINGS = GlvqParameters(epochs=10, slope=3, regularization=0.5, metric_step=2)
 
 
-def problem(metric, form):
+def problem(metric, form, distance="euclidean"):
     random = np.random.default_rng(1)
     values = random.normal(size=(ROWS, WIDTH))
     values[:, 2:] *= random.random((ROWS, WIDTH - 2)) < 0.6
     if "gaps" in form:
         values[:, 2:][random.random((ROWS, WIDTH - 2)) < 0.2] = np.nan
     stored = sparse.csr_array(values) if "sparse" in form else values
-    rows = Labelled(stored, np.arange(ROWS) % 3, random.random(ROWS) + 0.1)
+    rows = Rows(stored, random.random(ROWS) + 0.1, np.arange(ROWS) % 3)
     shape = METRICS[metric]
     weights = random.normal(size=(len(UNIT_CLASSES), WIDTH))
-    return values, rows, Prototypes(weights, UNIT_CLASSES, shape and random.normal(size=shape))
+    return (
+        values,
+        rows,
+        Prototypes(weights, UNIT_CLASSES, DISTANCES[distance], shape and random.normal(size=shape)),
+    )
 
 
 def reference_distance(row, prototypes, unit, distance):
@@ -52,7 +58,7 @@ def reference_distance(row, prototypes, unit, distance):
 @pytest.mark.parametrize("distance", ["euclidean", "cosine", "manhattan"])
 @pytest.mark.parametrize("metric", METRICS)
 def test_the_cost_matches_its_formula_and_its_gradient(metric, distance, form):
-    values, rows, start = problem(metric, form)
+    values, rows, start = problem(metric, form, distance)
     units = range(len(UNIT_CLASSES))
     apart = np.array([[reference_distance(x, start, u, distance) for u in units] for x in values])
     for piece in learned_distances.pieces(rows.values, start, distance):
@@ -61,7 +67,7 @@ def test_the_cost_matches_its_formula_and_its_gradient(metric, distance, form):
     own = rows.classes[:, None] == UNIT_CLASSES
     right, wrong = np.where(own, apart, np.inf).min(1), np.where(own, np.inf, apart).min(1)
     costs = 1 / (1 + np.exp(-SETTINGS.slope * (right - wrong) / (right + wrong)))
-    cost = Cost(rows, start, distance, SETTINGS)
+    cost = Cost(rows, start, SETTINGS)
     assert cost(np.zeros(cost.size))[0] == pytest.approx(
         np.average(costs, weights=rows.masses), abs=1e-3
     )
@@ -77,7 +83,7 @@ def test_the_cost_matches_its_formula_and_its_gradient(metric, distance, form):
 def test_training_lowers_the_cost_alike_on_any_threads(metric, monkeypatch):
     monkeypatch.setattr(learned_distances, "_MOST_PIECE_ROWS", 16)
     _, rows, start = problem(metric, "dense gaps")
-    (one, history), (two, _) = (train_glvq(rows, start, "euclidean", SETTINGS, n) for n in (1, 2))
+    (one, history), (two, _) = (train_glvq(rows, start, SETTINGS, n) for n in (1, 2))
     epochs, costs = zip(*history, strict=True)
     assert epochs == tuple(range(11))
     assert (np.diff(costs) < 0).all()
@@ -98,7 +104,7 @@ def test_limited_axes_are_orthonormal_and_part_the_classes():
     values = np.random.default_rng(0).normal(size=(200, 30))
     values[:, 7] += 3 * classes
     means = np.array([values[classes == own].mean(axis=0) for own in (0, 1)])
-    rows = Labelled(values, classes, np.ones(200))
-    axes = telling_axes(rows, Prototypes(means, np.arange(2)), 3, RandomStream(0))
+    rows = Rows(values, classes=classes)
+    axes = discriminant_axes(rows, Prototypes(means, np.arange(2), EUCLIDEAN), 3, RandomStream(0))
     assert axes @ axes.T == pytest.approx(np.eye(3))
     assert abs(axes[0, 7]) > 0.9

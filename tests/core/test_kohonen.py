@@ -1,13 +1,17 @@
 """Kohonen's supervised rules against a row-by-row reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
 
 from competitive_cli.core.classifier import kohonen
-from competitive_cli.core.classifier.kohonen import RULES, Schedule, train_kohonen
-from competitive_cli.core.classifier.prototypes import Labelled, Prototypes
+from competitive_cli.core.classifier.kohonen import RULES, KohonenParameters, train_kohonen
+from competitive_cli.core.classifier.prototypes import Prototypes
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
 
 
 def apart(row, weights, distance):
@@ -43,22 +47,24 @@ def reference(values, classes, start, distance, schedule):
     return weights
 
 
-def problem():
+def problem(distance="euclidean"):
     random = np.random.default_rng(0)
     classes = np.arange(60) % 3
     values = random.normal(size=(60, 4)) + classes[:, None]
     values[::7, 1] = np.nan
     unit_classes = np.repeat(np.arange(3), 4)
-    start = Prototypes(random.normal(size=(12, 4)) + unit_classes[:, None], unit_classes)
-    return Labelled(values, classes, np.ones(60)), start
+    start = Prototypes(
+        random.normal(size=(12, 4)) + unit_classes[:, None], unit_classes, DISTANCES[distance]
+    )
+    return Rows(values, classes=classes), start
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])
 @pytest.mark.parametrize("rule", RULES)
 def test_each_rule_matches_the_reference(rule, distance):
-    rows, start = problem()
-    schedule = Schedule(rule, 3, 0.1, False, 0.3, 0.2)
-    trained, history = train_kohonen(rows, start, distance, schedule, RandomStream(0))
+    rows, start = problem(distance)
+    schedule = KohonenParameters(rule, 3, 0.1, "file", 0.3, 0.2)
+    trained, history = train_kohonen(rows, start, schedule, RandomStream(0))
     expected = reference(rows.values, rows.classes, start, distance, schedule)
     assert trained.weights == pytest.approx(expected)
     assert [epoch for epoch, _ in history] == [1, 2, 3]
@@ -66,10 +72,10 @@ def test_each_rule_matches_the_reference(rule, distance):
 
 def test_sparse_rows_shown_a_few_at_a_time_give_the_same_bits(monkeypatch):
     rows, start = problem()
-    given = (start, "euclidean", Schedule("olvq1", 3, 0.2))
+    given = (start, KohonenParameters("olvq1", 3, 0.2))
     whole, history = train_kohonen(rows, *given, RandomStream(0))
     monkeypatch.setattr(kohonen, "_CELLS_PER_CALL", 50)
-    stored = rows._replace(values=sparse.csr_array(rows.values))
+    stored = replace(rows, values=sparse.csr_array(rows.values))
     in_parts, same_history = train_kohonen(stored, *given, RandomStream(0))
     assert np.array_equal(whole.weights, in_parts.weights) and history == same_history
     assert not np.array_equal(

@@ -6,7 +6,8 @@ from scipy import sparse
 
 from competitive_cli import LVQClassifier, read
 from competitive_cli.core.classifier.prediction import class_distances
-from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.classifier.prototypes import Prototypes
+from competitive_cli.core.distances import DISTANCES
 
 METRIC_SHAPES = {"none": None, "diagonal": (4,), "matrix": (4, 4), "local": (5, 4, 4)}
 
@@ -45,6 +46,6 @@ def test_distances_keep_their_digits(kind, distance, stored, far_units):
     shared = np.eye(4) if metric is None else np.diag(metric) if metric.ndim == 1 else metric
     pairs = list(zip(units, np.broadcast_to(shared, (5, 4, 4)), strict=True))
     expected = [[plain_distance(row, *pair, distance) for pair in pairs] for row in rows]
-    codebook = Codebook(units, distance, classes=np.arange(5), priors=np.ones(5), metric=metric)
-    found = class_distances(codebook, stored(rows))
+    prototypes = Prototypes(units, np.arange(5), DISTANCES[distance], metric)
+    found = class_distances(prototypes, 5, stored(rows))
     assert found == pytest.approx(np.array(expected), rel=1e-8, abs=1e-9)

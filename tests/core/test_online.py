@@ -7,6 +7,7 @@ from scipy import sparse
 from competitive_cli.core.clusterer import online
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.online import Phase, train_online
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows
 
@@ -17,7 +18,7 @@ ROWS = RANDOM.normal(size=(30, 5))
 def trained(start, rows, lattice, kind="euclidean", shape="gaussian", shuffle=False, stops=1):
     phases = [Phase(6, 0.7, 0.02, lattice, shape, 2.5, 0.6), Phase(3, 0.02, 0.02)]
     *_, (epoch, units) = train_online(
-        start, rows, phases, kind, RandomStream(0), shuffle, stops=stops
+        start, rows, phases, DISTANCES[kind], RandomStream(0), shuffle, stops=stops
     )
     assert epoch == 9
     return units

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.rows import Space
 from competitive_cli.core.search import Search
 
@@ -13,7 +14,7 @@ KINDS = ["euclidean", "manhattan", "cosine"]
 
 
 def searching(units, kind="euclidean"):
-    return Search(units, Space.plain(units.shape[1], kind))
+    return Search(units, Space.plain(units.shape[1], DISTANCES[kind]))
 
 
 @settings(max_examples=150)

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 from helpers.reading import saved
+from helpers.tables import labels_of
 
 from competitive_cli import LVQ, read
 
@@ -120,4 +121,4 @@ def test_declared_labels_stay_exact(complearn, report, clean, tmp_path):
     for path in arff, parquet:
         assert report("inspect", path)["data"]["attributes"][1]["alike"] == [["North", "north"]]
         assert "2 unseen labels in the column 'region'" in complearn("predict", model, path).err
-    assert LVQ().fit(frame).model_.labels["region"] == ("North", "north")
+    assert labels_of(LVQ().fit(frame).model_, "region") == ("North", "north")

@@ -9,11 +9,11 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from competitive_cli import LVQClassifier, read
-from competitive_cli.data import text
+from competitive_cli.data import scaling, text
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.data.text import Tokeniser, fit_vocabulary, with_counted_texts
-from competitive_cli.options.classifying import ClassifyOptions
+from competitive_cli.options.training import STEMMER, STOP_WORDS
 from competitive_cli.support.blocks import Blocks
 
 
@@ -22,8 +22,12 @@ def subjects(datasets):
     return datasets / "made-up-subjects.csv"
 
 
+def tokeniser(stemmer=STEMMER, stop_words=STOP_WORDS):
+    return Tokeniser.of(stemmer, stop_words)
+
+
 def words_of(line, **given):
-    words, counts = Tokeniser.of(ClassifyOptions.of(given)).tally([line])
+    words, counts = tokeniser(**given).tally([line])
     return dict(zip(words, counts.toarray()[0].tolist(), strict=True))
 
 
@@ -53,7 +57,7 @@ def test_finding_words(line, given, expected):
 @pytest.mark.parametrize("weighting", ["tfidf", "binary"])
 def test_weights_match_scikit_learns_however_the_rows_are_held(weighting, subjects):
     lines = [*read(subjects).cells(0), "data data data paper", None, "?!"]
-    options = ClassifyOptions.of({"stemmer": "none", "weighting": weighting})
+    unstemmed = tokeniser("none")
     plain = {"binary": True, "use_idf": False, "norm": None} if weighting == "binary" else {}
     theirs = TfidfVectorizer(token_pattern="[a-z]{3,30}", sublinear_tf=True, **plain)
     expected = theirs.fit_transform([line or "" for line in lines]).toarray()
@@ -61,11 +65,11 @@ def test_weights_match_scikit_learns_however_the_rows_are_held(weighting, subjec
     own_labels = [as_rows(lines[:30]), as_rows(lines[30:])]
     tables = [
         Table.of(rows),
-        Table.of(with_counted_texts(rows, ["t"], options)),
+        Table.of(with_counted_texts(rows, [0], unstemmed)),
         Table(rows.attributes, Blocks([[30, len(lines) - 30]], own_labels.__getitem__)),
     ]
     for table in tables:
-        vocabulary, stored = fit_vocabulary(table, 0, options)
+        vocabulary, stored = fit_vocabulary(table, 0, unstemmed, weighting)
         found = table.blocks.each(lambda block, _: vocabulary.vectorise(block, 0))  # noqa: B023
         assert list(vocabulary.words) == theirs.get_feature_names_out().tolist()
         assert np.vstack([part.toarray() for part in found]) == pytest.approx(expected)
@@ -75,7 +79,7 @@ def test_weights_match_scikit_learns_however_the_rows_are_held(weighting, subjec
 def test_a_large_vocabulary_keeps_its_commonest_words(monkeypatch):
     monkeypatch.setattr(text, "MOST_WORDS", 2)
     table = Table.of(as_rows(["zoo cat", "zoo dog", "zoo elk elk elk dog"]))
-    assert fit_vocabulary(table, 0, ClassifyOptions.of({}))[0].words == ["dog", "zoo"]
+    assert fit_vocabulary(table, 0, tokeniser(), "tfidf")[0].words == ["dog", "zoo"]
 
 
 def test_folds_share_the_tokenising_but_not_the_vocabulary(report, subjects, monkeypatch):
@@ -88,7 +92,7 @@ def test_folds_share_the_tokenising_but_not_the_vocabulary(report, subjects, mon
         return found
 
     monkeypatch.setattr(Tokeniser, "tally", lambda *given: calls.append(1) or count(*given))
-    monkeypatch.setattr(text, "fit_vocabulary", fitting)
+    monkeypatch.setattr(scaling, "fit_vocabulary", fitting)
     found = report("classify", subjects, "--cv", 4)
     assert len(calls) == 1
     assert sizes[0] == found["data"]["words"] and len(sizes) == 5 and max(sizes[1:]) < sizes[0]

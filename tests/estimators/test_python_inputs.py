@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from helpers.tables import labels_of
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -70,7 +71,7 @@ def test_booleans_are_0_and_1(form, flags):
 
 def test_a_model_of_the_words_true_and_false_takes_0_and_1(flags):
     fitted = LVQ(nominal="long_yes", class_column="none").fit(flags)
-    assert set(fitted.model_.labels["long_yes"]) == {"True", "False"}
+    assert set(labels_of(fitted.model_, "long_yes")) == {"True", "False"}
     for rows in flags.astype(float), flags.to_numpy(float):
         assert np.array_equal(fitted.transform(rows), fitted.transform(flags))
 
@@ -103,7 +104,7 @@ def test_codes_categories_and_told_columns_stay_labels():
     )
     model = LVQ(nominal="version").fit(frame).model_
     assert list(model.encoding.kinds.values()) == ["nominal"] * 3 + ["numeric"]
-    assert set(model.labels["version"]) == {"1.1", "1.10", "2"}
+    assert set(labels_of(model, "version")) == {"1.1", "1.10", "2"}
 
 
 def test_with_y_no_feature_is_taken_for_an_id():

@@ -43,3 +43,8 @@ def centres(report):
 
 def sizes(report):
     return [cluster["size"] for cluster in report["clusters"]]
+
+
+def labels_of(model, name):
+    """Those that a model's feature was trained on."""
+    return next(feature.labels for feature in model.encoding.features if feature.name == name)

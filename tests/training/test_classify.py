@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,20 +18,18 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from competitive_cli import LVQClassifier, kernels, load, read
-from competitive_cli.analysis import classifying
-from competitive_cli.analysis.evaluation import Fold
-from competitive_cli.analysis.splits import tested_rows as splits_of
-from competitive_cli.analysis.splits import with_splits
-from competitive_cli.core.classifier import glvq
-from competitive_cli.core.classifier.prototypes import Labelled
 from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.files import save_model
 from competitive_cli.options.classifying import GLVQ_FAMILY, KOHONEN_RATES, ClassifyOptions
 from competitive_cli.support import limits
-from competitive_cli.training import choosing
-from competitive_cli.training.classifying import training_examples
+from competitive_cli.support.progress import no_progress
+from competitive_cli.training import classifier_parameters, classifying
+from competitive_cli.training.classifying import training_rows
+from competitive_cli.training.splits import Splits, resolve_splits
+from competitive_cli.training.validation import validate_split
 
 ALGORITHMS = [*KOHONEN_RATES, *GLVQ_FAMILY]
 
@@ -115,8 +114,8 @@ def test_splits_are_stratified(classes, folds, seed):
     sizes = np.bincount(classes)
 
     def splits(**given):
-        options = with_splits(ClassifyOptions.of(given | {"seed": seed}), len(classes))
-        return list(splits_of(classes, options))
+        found = resolve_splits(ClassifyOptions.of(given | {"seed": seed}), len(classes))
+        return [found.tested_rows(classes, number) for number in range(found.total)]
 
     tested = splits(cv=folds)
     assert (np.sum(tested, axis=0) == 1).all()
@@ -159,10 +158,10 @@ def test_a_fold_can_be_pickled(datasets):
     options = ClassifyOptions.of({})
     table = Table.of(read(datasets / "made-up-subjects.csv"))
     roles = assign_roles(table, options, supervised=True)
-    fold = Fold(training_examples(table, roles, options), roles, options)
-    tested = np.arange(80) % 4 == 0
-    here, there = fold(tested), pickle.loads(pickle.dumps(fold))(tested)
-    assert np.array_equal(here.confusions["lvq"], there.confusions["lvq"]) and there.rows == 20
+    rows = training_rows(table, roles, options)
+    fold = partial(validate_split, rows, roles, options, Splits(4, repeats=1), 0, 1, no_progress)
+    here, there = fold(), pickle.loads(pickle.dumps(fold))()
+    assert np.array_equal(here.matrices["lvq"], there.matrices["lvq"]) and there.rows == 20
 
 
 @pytest.mark.parametrize("name", ["labor.arff", "made-up-subjects.csv"])
@@ -241,14 +240,16 @@ def test_heavy_rows_decide(algorithm, report, written):
     ],
 )
 def test_automatic_choices(class_rows, width, given, expected):
-    shape = choosing.Shape(np.array(class_rows), width, words=False)
-    options = choosing.with_algorithm(ClassifyOptions.of(given), shape)
+    shape = classifier_parameters.Shape(np.array(class_rows), width, has_words=False)
+    options = ClassifyOptions.of(given)
+    options = classifier_parameters.resolve_classifier(options, shape).recorded_in(options)
     assert (options.algorithm, options.prototypes, options.rank) == expected
 
 
 def test_gaps_take_away_the_reason_for_a_shared_matrix():
-    shape = choosing.Shape(np.full(26, 770), 16, words=False, gappy=0.8)
-    assert choosing.with_algorithm(ClassifyOptions.of({}), shape).algorithm == "lgmlvq"
+    shape = classifier_parameters.Shape(np.full(26, 770), 16, has_words=False, incomplete=0.8)
+    parameters = classifier_parameters.resolve_classifier(ClassifyOptions.of({}), shape)
+    assert parameters.algorithm == "lgmlvq"
 
 
 def test_many_classes_get_a_list_of_mistakes(complearn, written):
@@ -260,10 +261,11 @@ def test_many_classes_get_a_list_of_mistakes(complearn, written):
 
 
 def test_a_large_class_is_sampled_but_keeps_its_weight(monkeypatch):
-    monkeypatch.setattr(choosing, "_MOST_CLASS_ROWS", 30)
-    rows = Labelled(np.zeros((100, 1)), (np.arange(100) < 10).astype(int), np.ones(100))
-    shape = choosing.Shape(np.array([90, 10]), 1, words=False)
-    kept = choosing.cost_rows(rows, ClassifyOptions.of({}), shape, RandomStream(0))
+    monkeypatch.setattr(classifier_parameters, "_MOST_CLASS_ROWS", 30)
+    rows = Rows(np.zeros((100, 1)), classes=(np.arange(100) < 10).astype(int))
+    shape = classifier_parameters.Shape(np.array([90, 10]), 1, has_words=False)
+    parameters = classifier_parameters.resolve_classifier(ClassifyOptions.of({}), shape)
+    kept = classifying._cost_rows(rows, parameters, RandomStream(0))
     assert np.bincount(kept.classes).tolist() == [30, 10]
     assert np.bincount(kept.classes, kept.masses).tolist() == [90, 10]
 
@@ -353,7 +355,7 @@ def test_too_many_classes_are_refused_before_training(
     arguments, many_classes, refusal, monkeypatch
 ):
     monkeypatch.setattr(limits, "available_memory", lambda: 10**8)
-    monkeypatch.setattr(classifying, "train_classifier", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(classifying, "_learn", lambda *_: pytest.fail("it trained"))
     flags = [many_classes if word == "FILE" else word for word in arguments.split()]
     assert "of 2,000 classes needs" in refusal("classify", many_classes, *flags)
 
@@ -384,7 +386,7 @@ def test_order_is_taken_only_where_it_changes_something(complearn, refusal, repo
 def test_a_model_saved_with_an_idle_order_still_opens(iris, tmp_path):
     model = LVQClassifier(cv=0).fit(read(iris)).model_
     idle = replace(model.options, order="file", given={"cv": 0, "order": "file"})
-    save_model(model._replace(options=idle), path := tmp_path / "model.json")
+    save_model(replace(model, options=idle), path := tmp_path / "model.json")
     assert load(path).score(read(iris)) > 0.95
 
 
@@ -401,7 +403,7 @@ def test_divergence_names_only_options_that_the_algorithm_takes(refusal, iris, m
     def run_away(rows, start, *_):
         return start._replace(weights=start.weights * 1e9), []
 
-    monkeypatch.setattr(glvq, "train_glvq", run_away)
+    monkeypatch.setattr(classifying, "train_glvq", run_away)
     assert "glvq diverged; lower --epochs" in refusal("classify", iris, "--algorithm", "glvq")
 
 

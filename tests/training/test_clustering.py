@@ -269,7 +269,7 @@ def test_a_job_too_large_for_memory_is_refused_with_its_size(refusal, tmp_path):
 
 def test_a_report_too_large_for_memory_is_refused_before_training(refusal, tmp_path, monkeypatch):
     monkeypatch.setattr("competitive_cli.support.limits.available_memory", lambda: 2 * 10**9)
-    monkeypatch.setattr("competitive_cli.training.clustering._train_map", pytest.fail)
+    monkeypatch.setattr("competitive_cli.training.clustering._fit", pytest.fail)
     np.save(tmp_path / "wide.npy", np.random.default_rng(0).random((50, 10_000)))
     line = refusal("som", "--width", 20, "--height", 20, "--threads", 1, tmp_path / "wide.npy")
     assert "a report on 400 clusters of 10,000 attributes needs 3.28 GB" in line

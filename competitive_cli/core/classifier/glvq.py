@@ -16,8 +16,9 @@ import numpy as np
 
 from competitive_cli.core.classifier.lbfgs import lbfgs_steps
 from competitive_cli.core.classifier.learned_distances import Piece, pieces
-from competitive_cli.core.classifier.prototypes import Labelled, Prototypes
+from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.matrices import dot
+from competitive_cli.core.rows import Rows
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.support.threads import in_order
@@ -27,10 +28,10 @@ _LEAST_TOTAL = 1e-9
 _FIRST_STEP = 0.1  # for each prototype
 
 
-class Settings(NamedTuple):
-    steps: int
+class GlvqParameters(NamedTuple):
+    epochs: int
     slope: float  # of the sigmoid that turns a margin into a cost
-    pull: float  # of the metric towards its start, in rows' worth of cost
+    regularization: float  # the metric's pull towards its start, in rows' worth of cost
     metric_step: float = 1.0  # how much further the metric moves than the prototypes
 
 
@@ -41,20 +42,21 @@ class Cost:
     """
 
     def __init__(
-        self, rows: Labelled, start: Prototypes, distance: str, settings: Settings, threads: int = 1
+        self, rows: Rows, start: Prototypes, settings: GlvqParameters, threads: int = 1
     ) -> None:
         self.start, self.settings, self.threads = start, settings, threads
         self.classes = rows.classes
         self.shares = rows.masses / rows.masses.sum()
-        self.pull = settings.pull * settings.metric_step**2 / len(rows.classes)
-        self.pieces = list(pieces(rows.values, start, distance))
+        self.pull = settings.regularization * settings.metric_step**2 / len(rows.classes)
+        self.pieces = list(pieces(rows.values, start, start.distance.name))
         self.size = start.weights.size + (0 if start.metric is None else start.metric.size)
 
     def at(self, point: Array) -> Prototypes:
-        weights, classes, metric = self.start
+        weights, metric = self.start.weights, self.start.metric
         if metric is not None:
             metric = metric + self._metric_move(point[weights.size :]).reshape(metric.shape)
-        return Prototypes(weights + point[: weights.size].reshape(weights.shape), classes, metric)
+        weights = weights + point[: weights.size].reshape(weights.shape)
+        return self.start._replace(weights=weights, metric=metric)
 
     def __call__(self, point: Array) -> tuple[float, Array]:
         count = self.start.weights.size
@@ -105,20 +107,19 @@ def _sigmoid(values: Array) -> tuple[Array, Array]:
 
 
 def train_glvq(
-    rows: Labelled,
+    rows: Rows,
     start: Prototypes,
-    distance: str,
-    settings: Settings,
+    settings: GlvqParameters,
     threads: int = 1,
     progress: Progress = no_progress,
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
     """The trained prototypes and metric, and the cost after each step."""
-    cost = Cost(rows, start, distance, settings, threads)
+    cost = Cost(rows, start, settings, threads)
     history = []
     point = np.zeros(cost.size)
     steps = lbfgs_steps(cost, point, _FIRST_STEP * math.sqrt(len(start.weights)))
-    for step, (reached, value) in enumerate(islice(steps, settings.steps + 1)):
+    for step, (reached, value) in enumerate(islice(steps, settings.epochs + 1)):
         point = reached
         history.append((step, value))
-        progress(step / settings.steps)
+        progress(step / settings.epochs)
     return cost.at(point), history

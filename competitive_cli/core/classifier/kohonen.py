@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.core.classifier.prototypes import Labelled, Prototypes
+from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.clusterer.online import visiting_order
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.search import grouped, ungrouped
-from competitive_cli.kernels.constants import DISTANCES, RULES
+from competitive_cli.kernels.constants import RULES
 from competitive_cli.support.arrays import dense, is_sparse
 from competitive_cli.support.progress import Progress, no_progress
 
@@ -22,22 +22,21 @@ _WORK_PER_CALL = 2**27
 _CELLS_PER_CALL = 2**18
 
 
-class Schedule(NamedTuple):
+class KohonenParameters(NamedTuple):
     """The rate falls in a straight line to 0; OLVQ1 lowers each prototype's own instead."""
 
-    rule: str
+    algorithm: str
     epochs: int
-    rate: float
-    shuffle: bool = True
+    learning_rate: float
+    order: str = "shuffle"
     window: float = 0.0
-    epsilon: float = 0.0
+    epsilon: float = 0.0  # lvq3's share of the rate where both prototypes have the row's class
 
 
 def train_kohonen(
-    rows: Labelled,
+    rows: Rows,
     start: Prototypes,
-    distance: str,
-    schedule: Schedule,
+    schedule: KohonenParameters,
     rng: RandomStream,
     progress: Progress = no_progress,
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
@@ -48,16 +47,20 @@ def train_kohonen(
     if is_sparse(values):
         most_steps = max(1, min(most_steps, _CELLS_PER_CALL // width))
     groups = grouped(start.weights)
-    units = (groups, start.classes.astype(np.int32), np.full(len(start.classes), schedule.rate))
+    units = (
+        groups,
+        start.classes.astype(np.int32),
+        np.full(len(start.classes), schedule.learning_rate),
+    )
     window = (1 - schedule.window) / (1 + schedule.window)
-    rule = (DISTANCES[distance], RULES[schedule.rule][0], window, schedule.epsilon)
+    rule = (start.distance.code, RULES[schedule.algorithm][0], window, schedule.epsilon)
     classes = rows.classes.astype(np.int32)
     weighted = Rows(values, rows.masses if np.ptp(rows.masses) else None)
-    fall = 0 if schedule.rule == "olvq1" else 1 / (schedule.epochs * count)
+    fall = 0 if schedule.algorithm == "olvq1" else 1 / (schedule.epochs * count)
     history = []
     for epoch in range(schedule.epochs):
-        order = visiting_order(weighted, 1, rng, schedule.shuffle)[0]
-        rates = schedule.rate * (1 - fall * np.arange(epoch * count, (epoch + 1) * count))
+        order = visiting_order(weighted, 1, rng, schedule.order == "shuffle")[0]
+        rates = schedule.learning_rate * (1 - fall * np.arange(epoch * count, (epoch + 1) * count))
         misjudged = 0
         for first in range(0, count, most_steps):
             visits = order[first : first + most_steps]

@@ -103,7 +103,7 @@ class Measured:
 
     def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
         self.piece = piece
-        self.weights, self.classes, self.metric = prototypes
+        self.weights, self.classes, self.distance, self.metric = prototypes
 
     def distances(self) -> Array:
         """[row][prototype]."""
@@ -255,7 +255,9 @@ class _ByOwnProducts(Measured):
 
     def _alone(self, unit: int, rows: Array | slice) -> _ByProducts:
         assert self.metric is not None
-        own = Prototypes(self.weights[[unit]], self.classes[[unit]], self.metric[unit])
+        own = Prototypes(
+            self.weights[[unit]], self.classes[[unit]], self.distance, self.metric[unit]
+        )
         return _ByProducts(self.piece._replace(values=self.piece.values[rows]), own)
 
     def distances(self) -> Array:

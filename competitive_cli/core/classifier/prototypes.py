@@ -1,18 +1,18 @@
-"""Rows and prototypes that have classes, and where supervised training starts."""
+"""Prototypes that have classes, and where supervised training starts."""
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.core.clusterer.kmeans import Starts, best_means
-from competitive_cli.core.matrices import filled, times
+from competitive_cli.core.distances import Distance
+from competitive_cli.core.matrices import filled, orthonormal, times
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means, means_of, sum_by_unit
-from competitive_cli.support.arrays import Array, Matrix
+from competitive_cli.support.arrays import Array
 
 _MEANS_TOLERANCE = 1e-3
 _MOST_MEANS_ROWS = 200  # for each prototype
@@ -20,25 +20,17 @@ _MOST_AXES_ROWS = 2000
 _POWER_STEPS = 4
 
 
-class Labelled(NamedTuple):
-    """Classes are numbered from 0, and each has a row."""
-
-    values: Matrix
-    classes: Array
-    masses: Array
-
-
 class Prototypes(NamedTuple):
     weights: Array  # [prototype][column]
     classes: Array  # rising
+    distance: Distance
     metric: Array | None = None  # as in core/metric.py
 
 
-def class_prototypes(rows: Labelled, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
+def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
     """`counts[c]` prototypes for class c: its mean, or the k-means of its rows."""
-    whole = Rows(rows.values, rows.masses)
-    sums = sum_by_unit(whole, rows.classes.astype(np.int32), len(counts), space)
-    means = means_of(sums, np.tile(column_means(whole, space), (len(counts), 1)))
+    sums = sum_by_unit(rows, rows.classes.astype(np.int32), len(counts), space)
+    means = means_of(sums, np.tile(column_means(rows, space), (len(counts), 1)))
     found = []
     for number, count in enumerate(counts.tolist()):
         if count == 1:
@@ -48,11 +40,13 @@ def class_prototypes(rows: Labelled, counts: Array, space: Space, rng: RandomStr
         members = np.flatnonzero(rows.classes == number)
         members = members[own.spread(len(members), _MOST_MEANS_ROWS * count)]
         starts = Starts("kmeans++", count, 1)
-        found.append(best_means(whole[members], space, starts, own, _MEANS_TOLERANCE))
-    return Prototypes(np.concatenate(found), np.repeat(np.arange(len(counts)), counts))
+        found.append(best_means(rows[members], space, starts, own, _MEANS_TOLERANCE))
+    return Prototypes(
+        np.concatenate(found), np.repeat(np.arange(len(counts)), counts), space.distance
+    )
 
 
-def telling_axes(rows: Labelled, start: Prototypes, count: int, rng: RandomStream) -> Array:
+def discriminant_axes(rows: Rows, start: Prototypes, count: int, rng: RandomStream) -> Array:
     """[axis][column]: orthonormal axes along which the prototypes, and then the rows, spread most.
 
     They are found by orthogonal iteration, which keeps sparse rows sparse.
@@ -66,12 +60,5 @@ def telling_axes(rows: Labelled, start: Prototypes, count: int, rng: RandomStrea
         spread = times((scores - scores.mean(axis=0)).T, values) / len(scores)
         between = times(times(units, axes.T).T, units) / len(units)
         # The last term keeps the axes apart where the rows span fewer than `count`.
-        axes = _orthonormal(between + 0.1 * spread + 1e-6 * axes)
-    return axes
-
-
-def _orthonormal(axes: Array) -> Array:
-    for at, axis in enumerate(axes):
-        axis /= math.sqrt((axis * axis).sum()) or 1
-        axes[at + 1 :] -= (axes[at + 1 :] * axis).sum(axis=1, keepdims=True) * axis
+        axes = orthonormal(between + 0.1 * spread + 1e-6 * axes)
     return axes

@@ -35,7 +35,7 @@ def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> 
         return centres
     search = Search(centres, space)
     first, second = search.nearest(rows.values, 2)[0]
-    links = np.bincount(first * count + second, rows.masses(), count**2).reshape(count, count)
+    links = np.bincount(first * count + second, rows.masses, count**2).reshape(count, count)
     links = (links + links.T) / (2 * links.sum())
     apart = search.distances(centres) * (units[:, None] != units)
     near = pull("gaussian", lattice.squared_distances(units[:, None], units), 1.0) - np.eye(count)

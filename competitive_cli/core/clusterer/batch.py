@@ -67,11 +67,11 @@ class Trainer:
         self.weights = means_of(tally.sums, before)
         masses = tally.sums[:, -1]
         moves = ((self.weights - before) ** 2).sum(axis=1)
-        if self.space.distance != "euclidean":
+        if self.space.distance.is_euclidean:
+            error = tally.mean_square
+        else:
             # The error is in other units, so the moves are set against the units' own spread.
             error = float(before.var(axis=0).sum())
-        else:
-            error = tally.mean_square
         gain = float((moves * masses).sum() / (masses.sum() or 1))
         return gain / error if error else float(gain > 0)
 

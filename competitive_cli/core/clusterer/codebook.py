@@ -1,42 +1,51 @@
-"""What training learns."""
+"""What a map or a winner-only network learns."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.distances import Distance
 from competitive_cli.support.arrays import Array
 
 
+class Merged(NamedTuple):
+    """A map's units grouped into fewer clusters."""
+
+    clusters: Array  # of each unit, numbered in the order of their first units
+    centres: Array  # [cluster][encoded column]
+    method: str
+
+
 class Codebook(NamedTuple):
+    """The units. Each is a cluster, unless they were merged."""
+
     weights: Array  # [unit][encoded column]
-    distance: str
+    distance: Distance
     lattice: Lattice | None = None
-    # Each unit's cluster, where a map's units were merged; otherwise each unit is a cluster.
-    clusters: Array | None = None
-    # The centres of the merged clusters: [cluster][encoded column].
-    merged_centres: Array | None = None
-    merged_by: str = "kmeans"
-    # A classifier's: each unit's class, in rising order, as a place among the class labels.
-    classes: Array | None = None
-    # Each class's share of the training rows.
-    priors: Array | None = None
-    # The learned metric, in one of the shapes that core/metric.py describes.
-    metric: Array | None = None
-    # How fast a class's probability falls with its distance.
-    sharpness: float = 1.0
+    merged: Merged | None = None
 
     @property
     def centres(self) -> Array:
-        return self.weights if self.merged_centres is None else self.merged_centres
+        return self.merged.centres if self.merged else self.weights
 
     def clusters_of(self, units: Array) -> Array:
         """The cluster of each unit; -1 stays -1."""
-        if self.clusters is None:
+        if not self.merged:
             return units
-        clusters = self.clusters[units].astype(units.dtype)
+        clusters = self.merged.clusters[units].astype(units.dtype)
         clusters[units < 0] = -1
         return clusters
+
+    def by_cluster(self, by_unit: Array) -> Array:
+        """Each cluster's sum of its units' numbers."""
+        if not self.merged:
+            return by_unit
+        sums = np.zeros((len(self.centres), *by_unit.shape[1:]), by_unit.dtype)
+        np.add.at(sums, self.merged.clusters, by_unit)
+        return sums
 
 
 class Fit(NamedTuple):

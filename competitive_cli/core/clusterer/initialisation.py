@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.core.matrices import filled, times
+from competitive_cli.core.matrices import filled, orthonormal, times
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -37,7 +37,7 @@ def starting_units(
 def spread_out(rows: Rows, count: int, space: Space, rng: RandomStream) -> Array:
     """Greedy k-means++: each unit is the best of a few rows drawn by their squared distance."""
     means = column_means(rows, space)
-    masses = rows.masses()
+    masses = rows.masses
     trials = min(8, 2 + int(math.log(count)))
     units = np.empty((count, len(means)))
     errors = np.full(len(rows), np.inf)
@@ -58,7 +58,7 @@ def principal_plane(rows: Rows, space: Space) -> tuple[Array, Array, Array]:
     whose rounding varies.
     """
     means = column_means(rows, space)
-    shares = rows.masses() / rows.masses().sum()
+    shares = rows.masses / rows.masses.sum()
     values = filled(rows.values, means)
     if is_sparse(values):
         centre, turned = means, values.T
@@ -69,9 +69,12 @@ def principal_plane(rows: Rows, space: Space) -> tuple[Array, Array, Array]:
     def scores_on(axes: Array) -> Array:
         return times(axes, turned) - (axes * centre).sum(axis=1, keepdims=True)
 
-    axes = _orthonormal(RandomStream(0).uniform(2, len(means)) - 0.5)
+    def normalised(axes: Array) -> Array:
+        return orthonormal(np.ascontiguousarray(axes) / (np.abs(axes).max() or 1))
+
+    axes = normalised(RandomStream(0).uniform(2, len(means)) - 0.5)
     for _ in range(_POWER_STEPS):
-        axes = _orthonormal(times(scores_on(axes) * shares, values))
+        axes = normalised(times(scores_on(axes) * shares, values))
     first, second = scores = scores_on(axes)
     variances = (scores * scores * shares).sum(axis=1)
     angle = math.atan2(2 * (first * second * shares).sum(), variances[0] - variances[1]) / 2
@@ -91,16 +94,6 @@ def _on_principal_plane(rows: Rows, lattice: Lattice, space: Space) -> Array:
     if spreads[1] > spreads[0]:
         places = places[:, ::-1]
     return means + times(places * deviations, axes)
-
-
-def _orthonormal(pair: Array) -> Array:
-    """Gram and Schmidt; an axis that has no length of its own becomes zero."""
-    size = np.abs(pair).max()
-    first, second = pair / (size or 1)
-    first = first / (math.sqrt((first * first).sum()) or 1)
-    second = second - (first * second).sum() * first
-    length = math.sqrt((second * second).sum())
-    return np.array([first, second / length if length > 1e-13 else 0 * second])
 
 
 def _extent(values: Matrix) -> tuple[Array, Array]:

@@ -46,9 +46,27 @@ class Starts(NamedTuple):
         return starting_units(self.init, rows, Lattice(self.units, 1), space, rng)
 
 
+class OnlineNetwork(NamedTuple):
+    clusters: int
+    init: str
+    restarts: int
+    order: str
+    learning_rate: float
+    epochs: int
+    method: str = "online"
+
+
+class BatchNetwork(NamedTuple):
+    clusters: int
+    init: str
+    restarts: int
+    passes: int  # over every row; 0 goes on until the centres converge
+    method: str = "batch"
+
+
 def default_restarts(rows: int, units: int, space: Space, online: bool) -> int:
     """Many while they are cheap, and never too few to escape a poor start."""
-    width = len(space.shares)
+    width = space.width
     # With fewer rows than columns, nearly every start ends in a minimum of its own.
     factor = 1 if rows > width else 3
     if online:
@@ -68,15 +86,13 @@ def default_epochs(rows: int, units: int, rate: float) -> int:
     return max(5, min(1000, round(_WINS_PER_UNIT * max(0.01 / rate, 0.2) * units / rows)))
 
 
-def online_clusters(
-    rows: Rows,
-    space: Space,
-    starts: Starts,
-    phase: Phase,
-    rng: RandomStream,
-    shuffle: bool,
-    progress: Progress,
+def train_online_network(
+    rows: Rows, space: Space, parameters: OnlineNetwork, rng: RandomStream, progress: Progress
 ) -> Fit:
+    starts = Starts(parameters.init, parameters.clusters, parameters.restarts)
+    phase = Phase(parameters.epochs, parameters.learning_rate, parameters.learning_rate)
+    shuffle = parameters.order == "shuffle"
+
     def run(restart: int) -> list[tuple[int, Array]]:
         own = rng.branch(restart)
         start = starts.draw(rows, space, own)
@@ -116,16 +132,16 @@ def best_means(
     return min(runs, key=lambda run: run[0])[1]
 
 
-def batch_clusters(
+def train_batch_network(
     blocks: Blocks[Rows],
     space: Space,
-    starts: Starts,
-    epochs: int | None,
+    parameters: BatchNetwork,
     rng: RandomStream,
     progress: Progress,
 ) -> Fit:
     """Restart on a small weighted summary of the rows, and finish the best on all of them."""
-    units = starts.units
+    units, epochs = parameters.clusters, parameters.passes
+    starts = Starts(parameters.init, units, parameters.restarts)
     wanted = max(SAMPLE_ROWS, 4 * _core_rows(units))
     size = sample_size(wanted, max(_CORE_ROWS, 10 * units), space.stored_per_row)
     sample = draw_sample(blocks, size, space, rng)
@@ -146,7 +162,7 @@ def coreset(sample: Rows, space: Space, units: int, count: int, rng: RandomStrea
         return sample
     rough = Starts("sample", 2 * units, 1).draw(sample[: 2 * units], space, rng)
     squares = Search(rough, space).nearest(sample.values)[1][0] ** 2
-    masses = sample.masses()
+    masses = sample.masses
     chances = masses * (squares + ((squares * masses).sum() / masses.sum() or 1))
     picks, times = np.unique(rng.even_choices(chances, count), return_counts=True)
     return Rows(sample[picks].values, masses[picks] * times / chances[picks] * chances.mean())
@@ -156,17 +172,17 @@ def finish(
     trainer: Trainer,
     sample: Rows,
     blocks: Blocks[Rows],
-    epochs: int | None,
+    epochs: int,
     rng: RandomStream,
     tolerance: float = _AT_REST,
 ) -> None:
-    """End with the winner alone: for `epochs` full passes, or until the units rest."""
+    """End with the winner alone: for `epochs` full passes or, if 0, until the units converge."""
     for _ in range(_MOST_JUMPS):
         weights = relocate_unit(trainer.weights, sample, trainer.space, rng)
         if weights is None:
             break
         trainer.weights = weights
-    if epochs is not None:
+    if epochs:
         for _ in range(epochs):
             trainer.run_epoch(blocks)
     elif blocks.rows <= 2 * _CORE_ROWS:

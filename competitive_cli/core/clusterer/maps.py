@@ -51,11 +51,33 @@ _MOST_ERROR_RATIO = 1.06
 _RIVAL_ROWS, _RIVAL_RESTARTS = 500, 3
 
 
-class MapShape(NamedTuple):
+class OnlineMap(NamedTuple):
+    """Ordering epochs shrink the rate and the radius; convergence epochs keep the last ones."""
+
     lattice: Lattice
-    neighbourhood: str
+    neighborhood: str
+    init: str
     sigma: float
     final_sigma: float
+    ends_with_winner: bool  # whether the last epochs move the winner alone
+    order: str
+    learning_rate: float
+    final_rate: float
+    ordering_epochs: int
+    convergence_epochs: int
+    keeps_centres: bool  # whether only the empty units of a small map may be moved afterwards
+    method: str = "online"
+
+
+class BatchMap(NamedTuple):
+    lattice: Lattice
+    neighborhood: str
+    init: str
+    sigma: float
+    final_sigma: float
+    ends_with_winner: bool
+    passes: int  # over every row; 0 orders the map on a growing sample instead
+    method: str = "batch"
 
 
 def online_final_sigma(rows: int, units: int) -> float:
@@ -79,36 +101,53 @@ def batch_sigmas(lattice: Lattice, shape: str, init: str) -> tuple[float, float]
     return max(first, last), last
 
 
-def online_map(
-    rows: Rows,
-    space: Space,
-    init: str,
-    phases: list[Phase],
-    rng: RandomStream,
-    shuffle: bool,
-    progress: Progress,
+def train_online_map(
+    rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream, progress: Progress
 ) -> Fit:
-    assert phases[0].lattice
-    start = starting_units(init, rows, phases[0].lattice, space, rng)
+    lattice, shuffle = parameters.lattice, parameters.order == "shuffle"
+    start = starting_units(parameters.init, rows, lattice, space, rng)
     stops = train_online(
-        start, rows, phases, space.distance, rng, shuffle, progress, _HISTORY_POINTS
+        start, rows, _phases(parameters), space.distance, rng, shuffle, progress, _HISTORY_POINTS
     )
-    return fit_along(chain([(0, start)], stops), rows, space)
+    fit = fit_along(chain([(0, start)], stops), rows, space)
+    is_clustering = parameters.ends_with_winner and lattice.units <= MOST_CLUSTERING_UNITS
+    # In the file's order the map is WEKA's, whatever its faults.
+    if is_clustering and shuffle and parameters.convergence_epochs:
+        return _without_wasted_units(fit, rows, space, parameters, rng)
+    return fit
 
 
-def without_wasted_units(
-    fit: Fit, rows: Rows, lattice: Lattice, space: Space, rng: RandomStream, keep_centres: bool
+def _phases(parameters: OnlineMap) -> list[Phase]:
+    ordering = Phase(
+        parameters.ordering_epochs,
+        parameters.learning_rate,
+        parameters.final_rate,
+        parameters.lattice,
+        parameters.neighborhood,
+        parameters.sigma,
+        parameters.final_sigma,
+    )
+    convergence = ordering._replace(
+        epochs=parameters.convergence_epochs,
+        rate=parameters.final_rate,
+        lattice=None if parameters.ends_with_winner else parameters.lattice,
+        sigma=parameters.final_sigma,
+    )
+    return [ordering, convergence] if convergence.epochs else [ordering]
+
+
+def _without_wasted_units(
+    fit: Fit, rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream
 ) -> Fit:
-    """A small online map with no unit wasted. To `keep_centres` is to move only the empty ones."""
     weights = fit.weights
-    if keep_centres:
+    if parameters.keeps_centres:
         weights = _filled(weights, rows, space, rng)
     elif (rival := _better_centres(weights, rows, space, rng)) is not None:
         trainer = Trainer(rival, space)
-        finish(trainer, rows, in_blocks(rows), None, rng, _AT_REST)
+        finish(trainer, rows, in_blocks(rows), 0, rng, _AT_REST)
         weights = trainer.weights
     last = (fit.history[-1][0], errors_in(Search(weights, space), rows).mean_distance)
-    return Fit(put_in_order(weights, rows, lattice, space), [*fit.history[:-1], last])
+    return Fit(put_in_order(weights, rows, parameters.lattice, space), [*fit.history[:-1], last])
 
 
 def _filled(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Array:
@@ -120,18 +159,11 @@ def _filled(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Arra
     return weights
 
 
-def batch_map(
-    blocks: Blocks[Rows],
-    space: Space,
-    init: str,
-    shape: MapShape,
-    epochs: int | None,
-    clustering: bool,
-    rng: RandomStream,
-    progress: Progress,
+def train_batch_map(
+    blocks: Blocks[Rows], space: Space, parameters: BatchMap, rng: RandomStream, progress: Progress
 ) -> Fit:
-    """`epochs` passes over every row or, without it, ordering on a growing sample."""
-    lattice = shape.lattice
+    lattice, init = parameters.lattice, parameters.init
+    epochs, clustering = parameters.passes, parameters.ends_with_winner
     if epochs:
         sizes = [blocks.rows] * (epochs // 2 if clustering else epochs)
         size = _ORDERING_ROWS if clustering else max(_START_ROWS, lattice.units)
@@ -145,14 +177,14 @@ def batch_map(
     start = starting_units(init, first_rows, lattice, space, rng)
     settling = (epochs - len(sizes) if epochs else 3) if clustering else 0
     trainer = Trainer(start, space, progress, sum(sizes) + settling * blocks.rows)
-    for size, sigma in zip(sizes, _sigmas(shape, len(sizes), clustering), strict=True):
+    for size, sigma in zip(sizes, _sigmas(parameters, len(sizes)), strict=True):
         rows = blocks if size == blocks.rows else in_blocks(sample[:size], blocks.threads)
-        trainer.run_epoch(rows, Neighbourhood(lattice, shape.neighbourhood, sigma))
+        trainer.run_epoch(rows, Neighbourhood(lattice, parameters.neighborhood, sigma))
     if not clustering:
         return trainer.fit
     rival = _better_centres(trainer.weights, sample, space, rng, settles=True)
     trainer.weights = trainer.weights if rival is None else rival
-    finish(trainer, sample, blocks, settling if epochs else None, rng, _AT_REST)
+    finish(trainer, sample, blocks, settling if epochs else 0, rng, _AT_REST)
     return Fit(put_in_order(trainer.weights, sample, lattice, space), trainer.history)
 
 
@@ -184,8 +216,8 @@ def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
     return np.rint(least * (min(rows, most) / least) ** growth).astype(int).tolist()
 
 
-def _sigmas(shape: MapShape, epochs: int, clustering: bool) -> list[float]:
-    if clustering:
-        return geometric(shape.sigma, shape.final_sigma, epochs)
-    ordered = min(shape.sigma, _LAST_DROP * shape.final_sigma)
-    return [*geometric(shape.sigma, ordered, epochs - 1), shape.final_sigma]
+def _sigmas(parameters: BatchMap, epochs: int) -> list[float]:
+    first, last = parameters.sigma, parameters.final_sigma
+    if parameters.ends_with_winner:
+        return geometric(first, last, epochs)
+    return [*geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.core.clusterer import linkage
+from competitive_cli.core.clusterer.codebook import Merged
 from competitive_cli.core.clusterer.kmeans import Starts, best_means
 from competitive_cli.core.clusterer.unit_graph import UnitGraph, link_units
 from competitive_cli.core.random import RandomStream
@@ -28,12 +29,6 @@ _TIGHTER_CUT, _TIGHTER_AT_A_GAP = 3.0, 1.5
 # links and some rows for each cluster, and every leak likewise.
 _NOISE_CUT, _NOISE_CUT_ROWS = 0.01, 4.0
 _NOISE_LEAK, _NOISE_LEAK_ROWS = 0.003, 0.1
-
-
-class Merged(NamedTuple):
-    clusters: Array  # of each unit, numbered in the order of their first units
-    centres: Array
-    method: str
 
 
 class Cut(NamedTuple):
@@ -153,7 +148,7 @@ class Hierarchies:
     @cached_property
     def _heaviest_units(self) -> Array:
         """A unit to stand for each node."""
-        order = np.argsort(self.units.masses(), kind="stable")
+        order = np.argsort(self.units.masses, kind="stable")
         units = np.zeros(len(self.nodes), np.intp)
         units[self.node_of[order]] = order
         return units
@@ -162,9 +157,7 @@ class Hierarchies:
     def _graph(self) -> UnitGraph:
         # A node that the sample missed stands in for its own few rows, or nothing would link it.
         hits = np.bincount(self.search.winners(self.rows.values), minlength=len(self.nodes))
-        stand_ins = Rows(
-            self.nodes[hits == 0], np.full((hits == 0).sum(), self.rows.masses().mean())
-        )
+        stand_ins = Rows(self.nodes[hits == 0], np.full((hits == 0).sum(), self.rows.masses.mean()))
         return link_units(self.search, Rows.join([self.rows, stand_ins]))
 
     @cached_property

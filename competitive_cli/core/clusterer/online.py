@@ -12,11 +12,12 @@ from competitive_cli import kernels
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.neighbourhood import exp, pull
+from competitive_cli.core.distances import Distance
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search, grouped, ungrouped
 from competitive_cli.core.tally import errors_in
-from competitive_cli.kernels.constants import DISTANCES, WEKA, WEKA_CEILING, WEKA_PLAIN
+from competitive_cli.kernels.constants import WEKA, WEKA_CEILING, WEKA_PLAIN
 from competitive_cli.support.arrays import Array, dense, is_sparse
 from competitive_cli.support.progress import Progress, no_progress
 
@@ -50,7 +51,7 @@ def train_online(
     start: Array,
     rows: Rows,
     phases: list[Phase],
-    distance: str | WekaDistance,
+    distance: Distance | WekaDistance,
     rng: RandomStream,
     shuffle: bool,
     progress: Progress = no_progress,
@@ -121,7 +122,7 @@ def visiting_order(rows: Rows, epochs: int, rng: RandomStream, shuffle: bool) ->
 class _Network:
     """The units and rows as the kernel takes them."""
 
-    def __init__(self, start: Array, rows: Rows, distance: str | WekaDistance) -> None:
+    def __init__(self, start: Array, rows: Rows, distance: Distance | WekaDistance) -> None:
         self.groups = grouped(start)
         values = rows.values
         width = values.shape[1]
@@ -132,8 +133,8 @@ class _Network:
         # Large sparse or float32 rows are converted a few at a time.
         self.direct = not is_sparse(values) and values.dtype == float
         self.most_steps = _CELLS_PER_CALL if self.direct else _MOST_DENSE_CELLS // 8 // width
-        if isinstance(distance, str):
-            self.distance = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
+        if isinstance(distance, Distance):
+            self.distance = (distance.code, np.zeros(1, np.int32), np.zeros(1))
         else:
             # Units stay within the range of the rows and their start. A gap makes this NaN.
             reach = (np.ptp([values.min(0), values.max(0), *start], axis=0) ** 2).sum()

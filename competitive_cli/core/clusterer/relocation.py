@@ -19,7 +19,7 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
     if len(weights) < 2:
         return None
     (winners, _), distances = Search(weights, space).nearest(rows.values, 2)
-    masses = rows.masses()
+    masses = rows.masses
     errors, next_errors = distances**2 * masses
     badness = (distances[0] / (distances[0].max() or 1)) ** 2
     drawn = rng.choices(errors * badness * badness, _TRIALS)
@@ -35,7 +35,7 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
     moved = weights.copy()
     unit = losses.argmin()
     if losses[unit] >= gain:
-        if not distant or space.distance != "euclidean":
+        if not distant or not space.distance.is_euclidean:
             return None
         held = np.bincount(winners, masses, len(weights))
         loss, unit, partner = _cheapest_merger(weights, held, space)

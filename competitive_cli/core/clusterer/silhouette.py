@@ -26,19 +26,15 @@ def own_silhouettes(centres: Search, values: Matrix, clusters: Array) -> Array:
     return np.where(own <= other, 1, -1) * silhouettes(np.sort([own, other], axis=0))
 
 
-class Silhouettes:
-    """Each row's silhouette under a codebook, from its winner and its two nearest units."""
-
-    def __init__(self, codebook: Codebook, space: Space) -> None:
-        self.codebook = codebook
-        merged = codebook.merged_centres
-        self.merged = None if merged is None else Search(merged, space)
-
-    def __call__(self, values: Matrix, winners: Array, distances: Array) -> Array:
-        if len(self.codebook.centres) < 2:
-            return np.full(len(winners), np.nan)
-        if self.merged is None:
-            return silhouettes(distances)
-        if self.codebook.merged_by == "kmeans":
-            return silhouettes(self.merged.nearest(values, 2)[1])
-        return own_silhouettes(self.merged, values, self.codebook.clusters_of(winners))
+def codebook_silhouettes(
+    codebook: Codebook, space: Space, values: Matrix, winners: Array, distances: Array
+) -> Array:
+    """Each row's, given its winner and its distances to its two nearest units."""
+    if len(codebook.centres) < 2:
+        return np.full(len(winners), np.nan)
+    if not codebook.merged:
+        return silhouettes(distances)
+    centres = Search(codebook.centres, space)
+    if codebook.merged.method == "kmeans":
+        return silhouettes(centres.nearest(values, 2)[1])
+    return own_silhouettes(centres, values, codebook.clusters_of(winners))

@@ -61,7 +61,7 @@ def link_units(search: Search, rows: Rows) -> UnitGraph:
     step = max(1, _CELLS_AT_ONCE // units)
     pieces = [_nearest(search, rows[start : start + step]) for start in range(0, len(rows), step)]
     nearest, squares = (np.hstack(parts) for parts in zip(*pieces, strict=True))
-    winners, masses = nearest[0], rows.masses()
+    winners, masses = nearest[0], rows.masses
     held = np.bincount(winners, masses, units)
     # The usual squared distance to the second unit tells how dense the rows are around each.
     spacing = np.bincount(winners, masses * squares[1], units) / np.where(held, held, 1)

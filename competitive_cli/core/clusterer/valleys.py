@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from competitive_cli.core.distances import EUCLIDEAN
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
 from competitive_cli.support.arrays import Array, is_sparse
@@ -38,7 +39,7 @@ def count_distinct_groups(centres: Array, rows: Rows, space: Space) -> int:
 
     A valley among few rows is easily missed, so any valley at all counts as two groups.
     """
-    search = Search(centres, space._replace(distance="euclidean"))
+    search = Search(centres, space._replace(distance=EUCLIDEAN))
     squares, apart = search.distances(rows.values).T ** 2, search.distances(centres) ** 2
     winners = squares.argmin(axis=0)
     groups, least = np.arange(len(centres)), 1

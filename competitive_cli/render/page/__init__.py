@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
 from competitive_cli.render.page.parts import headlines, page_section
 from competitive_cli.render.sections import Section, Verbatim
@@ -27,7 +27,7 @@ def as_html(
     """The page; with a model and its table, it has a map with `examples` rows for each unit."""
     explorer, too_large = None, False
     if model is not None and table is not None:
-        too_large = len(model.codebook.weights) > MOST_UNITS
+        too_large = len(model.weights) > MOST_UNITS
         explorer = None if too_large else explorer_data(report, model, table, examples)
     style = _source("page.css")
     script = _source("tables.js")

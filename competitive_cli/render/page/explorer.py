@@ -13,12 +13,14 @@ from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
 from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, unit_noun
+from competitive_cli.analysis.units import Nearest, UnitCounts, count_units
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render import colours, tiling
 from competitive_cli.render.text import shortened
 from competitive_cli.support.arrays import Array
@@ -34,15 +36,18 @@ _MOST_CELL_LETTERS = 280
 
 
 def explorer_data(report: Report, model: Model, table: Table, examples: int) -> dict[str, Any]:
-    codebook = model.codebook
     counts, labels = count_units(model, table, examples)
     planes = planes_of(model)
     order = by_variation(model, planes)
     shown = _fitting(order[:_MOST_PLANES], lambda at: _plane(model, planes[at]), _PLANE_BYTES)
-    categories = [len(labels), len(codebook.centres), *(len(plane.labels) for plane in planes)]
+    categories = [
+        len(labels),
+        len(model.codebook.centres if isinstance(model, Clusterer) else model.weights),
+        *(len(plane.labels) for plane in planes),
+    ]
     data = {
-        "isMap": codebook.lattice is not None,
-        "noun": unit_noun(model),
+        "isMap": model.lattice is not None,
+        "noun": model.unit_noun,
         "ramps": colours.RAMPS,
         "colours": colours.category_colours(min(max(categories), 32)),
         "shape": _shape(model),
@@ -52,28 +57,26 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     }
     if examples:
         data["nearest"] = _nearest(model, table, counts.nearest, [planes[at] for at in order])
-    if codebook.lattice and codebook.lattice.units > 1:
-        data["umatrix"] = _rounded(umatrix(codebook.weights, codebook.lattice, model.space))
+    if model.lattice and model.lattice.units > 1:
+        data["umatrix"] = _rounded(umatrix(model.weights, model.lattice, model.space))
     if counts.classes.any():
         data["classes"] = _classes(model, counts, labels)
-    if codebook.clusters is not None:
-        data["clusters"] = codebook.clusters.tolist()
-    if codebook.classes is None:
+    if isinstance(model, Clusterer):
+        if model.codebook.merged:
+            data["clusters"] = model.codebook.merged.clusters.tolist()
         # A sweep's report does not describe its best model.
         clusters = report.get("clusters") or cluster_report(model, table)["clusters"]
         data["descriptions"] = [shortened(one["description"], _MOST_LETTERS) for one in clusters]
-    else:
-        owners = [model.roles.class_labels[own] for own in codebook.classes.tolist()]
-        data["owners"] = [shortened(label, _MOST_LETTERS) for label in owners]
+    elif isinstance(model, Classifier):
+        data["owners"] = [shortened(label, _MOST_LETTERS) for label in model.prototype_labels]
         data["descriptions"] = [f"Stands for the class {label}" for label in data["owners"]]
     return data
 
 
 def _shape(model: Model) -> dict[str, Any]:
-    codebook = model.codebook
-    units = len(codebook.weights)
+    units = len(model.weights)
     width = math.ceil(math.sqrt(units))
-    lattice = codebook.lattice or Lattice(width, math.ceil(units / width))
+    lattice = model.lattice or Lattice(width, math.ceil(units / width))
     shape = {
         "width": lattice.width,
         "toroidal": lattice.toroidal,
@@ -81,9 +84,9 @@ def _shape(model: Model) -> dict[str, Any]:
         "outline": tiling.outline(lattice).round(4).tolist(),
         "extent": np.round(tiling.extent(lattice), 3).tolist(),
     }
-    if codebook.clusters is not None:
-        shape["borders"] = tiling.borders(lattice, codebook.clusters).round(3).tolist()
-        shape["labelled"] = tiling.label_units(lattice, codebook.clusters)
+    if isinstance(model, Clusterer) and (merged := model.codebook.merged):
+        shape["borders"] = tiling.borders(lattice, merged.clusters).round(3).tolist()
+        shape["labelled"] = tiling.label_units(lattice, merged.clusters)
     return shape
 
 
@@ -159,7 +162,7 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
 
     return {
         "most": nearest.most,
-        "starts": np.searchsorted(nearest.units, range(len(model.codebook.weights) + 1)).tolist(),
+        "starts": np.searchsorted(nearest.units, range(len(model.weights) + 1)).tolist(),
         "numbers": (nearest.rows + 1).tolist(),
         "distances": [figure(float(f"{distance:.3g}")) for distance in nearest.distances],
         "columns": _fitting(columns[:_MOST_ROW_COLUMNS], column, _ROW_BYTES),

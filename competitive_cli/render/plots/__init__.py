@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from competitive_cli.analysis.words import word_columns
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.render.plots import charts, classifiers, codes, components, maps, projection
 from competitive_cli.render.plots.keys import named
@@ -27,10 +29,10 @@ class Offer(NamedTuple):
 
 
 def _offers(model: Model) -> dict[str, Offer]:
-    codebook = model.codebook
-    is_map, units = codebook.lattice is not None, len(codebook.weights)
-    is_classifier = codebook.classes is not None
-    few = is_classifier or len(codebook.centres) <= classifiers.MOST_WORD_PANELS
+    is_map, units = model.lattice is not None, len(model.weights)
+    is_classifier = isinstance(model, Classifier)
+    codebook = model.codebook if isinstance(model, Clusterer) else None
+    few = not codebook or len(codebook.centres) <= classifiers.MOST_WORD_PANELS
     return {
         "umatrix": Offer(is_map and units > 1, "a map of two units or more", maps.draw_umatrix),
         "hits": Offer(
@@ -43,7 +45,7 @@ def _offers(model: Model) -> dict[str, Offer]:
             maps.draw_classes if is_map else charts.draw_class_bars,
         ),
         "clusters": Offer(
-            codebook.clusters is not None, "a map trained with --clusters", maps.draw_clusters
+            bool(codebook and codebook.merged), "a map trained with --clusters", maps.draw_clusters
         ),
         "codes": Offer(
             units <= codes.MOST_UNITS,
@@ -52,7 +54,7 @@ def _offers(model: Model) -> dict[str, Offer]:
         ),
         "projection": Offer(True, "", projection.draw_projection),
         "relevances": Offer(
-            codebook.metric is not None,
+            model.metric is not None,
             "a classifier trained by grlvq, gmlvq or lgmlvq",
             classifiers.draw_relevances,
         ),
@@ -77,7 +79,7 @@ def settled(options: PlotOptions, model: Model, has_test: bool) -> PlotOptions:
     if kind not in fitting:
         needs = _offers(model)[kind].needs
         raise InputError(f"--kind {kind} needs {needs}; for this model use {', '.join(fitting)}")
-    if options.embedding == "learned" and model.codebook.metric is None:
+    if options.embedding == "learned" and model.metric is None:
         needs = _offers(model)["relevances"].needs
         raise InputError(f"--embedding learned needs {needs}; for this model use pca or tsne")
     if has_test and kind != "projection":

@@ -41,7 +41,11 @@ class Board:
         quiet: bool = False,
     ) -> None:
         assert codebook.lattice
-        self.picture, self.lattice, self.clusters = picture, codebook.lattice, codebook.clusters
+        self.picture, self.lattice, self.clusters = (
+            picture,
+            codebook.lattice,
+            codebook.merged.clusters if codebook.merged else None,
+        )
         self.quiet = quiet
         self.centres = self.lattice.positions()
         low, high = tiling.extent(self.lattice)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from competitive_cli.analysis.units import count_units, unit_noun
+from competitive_cli.analysis.units import count_units
 from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.colours import DISTINCT, MUTED
 from competitive_cli.render.plots.keys import brief, commonest, legend, named, swatches
@@ -53,7 +53,7 @@ def draw_training(picture: Picture, subject: Subject) -> Caption:
         weight="bold",
         annotation_clip=False,
     )
-    label, note = _measure_of(options, model.codebook.distance)
+    label, note = _measure_of(options, model.distance.name)
     axes.set(xlabel="Epoch", xlim=(0, max(1, epochs[-1])), ylabel=label)
     if errors.min() >= 0:
         axes.set_ylim(bottom=0)
@@ -110,7 +110,7 @@ def draw_class_bars(picture: Picture, subject: Subject) -> Caption:
 
 
 def _unit_bars(picture: Picture, subject: Subject, hits: Array) -> tuple[Axes, Array, str]:
-    noun, names = unit_noun(subject.model), subject.unit_names()
+    noun, names = subject.model.unit_noun, subject.unit_names()
     shown = commonest(hits + 1, _MOST_BARS)
     axes = bar_panel(picture, [names[at] for at in shown])
     axes.set_ylabel(noun)

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from competitive_cli.analysis.classifying import classifier_report, relevances
 from competitive_cli.analysis.words import MOST_TELLING_WORDS, telling_words
-from competitive_cli.model.trained import Model
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render.colours import DISTINCT, MUTED, category_colours
 from competitive_cli.render.plots.charts import bar_panel
 from competitive_cli.render.plots.keys import (
@@ -35,7 +35,7 @@ _MOST_CONFUSED_CLASSES = 50
 
 
 def draw_relevances(picture: Picture, subject: Subject) -> Caption:
-    shares = relevances(subject.model)
+    shares = relevances(subject.classifier)
     assert shares
     names = sorted(shares, key=lambda name: -shares[name])
     names = names[: subject.options.top or _USUAL_RELEVANCES]
@@ -57,7 +57,7 @@ def draw_words(picture: Picture, subject: Subject) -> Caption:
     count = subject.options.top or _USUAL_WORDS
     if count > MOST_TELLING_WORDS:
         raise InputError(f"--top must be at most {MOST_TELLING_WORDS} for --kind words")
-    owner, names, centres = _word_owners(subject.model)
+    owner, names, centres = _word_owners(subject)
     found = telling_words(subject.model, centres, np.arange(len(names)), np.ones(len(names)))
     assert found
     lists = [list(words.items())[:count] for words in found[:MOST_WORD_PANELS]]
@@ -84,18 +84,20 @@ def draw_words(picture: Picture, subject: Subject) -> Caption:
     return Caption(f"Words that set each {owner.lower()} apart", [note, cut])
 
 
-def _word_owners(model: Model) -> tuple[str, list[str], Array]:
+def _word_owners(subject: Subject) -> tuple[str, list[str], Array]:
     """Clusters or classes: what they are, their names and their centres."""
-    centres, classes = model.codebook.centres, model.codebook.classes
-    if classes is None:
+    model = subject.model
+    if isinstance(model, Clusterer):
+        centres = model.codebook.centres
         return "Cluster", list(map(str, range(len(centres)))), centres
+    centres, classes = model.weights, subject.classifier.prototypes.classes
     present = np.unique(classes).tolist()
     means = np.array([centres[classes == own].mean(axis=0) for own in present])
     return "Class", [model.roles.class_labels[own] for own in present], means
 
 
 def draw_confusion(picture: Picture, subject: Subject) -> Caption:
-    report = classifier_report(subject.model, subject.table)
+    report = classifier_report(subject.classifier, subject.table)
     if not (evaluation := report["evaluation"]):
         raise subject.no_classes()
     counts = np.array(evaluation["confusion"], float)

@@ -10,7 +10,6 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from competitive_cli.analysis.planes import Plane
-from competitive_cli.analysis.units import unit_noun
 from competitive_cli.render.colours import DISTINCT, EMPTY, MUTED, category_colours
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
 from competitive_cli.render.plots.keys import colour_scale, legend, named, spelt, swatches
@@ -28,7 +27,7 @@ MOST_UNITS = 10_000
 
 
 def draw_map_codes(picture: Picture, subject: Subject) -> Caption:
-    codebook = subject.model.codebook
+    codebook = subject.clusterer.codebook
     assert codebook.lattice
     side = max(codebook.lattice.width, codebook.lattice.height)
     # Small cells have room for fewer petals.
@@ -55,7 +54,7 @@ def draw_map_codes(picture: Picture, subject: Subject) -> Caption:
 def draw_table_codes(picture: Picture, subject: Subject) -> Caption:
     planes, left_out = subject.planes(_USUAL_LINES, by_label=True)
     values, heights = _profiles(subject, planes)
-    noun, names = unit_noun(subject.model), subject.unit_names()
+    noun, names = subject.model.unit_noun, subject.unit_names()
     shown = np.linspace(0, len(names) - 1, min(len(names), _MOST_COLUMNS)).round().astype(int)
     cut = f"{len(shown)} of {len(names):,}, evenly spaced." if len(shown) < len(names) else ""
     texts = [

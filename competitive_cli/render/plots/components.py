@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 from competitive_cli.analysis.planes import Plane
 from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.kernels.constants import COFACTOR, ORIGIN
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import DISTINCT, OTHER
 from competitive_cli.render.plots.board import MOST_VECTOR_SHAPES, Board
@@ -40,7 +40,7 @@ _KEY_LINE_INCHES = 0.155
 
 def draw_components(picture: Picture, subject: Subject) -> Caption:
     model = subject.model
-    lattice = model.codebook.lattice
+    lattice = model.lattice
     assert lattice
     planes, left_out = subject.planes(_USUAL_PLANES)
     low, high = tiling.extent(lattice)
@@ -54,7 +54,7 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
         depths = []
         for column, plane in enumerate(planes[first : first + columns]):
             left = column * (slot + _GAP)
-            board = Board(picture, model.codebook, inches, (left, top), quiet=True)
+            board = Board(picture, subject.clusterer.codebook, inches, (left, top), quiet=True)
             board.rasterized = lattice.units * len(planes) > MOST_VECTOR_SHAPES
             title = fitted(plane.name, slot + _GAP / 2, size=9, weight="bold")
             board.axes.set_title(title, size=9, weight="bold", y=1, pad=4)
@@ -69,7 +69,7 @@ def draw_components(picture: Picture, subject: Subject) -> Caption:
     note = values_note("unit", planes)
     if any(plane.transform(model) is not None for plane in planes):
         note += " Long tails are coloured on a log scale."
-    return Caption("Component planes", [map_note(model.codebook), note, left_out])
+    return Caption("Component planes", [map_note(subject.clusterer.codebook), note, left_out])
 
 
 def _draw_numbers(

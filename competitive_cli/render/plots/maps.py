@@ -39,7 +39,7 @@ def map_note(codebook: Codebook) -> str:
     assert lattice
     note = f"{lattice.width} × {lattice.height} map"
     note += ", a torus: opposite edges are joined." if lattice.toroidal else "."
-    if codebook.clusters is not None and len(codebook.centres) > 1:
+    if codebook.merged and len(codebook.centres) > 1:
         note += f" Lines part its {len(codebook.centres)} clusters."
     return note
 
@@ -51,19 +51,19 @@ def main_board(picture: Picture, codebook: Codebook, inches: float | None = None
 
 
 def draw_umatrix(picture: Picture, subject: Subject) -> Caption:
-    codebook = subject.model.codebook
+    codebook = subject.clusterer.codebook
     board = main_board(picture, codebook)
     heights = umatrix(codebook.weights, board.lattice, subject.model.space)
     scale = colour_scale("distance", heights.min(), heights.max())
-    board.shade(heights, scale, brief if codebook.clusters is None else None)
+    board.shade(heights, scale, None if codebook.merged else brief)
     board.draw_borders()
     board.number_clusters()
-    board.add_scale(scale, f"Mean {codebook.distance} distance to neighbours")
+    board.add_scale(scale, f"Mean {codebook.distance.name} distance to neighbours")
     return Caption("U-matrix", [map_note(codebook), "Dark ridges lie between groups of rows."])
 
 
 def draw_hits(picture: Picture, subject: Subject) -> Caption:
-    codebook = subject.model.codebook
+    codebook = subject.clusterer.codebook
     hits = count_units(subject.model, subject.table)[0].hits
     board = main_board(picture, codebook)
     scale = colour_scale("count", 0, max(1, hits.max()))
@@ -84,7 +84,7 @@ def draw_classes(picture: Picture, subject: Subject) -> Caption:
     model = subject.model
     counts, labels = subject.class_counts()
     weights, names, colours = class_key(counts.classes, labels)
-    board = main_board(picture, model.codebook)
+    board = main_board(picture, subject.clusterer.codebook)
     board.fill(EMPTY)
     filled = np.flatnonzero(weights.any(axis=1))
     weights = weights[filled]
@@ -107,7 +107,7 @@ def draw_classes(picture: Picture, subject: Subject) -> Caption:
         blank = "no rows" if len(filled) == np.count_nonzero(counts.hits) else "no known class"
         names, colours = [*names, blank], [*colours, EMPTY]
     legend(board.axes, swatches(colours), names, named(model.roles.class_name or ""))
-    return Caption("Classes", [map_note(model.codebook), note])
+    return Caption("Classes", [map_note(subject.clusterer.codebook), note])
 
 
 def class_key(counts: Array, labels: Sequence[str]) -> tuple[Array, list[str], list[str]]:
@@ -124,12 +124,12 @@ def class_key(counts: Array, labels: Sequence[str]) -> tuple[Array, list[str], l
 
 
 def draw_clusters(picture: Picture, subject: Subject) -> Caption:
-    codebook = subject.model.codebook
-    assert codebook.clusters is not None
-    clusters = cluster_report(subject.model, subject.table)["clusters"]
+    codebook = subject.clusterer.codebook
+    assert codebook.merged
+    clusters = cluster_report(subject.clusterer, subject.table)["clusters"]
     board = main_board(picture, codebook)
     colours = category_colours(len(clusters))
-    board.fill(to_rgba_array(colours)[codebook.clusters])
+    board.fill(to_rgba_array(colours)[codebook.merged.clusters])
     board.draw_borders()
     board.number_clusters()
     sizes = np.array([cluster["size"] for cluster in clusters])

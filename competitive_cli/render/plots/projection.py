@@ -12,8 +12,10 @@ from matplotlib.lines import Line2D
 
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
-from competitive_cli.core.classifier.prediction import learned_space
+from competitive_cli.core.classifier.learned_space import learned_space
 from competitive_cli.core.random import RandomStream
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render.colours import DISTINCT, MUTED, OTHER
 from competitive_cli.render.plots import scatter
 from competitive_cli.render.plots.keys import legend, named
@@ -43,7 +45,7 @@ class Groups(NamedTuple):
 
 def draw_projection(picture: Picture, subject: Subject) -> Caption:
     model, options = subject.model, subject.options
-    method = options.embedding or ("pca" if model.codebook.metric is None else "learned")
+    method = options.embedding or ("pca" if model.metric is None else "learned")
     tables = {"row": subject.table}
     if subject.test is not None:
         tables = {"training row": subject.table, "test row": subject.test}
@@ -64,12 +66,12 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
     for at, (places, codes) in enumerate(zip(rows, groups.rows, strict=True)):
         scatter.draw_rows(axes, places, codes, styles, size, hollow=at > 0)
     kinds = list(zip([mark(MUTED), mark(MUTED, markerfacecolor="none")], tables, strict=False))
-    if lattice := model.codebook.lattice:
+    if lattice := model.lattice:
         kinds.append((scatter.draw_net(axes, units, lattice, method != "tsne"), "unit"))
     else:
         kinds.append((scatter.draw_prototypes(axes, units, groups.units, styles), "prototype"))
     crowded = len(styles) > len(DISTINCT)
-    if not lattice and (model.codebook.classes is None or (crowded and len(units) == len(styles))):
+    if not lattice and (isinstance(model, Clusterer) or (crowded and len(units) == len(styles))):
         scatter.write_names(axes, list(units), subject.unit_names())
     elif crowded:
         _name_groups(axes, rows[0], groups, styles)
@@ -81,40 +83,37 @@ def draw_projection(picture: Picture, subject: Subject) -> Caption:
         for places, (kind, table) in zip(rows, tables.items(), strict=True)
     ]
     note = "Near points are alike; the sizes of gaps mean little." if method == "tsne" else ""
-    space = (
-        "after scaling"
-        if method == "pca" or model.codebook.metric is None
-        else "by the learned metric"
-    )
+    space = "after scaling" if method == "pca" or model.metric is None else "by the learned metric"
     return Caption(_TITLES[method], [f"{' and '.join(drawn)}, {space}.", note])
 
 
 def _embed(subject: Subject, method: str, samples: list[Sample]) -> Embedding:
-    codebook = subject.model.codebook
-    matrices = [*(sample.values for sample in samples), codebook.weights]
-    if method == "pca" or codebook.metric is None:
-        matrices = embedding.completed(matrices, codebook.distance)
+    model = subject.model
+    matrices = [*(sample.values for sample in samples), model.weights]
+    if method == "pca" or model.metric is None:
+        matrices = embedding.completed(matrices, model.distance)
     else:
-        matrices = [learned_space(codebook, matrix) for matrix in matrices]
+        matrices = [learned_space(subject.classifier.prototypes, matrix) for matrix in matrices]
     if method != "tsne":
-        if codebook.distance == "cosine":
+        if model.distance.is_angular:
             matrices[-1] = embedding.among_rows(matrices[-1], matrices[0])
         return embedding.by_components(matrices)
-    if len(codebook.weights) > _MOST_TSNE_UNITS:
+    if len(model.weights) > _MOST_TSNE_UNITS:
         raise InputError(f"--embedding tsne takes at most {_MOST_TSNE_UNITS:,} units; use pca")
-    return embedding.by_tsne(matrices, codebook.distance, subject.options.seed)
+    return embedding.by_tsne(matrices, model.distance, subject.options.seed)
 
 
 def _groups(subject: Subject, samples: list[Sample]) -> Groups:
     """The classes if the rows have any, else the clusters if they are few."""
-    model, codebook = subject.model, subject.model.codebook
-    units = np.arange(len(codebook.weights))
-    trained = () if codebook.classes is None else model.roles.class_labels
+    model, units = subject.model, np.arange(len(subject.model.weights))
+    trained, owners = [], np.full_like(units, -1)
+    if isinstance(model, Classifier):
+        trained, owners = list(model.roles.class_labels), model.prototypes.classes
     if labels := list(dict.fromkeys(chain(trained, *(sample.labels for sample in samples)))):
         places = {label: place for place, label in enumerate(labels)}
         rows = [np.array([*map(places.get, own.labels), -1])[own.classes] for own in samples]
-        owners = np.full_like(units, -1) if codebook.classes is None else codebook.classes
         return Groups(named(model.roles.class_name or ""), labels, rows, owners)
+    codebook = subject.clusterer.codebook
     if len(codebook.centres) > _MOST_COLOURED_CLUSTERS:
         return Groups("", [], [own.classes for own in samples], np.full_like(units, -1))
     names = list(map(str, range(len(codebook.centres))))

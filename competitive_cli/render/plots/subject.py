@@ -10,7 +10,9 @@ import numpy as np
 from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
 from competitive_cli.analysis.units import UnitCounts, count_units
 from competitive_cli.data.table import Table
-from competitive_cli.model.trained import Model
+from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
 from competitive_cli.support.errors import InputError
 
@@ -35,12 +37,21 @@ class Subject(NamedTuple):
             raise InputError(f"--kind {self.options.kind} is drawn from rows; give the data too")
         return self.data
 
+    @property
+    def clusterer(self) -> Clusterer:
+        assert isinstance(self.model, Clusterer)
+        return self.model
+
+    @property
+    def classifier(self) -> Classifier:
+        assert isinstance(self.model, Classifier)
+        return self.model
+
     def unit_names(self) -> list[str]:
         """Numbers; for a classifier, classes, and numbers too where a class has several."""
-        classes = self.model.codebook.classes
-        if classes is None:
-            return list(map(str, range(len(self.model.codebook.weights))))
-        names = [self.model.roles.class_labels[own] for own in classes.tolist()]
+        if not isinstance(self.model, Classifier):
+            return list(map(str, range(len(self.model.weights))))
+        names = self.model.prototype_labels
         if len(set(names)) < len(names):
             return [f"{name} #{number}" for number, name in enumerate(names)]
         return names

@@ -13,23 +13,27 @@ from competitive_cli.core.blas import one_blas_thread
 from competitive_cli.core.matrices import filled, unit_rows
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means
-from competitive_cli.model.trained import Model
+from competitive_cli.data.classes import ClassColumn
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.model.classifier import Classifier
 from competitive_cli.support.arrays import Array, Matrix, is_sparse
-from competitive_cli.training.classifying import Examples
 
-RIVALS = ("naive_bayes", "knn", "linear_svm")
+BASELINES = ("naive_bayes", "knn", "linear_svm")
 _NEIGHBOURS = 5
 
 
 @one_blas_thread()
-def rival_answers(model: Model, training: Examples, tested: Matrix) -> dict[str, Any]:
-    """By rival, the class of each encoded row in `tested`. Gaps are filled with means."""
-    classes, weights = training.classes, training.rows.weights
+def baseline_answers(model: Classifier, training: Dataset, tested: Matrix) -> dict[str, Any]:
+    """By baseline, the class of each encoded row in `tested`. Gaps are filled with means."""
+    classes, weights = (
+        ClassColumn.as_trained(training, model.roles).codes(training),
+        training.weights,
+    )
     if not np.ptp(classes):
-        return dict.fromkeys(RIVALS, classes[0])
+        return dict.fromkeys(BASELINES, classes[0])
     # The SVM's penalty is set against the weights, and its solver stalls on tiny ones.
     weights = None if weights is None else weights / weights.mean()
-    learned = model.encoding.encode(training.rows)
+    learned = model.encoding.encode(training)
     means = column_means(Rows(learned, weights), Space.plain(model.encoding.width))
     learned, tested = _filled(learned, means), _filled(tested, means)
     if is_sparse(learned):
@@ -37,12 +41,14 @@ def rival_answers(model: Model, training: Examples, tested: Matrix) -> dict[str,
         bayes = MultinomialNB().fit(learned > 0, classes, weights).predict(tested > 0)
     else:
         bayes = _gaussian_bayes(learned, classes, weights, tested)
-    if model.codebook.distance == "cosine":
+    if model.distance.is_angular:
         learned, tested = unit_rows(learned), unit_rows(tested)
     nearest = KNeighborsClassifier(min(_NEIGHBOURS, len(classes))).fit(learned, classes)
     # The primal solver draws no random numbers; the dual's are shared between threads.
     machine = LinearSVC(dual=False, max_iter=10**5).fit(learned, classes, weights)
-    return dict(zip(RIVALS, (bayes, nearest.predict(tested), machine.predict(tested)), strict=True))
+    return dict(
+        zip(BASELINES, (bayes, nearest.predict(tested), machine.predict(tested)), strict=True)
+    )
 
 
 def _gaussian_bayes(learned: Array, classes: Array, weights: Array | None, tested: Array) -> Any:

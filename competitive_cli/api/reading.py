@@ -1,0 +1,44 @@
+"""Files as a table: to train on, or for a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
+
+from competitive_cli.backends import open_table
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.labels import dataset_with_merged_spellings
+from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
+from competitive_cli.model.conform import reading_like
+from competitive_cli.options.declare import declared
+from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.running import RunOptions
+from competitive_cli.reading import files
+from competitive_cli.support.progress import Bar
+
+
+def read_table(
+    paths: Sequence[str], options: ColumnOptions, running: RunOptions, bar: Bar
+) -> AbstractContextManager[Table]:
+    return open_table(paths, options, running, bar=partial(bar, may_wait=True))
+
+
+@contextmanager
+def read_for(
+    model: Model, paths: Sequence[str], typed: ColumnOptions, running: RunOptions, bar: Bar
+) -> Iterator[Table]:
+    """Files read so that their columns mean what they meant in training."""
+    options, hints = reading_like(model.options, model.roles, model.encoding.features, typed)
+    with open_table(paths, options, running, hints, partial(bar, may_wait=True)) as table:
+        model.encoding.columns_in(table.attributes, paths[0])
+        yield table
+
+
+def read_dataset(paths: Sequence[str], options: ColumnOptions) -> Dataset:
+    """Every row in memory, with a note of the options that the files were read by."""
+    read_with = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
+    dataset = replace(files.read(paths, options), read_with=read_with)
+    return dataset_with_merged_spellings(dataset, options)

@@ -1,0 +1,25 @@
+"""Writing what --save and --assignments ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from competitive_cli.api.predicting import assign
+from competitive_cli.cli.progress import progress_bar
+from competitive_cli.cli.results import row_format
+from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
+from competitive_cli.model.files import save_model
+from competitive_cli.render.rows import write_rows
+from competitive_cli.support.outputs import tell, writing
+
+
+def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
+    if values["save"]:
+        save_model(model, values["save"])
+    if path := values["assignments"]:
+        assignments = assign(model, table, values["with_columns"], progress_bar)
+        with writing(path) as stream:
+            write_rows(assignments, row_format(path), stream)
+            tell(assignments.notes())

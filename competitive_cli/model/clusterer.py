@@ -1,0 +1,76 @@
+"""A trained map or winner-only network."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from competitive_cli.core.clusterer.cluster_count import CountChoice
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.distances import Distance
+from competitive_cli.data.dataset import Attribute, Dataset, with_columns
+from competitive_cli.kernels.constants import COFACTOR
+from competitive_cli.model.base import Answers, Model
+from competitive_cli.options.clustering import ClusterOptions
+from competitive_cli.support.arrays import Array, Matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusterer(Model):
+    options: ClusterOptions
+    codebook: Codebook
+    outlier_limits: Array  # for each cluster, the distance beyond which a row is an outlier
+    count_choice: CountChoice | None = None  # how `--clusters auto` chose
+
+    @property
+    def weights(self) -> Array:
+        return self.codebook.weights
+
+    @property
+    def distance(self) -> Distance:
+        return self.codebook.distance
+
+    @property
+    def lattice(self) -> Lattice | None:
+        return self.codebook.lattice
+
+    @property
+    def unit_noun(self) -> str:
+        return "Unit" if self.lattice else "Cluster"
+
+    def answers(self, block: Dataset, values: Matrix) -> Answers:
+        winners, distances = self.nearest(values)
+        columns = {name: cells.take(winners) for name, cells in self._by_unit.items()}
+        outliers = self._are_outliers(block, values, distances, columns.pop("limit"))
+        columns = {"cluster": columns.pop("cluster"), "distance": distances, **columns}
+        columns["outlier"] = np.where(winners < 0, np.nan, outliers)
+        return [(Attribute(name, "numeric"), cells) for name, cells in columns.items()]
+
+    @cached_property
+    def _by_unit(self) -> dict[str, Array]:
+        units = np.arange(len(self.weights))
+        clusters = self.codebook.clusters_of(units)
+        columns = {"cluster": clusters, "limit": self.outlier_limits[clusters]}
+        if lattice := self.lattice:
+            columns |= {"x": units % lattice.width, "y": units // lattice.width, "unit": units}
+        # A row with nothing known has the winner -1, which finds the NaN at the end.
+        return {name: np.append(cells, np.nan) for name, cells in columns.items()}
+
+    def _are_outliers(
+        self, block: Dataset, values: Matrix, distances: Array, limits: Array
+    ) -> Array:
+        beyond = distances > limits
+        long_tails = np.flatnonzero(self.encoding.transforms[:, COFACTOR])
+        if len(long_tails) and len(doubted := np.flatnonzero(beyond)):
+            # Being far along a long tail is ordinary, so each is taken to end at the last unit.
+            reached = self.weights[:, long_tails]
+            ends = zip(long_tails.tolist(), reached.min(axis=0), reached.max(axis=0), strict=True)
+            clips = {at: partial(np.clip, a_min=low, a_max=high) for at, low, high in ends}
+            clipped = with_columns(values[doubted], clips)
+            beyond[doubted] = self.nearest(clipped)[1] > limits[doubted]
+        # One wild value is lost in the distance once it is clipped, or among many columns.
+        beyond[self.encoding.far_cells(block)[0]] = True
+        return beyond
