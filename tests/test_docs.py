@@ -1,44 +1,30 @@
-"""The manual's examples run, its links lead somewhere, and its option reference is current."""
+"""The manual's examples print what it shows, its links work, and its options are current."""
 
-import os
 import re
 import runpy
-import shlex
-import shutil
-import subprocess
-import sys
 
 import pytest
+import refresh_examples
 from helpers import ROOT
+from refresh_examples import BLOCK, run_examples
 
-PAGES = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-NEEDS_A_SHELL = re.compile(r"[|<>*$]|&&")
-
-
-def commands_in(block):
-    lines = block.replace("\\\n", " ").splitlines()
-    return [line for line in lines if re.search(r"(^|\| )complearn ", line)]
+PAGES = pytest.mark.parametrize("page", refresh_examples.PAGES, ids=lambda page: page.name)
+MOST_BLOCKS_NOT_RUN = {
+    "README.md": 2,  # installing
+    "install.md": 1,
+    "architecture.md": 2,  # diagrams
+    "dbworld.md": 2,  # the data is a download
+    "large-data.md": 3,  # large files and clusters
+    "scripts-and-ci.md": 1,  # GitLab's configuration
+}
 
 
 @PAGES
-def test_the_examples_run(page, complearn, tmp_path, monkeypatch):
-    for folder in ("datasets", "scripts"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), os.pathsep)
-    names = {}
-    for language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            exec(block, names)
-        for line in commands_in(block) if language == "sh" else []:
-            if NEEDS_A_SHELL.search(line):
-                subprocess.run(["bash", "-o", "pipefail", "-c", line], check=True)
-            else:
-                outcome = complearn(*shlex.split(line, comments=True)[1:])
-                assert outcome.code == 0, f"{line}\n{outcome.err}"
+def test_the_examples_print_what_the_page_shows(page):
+    shown = page.read_text(encoding="utf-8")
+    real, skipped = run_examples(shown)
+    assert shown == real, "run scripts/refresh_examples.py, and review what it changes"
+    assert len(skipped) <= MOST_BLOCKS_NOT_RUN.get(page.name, 0), skipped
 
 
 @PAGES
