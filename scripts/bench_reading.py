@@ -22,7 +22,7 @@ from competitive_cli.reading.frames import as_dataset
 from competitive_cli.render.rows import write_rows
 
 
-def ours(path: Path) -> Dataset:
+def read_file(path: Path) -> Dataset:
     return read([str(path)], ColumnOptions())
 
 
@@ -46,7 +46,7 @@ def against_loadtxt(folder: Path, shapes: list[tuple[int, int]]) -> None:
             skipped = write_numbers(path, rows, width, spelling)
             load = partial(np.loadtxt, path, delimiter=",", skiprows=skipped)
             peer, expected = time_call(load, 2)
-            seconds, found = time_call(partial(ours, path), 3)
+            seconds, found = time_call(partial(read_file, path), 3)
             assert np.array_equal(found.values, expected)
             peak = time_command([*COMPLEARN, "inspect", path], 1).megabytes
             figures = (peer, seconds, peer / seconds, round(peak), round(expected.nbytes / 1e6))
@@ -73,18 +73,20 @@ def against_pandas(folder: Path, rows: int = 500_000) -> None:
     print_head(
         f"Everyday CSV, {rows:,} rows", "style", "pandas, s", "complearn, s", "times as fast"
     )
-    for style, (frame, form) in styles.items():
+    for style, (frame, dialect) in styles.items():
         path = folder / "everyday.csv"
-        frame.to_csv(path, index=False, lineterminator="\r\n" if "CRLF" in style else "\n", **form)
-        peer, _ = time_call(partial(pd.read_csv, path, **form), 2)
-        seconds, _ = time_call(partial(ours, path), 2)
+        frame.to_csv(
+            path, index=False, lineterminator="\r\n" if "CRLF" in style else "\n", **dialect
+        )
+        peer, _ = time_call(partial(pd.read_csv, path, **dialect), 2)
+        seconds, _ = time_call(partial(read_file, path), 2)
         print_row(style, peer, seconds, peer / seconds)
 
 
 def small_files() -> None:
     print_head("Small files", "file", "complearn, ms")
     for name in ("iris.arff", "credit-g.arff", "segment-challenge.arff"):
-        print_row(name, 1000 * time_call(partial(ours, DATASETS / name), 20)[0])
+        print_row(name, 1000 * time_call(partial(read_file, DATASETS / name), 20)[0])
 
 
 def writing(rows: int = 1_000_000) -> None:
@@ -102,8 +104,8 @@ def writing(rows: int = 1_000_000) -> None:
     results = as_dataset(np.column_stack(columns))
     print_head(f"Writing {rows:,} rows of results", "format", "complearn, s")
     with open(os.devnull, "wb") as stream:
-        for form in ("csv", "json", "arff"):
-            print_row(form, time_call(partial(write_rows, [results], form, stream), 3)[0])
+        for format in ("csv", "json", "arff"):
+            print_row(format, time_call(partial(write_rows, [results], format, stream), 3)[0])
 
 
 if __name__ == "__main__":

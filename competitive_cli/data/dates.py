@@ -68,7 +68,7 @@ def full_year(digits: str) -> int:
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _compiled() -> tuple[re.Pattern[str], re.Pattern[str]]:
     whole = rf"{_DAY}(?:(?:t|,? ){_TIME})?"
     return re.compile(whole, re.ASCII), re.compile(_PART_OF_A_DATE, re.ASCII)
 
@@ -76,7 +76,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 def read_date(text: str) -> Date | None:
     """None if `text` is no date. A time of day or a month alone is one that cannot be read."""
     if not (match := _match(text)):
-        part = len(text) <= _LONGEST and _patterns()[1].fullmatch(text.lower())
+        part = len(text) <= _LONGEST and _compiled()[1].fullmatch(text.lower())
         return Date(None, None) if part else None
     hour = int(match["hour"] or 0)
     if match["half"]:
@@ -87,29 +87,29 @@ def read_date(text: str) -> Date | None:
         number = int(month) if month.isdigit() else MONTHS.get(month, 0)
         return seconds(full_year(year), number, int(day), *time, match["zone"] or "")
 
-    readings = [on(*match.group(*order)) for order in _orders(match)]
-    if all(reading is None for reading in readings):
+    moments = [on(*match.group(*order)) for order in _orders(match)]
+    if all(moment is None for moment in moments):
         return None
-    return Date(readings[0], readings[-1], len(readings) == 1)
+    return Date(moments[0], moments[-1], len(moments) == 1)
 
 
-def read_dates(spelt: Array) -> tuple[Array, Array, bool] | None:
+def read_dates(characters: Array) -> tuple[Array, Array, bool] | None:
     """`read_date` of ASCII texts that differ only in their digits, as [text][byte].
 
     It gives NaN where an order fails, and None if no text of this shape is a whole date.
     """
-    match = _match(spelt[0].tobytes().decode())
+    match = _match(characters[0].tobytes().decode())
     if not match or not (orders := _orders(match)):
         return None
 
     def number(group: int | str, digits: slice = slice(None)) -> Array:
         places = [at for at in range(*match.span(group)) if match.string[at].isdigit()]
-        return whole_numbers(spelt[:, places[digits]])
+        return whole_numbers(characters[:, places[digits]])
 
     hour, minute, second = number("hour"), number("minute"), number("second", slice(2))
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] == "pm")
-    timely = (hour < 24) & (minute < 60) & (second < 60)
+    valid_time = (hour < 24) & (minute < 60) & (second < 60)
     fraction = number("second") / 10 ** len((match["second"] or "")[3:]) % 1
     zone = 3600 * number("zone", slice(2)) + 60 * number("zone", slice(2, None))
     zone *= -1 if "-" in (match["zone"] or "") else 1
@@ -124,11 +124,12 @@ def read_dates(spelt: Array) -> tuple[Array, Array, bool] | None:
             (months + step).astype("M8[M]").astype("M8[D]").astype(int) for step in (0, 1)
         )
         total = 86400 * (start + day - 1) + 3600 * hour + 60 * minute + second + fraction - zone
-        real = timely & (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= end - start)
-        return np.where(real & (total >= _FIRST_SECOND) & (total <= _LAST_SECOND), total, np.nan)
+        valid_day = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= end - start)
+        in_range = (total >= _FIRST_SECOND) & (total <= _LAST_SECOND)
+        return np.where(valid_time & valid_day & in_range, total, np.nan)
 
-    readings = [on(*order) for order in orders]
-    return readings[0], readings[-1], len(readings) == 1
+    moments = [on(*order) for order in orders]
+    return moments[0], moments[-1], len(moments) == 1
 
 
 def whole_numbers(digits: Array) -> Array:
@@ -137,7 +138,7 @@ def whole_numbers(digits: Array) -> Array:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    return _patterns()[0].fullmatch(text.lower()) if len(text) <= _LONGEST else None
+    return _compiled()[0].fullmatch(text.lower()) if len(text) <= _LONGEST else None
 
 
 def _orders(match: re.Match[str]) -> list[tuple[int, int, int]]:

@@ -1,5 +1,13 @@
-"""One reader per file format, and the pieces that they share.
+"""Files and Python's tables in, datasets out.
 
-A format's module has `chunks(file, reading)`, which yields at least one `Dataset` and fills
-`file.found`. To add one, write that module and list it in `detect.py`.
+`files` is the way in. It makes passes over the files under a `plan`, and starts again if the
+evidence of a pass overturns it. In each pass `stream` gives a file's bytes, `detect` tells its
+format, and a module in `formats` yields its rows.
+
+| to add | where |
+|---|---|
+| a file format | a module in `formats`, and a line in `FORMATS` |
+| a rule for headers, units or footers | `layout` |
+| a way to write a value | `cell_types`; `column_rules` says what a column of them becomes |
+| a guess that later rows can overturn | `plan`: a field of the plan, one of evidence, `revise` |
 """

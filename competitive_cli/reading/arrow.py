@@ -2,37 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.reading.typed_columns import (
-    Column,
-    Spelt,
-    assemble,
-    is_long,
-    label_text,
-    labelled,
-    never,
-)
+from competitive_cli.reading.typed_columns import Column, assemble, is_long, label_text, labelled
 from competitive_cli.support.arrays import Array
 
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def from_arrow(
-    table: Any, spelt: Spelt = never, file: str | None = None, first_row: int = 0
+    table: Any, verbatim: Collection[str] = (), file: str | None = None, first_row: int = 0
 ) -> Dataset:
     names = table.schema.names
     columns = [
-        _column(cells, spelt(name)) for name, cells in zip(names, table.columns, strict=True)
+        _column(cells, name in verbatim) for name, cells in zip(names, table.columns, strict=True)
     ]
     return assemble(names, columns, file, first_row)
 
 
-def _column(cells: Any, spelt: bool) -> Column:
+def _column(cells: Any, verbatim: bool) -> Column:
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if isinstance(cells, pa.ExtensionArray):
@@ -41,19 +34,18 @@ def _column(cells: Any, spelt: bool) -> Column:
     if types.is_dictionary(kind):
         return _labels(cells)._replace(kind="nominal")
     if types.is_nested(kind) or types.is_null(kind):
-        return Column(
-            "numeric" if types.is_null(kind) else "relational", np.full(len(cells), np.nan)
-        )
+        missing = np.full(len(cells), np.nan)
+        return Column("numeric" if types.is_null(kind) else "relational", missing)
     if types.is_decimal(kind):
-        # Through text, because Arrow's own cast to a double can be out in the last digit.
+        # Through text, because Arrow's cast to a double can be out in the last digit.
         cells = cells.cast(pa.string())
         numbers = _numbers(cells.cast(pa.float64()), "f8")
-        if kind.scale > 0 or not (spelt or is_long(np.nan_to_num(numbers))):
+        if kind.scale > 0 or not (verbatim or is_long(np.nan_to_num(numbers))):
             return Column("numeric", numbers)
     if types.is_floating(kind):
         return Column("numeric", _numbers(cells, f"f{kind.byte_width}"))
-    if types.is_integer(kind) and not spelt:
-        whole = _stored(cells, f"{'i' if types.is_signed_integer(kind) else 'u'}{kind.byte_width}")
+    if types.is_integer(kind) and not verbatim:
+        whole = _stored(cells, _integer_dtype(kind))
         if not is_long(whole[_known(cells)] if cells.null_count else whole):
             return Column("numeric", _numbers(cells, whole.dtype.str))
     if types.is_date(kind):
@@ -67,10 +59,13 @@ def _column(cells: Any, spelt: bool) -> Column:
 
 def _labels(cells: Any) -> Column:
     codes = cells.indices
-    signed = "i" if pa.types.is_signed_integer(codes.type) else "u"
-    stored = _stored(codes, f"{signed}{codes.type.byte_width}").astype(np.intp)
+    stored = _stored(codes, _integer_dtype(codes.type)).astype(np.intp)
     stored = np.where(_known(codes), stored, -1) if codes.null_count else stored
     return labelled(stored, map(label_text, cells.dictionary.to_pylist()))
+
+
+def _integer_dtype(arrow_type: Any) -> str:
+    return f"{'i' if pa.types.is_signed_integer(arrow_type) else 'u'}{arrow_type.byte_width}"
 
 
 def _numbers(cells: Any, dtype: str) -> Array:
@@ -80,9 +75,8 @@ def _numbers(cells: Any, dtype: str) -> Array:
 
 def _stored(cells: Any, dtype: str) -> Array:
     """Straight from the buffer, since Arrow's `to_numpy` imports pandas if it can."""
-    return np.frombuffer(cells.buffers()[1] or b"", dtype, cells.offset + len(cells))[
-        cells.offset :
-    ]
+    buffer = cells.buffers()[1] or b""
+    return np.frombuffer(buffer, dtype, cells.offset + len(cells))[cells.offset :]
 
 
 def _known(cells: Any) -> Array:

@@ -19,22 +19,22 @@ from competitive_cli.data import dates
 from competitive_cli.reading import cell_types
 from competitive_cli.support.arrays import Array
 
-_FEWEST_ALIKE = 50
+_FEWEST_IN_BULK = 50
 # Up to here whole numbers and powers of ten are exact, so that their quotient is rounded once.
 _MOST_DIGITS = 15
 _AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
-def sort_cells(
+def cell_types_of(
     texts: list[str], mark: str, missing: Collection[str], month_first: bool = False
 ) -> tuple[Array, Array]:
     """`cell_type` of each."""
     found, values = np.full(len(texts), cell_types.WORD), np.full(len(texts), np.nan)
     done = np.zeros(len(texts), np.uint8)
-    if len(texts) >= _FEWEST_ALIKE:
+    if len(texts) >= _FEWEST_IN_BULK:
         kernels.mark_words(texts, _meaningful_starts(), done)
-    for places, spelt in _by_shape(texts, np.flatnonzero(done == 0)):
-        if read := _read_alike(spelt, mark, month_first):
+    for places, characters in _by_shape(texts, np.flatnonzero(done == 0)):
+        if read := _read_same_shape(characters, mark, month_first):
             found[places], values[places] = read
             done[places] = True
     if missing:
@@ -47,7 +47,7 @@ def sort_cells(
 
 @cache
 def _meaningful_starts() -> Array:
-    """For `kernels.mark_words`: how the letters in a number, a gap or a date can begin."""
+    """For `kernels.mark_words`: how the letters in a number, missing value or date can begin."""
     starts = np.zeros(32**3, np.uint8)
     for run in re.findall(
         b"[a-z]+", " ".join([*cell_types.LETTERS, *dates.LETTERS]).encode().lower()
@@ -59,17 +59,17 @@ def _meaningful_starts() -> Array:
 def _by_shape(texts: list[str], among: Array) -> Iterator[tuple[Array, Array]]:
     """The places of each large group, and its UTF-8 as [text][byte].
 
-    A first digit of 0 changes a number's sort, so such texts are a group of their own.
+    A first digit of 0 changes a number's type, so such texts are a separate group.
     """
     joined = "\r".join(map(texts.__getitem__, among.tolist())).encode(errors="replace") + b"\r"
     data = np.frombuffer(joined, np.uint8)
     starts = np.append(0, np.flatnonzero(data == ord("\r"))[:-1] + 1)
-    if len(among) < _FEWEST_ALIKE or len(starts) != len(among):
+    if len(among) < _FEWEST_IN_BULK or len(starts) != len(among):
         return
     shapes = joined.translate(_AS_ZEROS).split(b"\r")[:-1]
     firsts: dict[bytes, int] = {}
     groups = np.fromiter(map(firsts.setdefault, shapes, count()), np.intp, len(shapes))
-    for first in np.flatnonzero(np.bincount(groups) >= _FEWEST_ALIKE).tolist():
+    for first in np.flatnonzero(np.bincount(groups) >= _FEWEST_IN_BULK).tolist():
         if (digit := shapes[first].find(b"0")) < 0:
             continue
         members = np.flatnonzero(groups == first)
@@ -79,16 +79,16 @@ def _by_shape(texts: list[str], among: Array) -> Iterator[tuple[Array, Array]]:
             yield among[part], windows[starts[part]]
 
 
-def _read_alike(spelt: Array, mark: str, month_first: bool) -> tuple[Any, Any] | None:
-    """The sorts and values of texts of one shape, or None if each needs a look of its own."""
-    text = spelt[0].tobytes().decode()
-    sort = cell_types.cell_type(text, mark)[0]
-    if sort not in (cell_types.WORD, *cell_types.DATES):
-        return _numbers(spelt, text, sort, mark)
+def _read_same_shape(characters: Array, mark: str, month_first: bool) -> tuple[Any, Any] | None:
+    """The types and values of texts of one shape, or None if each needs reading alone."""
+    text = characters[0].tobytes().decode()
+    found_type = cell_types.cell_type(text, mark)[0]
+    if found_type not in (cell_types.WORD, *cell_types.DATES):
+        return _numbers(characters, text, found_type, mark)
     if not text.isascii() or re.fullmatch(r"\d{4}-\d\d", text):
         return None
-    if not (read := cell_types.may_mean_more(text) and dates.read_dates(spelt)):
-        return sort, np.nan
+    if not (read := cell_types.may_be_typed(text) and dates.read_dates(characters)):
+        return found_type, np.nan
     day, month, certain = read
     by_day = np.where(month == month, cell_types.VAGUE_DATE, cell_types.DAY_FIRST)
     by_month = np.where(month == month, cell_types.MONTH_FIRST, cell_types.WORD)
@@ -96,13 +96,13 @@ def _read_alike(spelt: Array, mark: str, month_first: bool) -> tuple[Any, Any] |
     return found, month if month_first else day
 
 
-def _numbers(spelt: Array, text: str, sort: int, mark: str) -> tuple[int, Array] | None:
-    is_digit = (spelt[0] >= ord("0")) & (spelt[0] <= ord("9"))
+def _numbers(characters: Array, text: str, found_type: int, mark: str) -> tuple[int, Array] | None:
+    is_digit = (characters[0] >= ord("0")) & (characters[0] <= ord("9"))
     digits = int(is_digit.sum())
     odd = digits != sum(map(str.isdigit, text)) or re.search("[eｅEＥ](?!UR)", text)
-    if odd or digits > _MOST_DIGITS or sort not in cell_types.NUMBERS:
+    if odd or digits > _MOST_DIGITS or found_type not in cell_types.NUMBERS:
         return None
     # With 1 for every digit, a text shows its sign and where its point lies.
     ones = cell_types.cell_type(re.sub(r"\d", "1", text), mark)[1]
     scale = np.copysign(float(10 ** round(np.log10(int("1" * digits) / abs(ones)))), ones)
-    return sort, dates.whole_numbers(spelt[:, is_digit]) / scale
+    return found_type, dates.whole_numbers(characters[:, is_digit]) / scale

@@ -1,4 +1,8 @@
-"""What a cell of a table is, taken by itself: a number, a gap, a date or a word."""
+"""What a cell of a table is, taken by itself: a number, a missing value, a date or a word.
+
+A new type needs a number and a place in the groups below, a branch in `cell_type`, and its letters
+in `LETTERS` and `may_be_typed`, which let plain words skip that function.
+"""
 
 from __future__ import annotations
 
@@ -16,25 +20,26 @@ from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_SORTS, TWO_
     GROUPED_TWO_WAY,  # 1,234 where the decimal mark is a point
     CODE,  # 007, or a whole number too long for a double
     INFINITE,
-    FOREIGN,  # a number under the other decimal mark only
+    WRONG_MARK,  # a number under the other decimal mark only
     BLANK,  # missing in any column
-    GAP,  # missing among numbers, a label among words
+    MISSING_WORD,  # missing among numbers, a label among words
     PLACEHOLDER,  # no letter or digit: - or ...
-    DATE,
+    DATE,  # whose spelling gives the order of day and month
     DAY_FIRST,
     MONTH_FIRST,
-    VAGUE_DATE,
+    VAGUE_DATE,  # either order of day and month, or only part of a date
     WORD,
-    SORTS,
+    TYPE_COUNT,
 ) = range(PLAIN_SORTS, PLAIN_SORTS + 13)
 
 FRACTIONS = [MEASURE, MARKED, TWO_WAY]
 NUMBERS = [WHOLE, *FRACTIONS, GROUPED_TWO_WAY, CODE, INFINITE]
 DATES = [DATE, DAY_FIRST, MONTH_FIRST, VAGUE_DATE]
-WORDS = [FOREIGN, PLACEHOLDER, *DATES, WORD]
+WORDS = [WRONG_MARK, PLACEHOLDER, *DATES, WORD]
 OTHER_MARK = {".": ",", ",": "."}
+NO_QUOTE = "\r"  # no cell begins with it
 
-_GAPS = frozenset(
+_MISSING_WORDS = frozenset(
     {"na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "nat", "\\n"}
     | {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
@@ -43,11 +48,11 @@ _PADDING = " \t\n\0\x0b\x0c\xa0\u2009\u202f\u3000\u200b\ufeff"
 _SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
 _LOOKALIKES = {0xFF01 + at: 0x21 + at for at in range(94)} | str.maketrans("−–’", "--'")
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$¢-¥฿₠-₿]|(?:EUR|USD|GBP|CHF|JPY|zł|Kč|kr\.?)(?!\d))"
-# All the letters that a number or a gap can hold.
-LETTERS = [*_GAPS, *_INFINITIES, _CURRENCY, "e"]
+# All the letters that a number or a missing value can hold.
+LETTERS = [*_MISSING_WORDS, *_INFINITIES, _CURRENCY, "e"]
 
 
-def clean(tokens: list[str], quote: str) -> list[str]:
+def clean(tokens: list[str], quote: str = NO_QUOTE) -> list[str]:
     """Cells without their quotes and padding, and with one spelling for each accent and space."""
     joined, texts = "".join(tokens), tokens
     if quote in joined:
@@ -75,7 +80,7 @@ def _unquote(token: str, quote: str) -> str:
     return token
 
 
-def may_mean_more(text: str) -> bool:
+def may_be_typed(text: str) -> bool:
     """Whether a text starts like anything but a word."""
     return bool(_unlike_words().match(text))
 
@@ -89,9 +94,9 @@ def _unlike_words() -> re.Pattern[str]:
 def cell_type(
     text: str, mark: str, missing: Collection[str] = (), month_first: bool = False
 ) -> tuple[int, float]:
-    """A cleaned cell's sort, and its value if it is a number or a date."""
+    """A cleaned cell's type, and its value if it is a number or a date."""
     listed = text in missing
-    if not may_mean_more(text):
+    if not may_be_typed(text):
         return BLANK if listed else WORD, math.nan
     if not text.isascii():
         text = text.translate(_LOOKALIKES)
@@ -100,8 +105,8 @@ def cell_type(
     if listed or text in ("", "?"):
         return BLANK, math.nan
     if len(text) < 10:
-        if (lower := text.lower()) in _GAPS:
-            return GAP, math.nan
+        if (lower := text.lower()) in _MISSING_WORDS:
+            return MISSING_WORD, math.nan
         if lower in _INFINITIES:
             return INFINITE, math.inf
         if not any(map(str.isalnum, text)):
@@ -113,15 +118,15 @@ def _date(text: str, month_first: bool) -> tuple[int, float]:
     if text.isalpha() or (date := read_date(text)) is None:
         return WORD, math.nan
     if date.day_first is None:
-        sort = VAGUE_DATE if date.month_first is None else MONTH_FIRST
+        found_type = VAGUE_DATE if date.month_first is None else MONTH_FIRST
     else:
-        sort = DATE if date.certain else DAY_FIRST if date.month_first is None else VAGUE_DATE
+        found_type = DATE if date.certain else DAY_FIRST if date.month_first is None else VAGUE_DATE
     value = date.month_first if month_first else date.day_first
-    return sort, math.nan if value is None else value
+    return found_type, math.nan if value is None else value
 
 
 @cache
-def _dressed() -> re.Pattern[str]:
+def _decorated_number() -> re.Pattern[str]:
     """A number among its signs, brackets and units."""
     before = rf"(\()?([-+])? ?(?:{_CURRENCY} ?)?(\()?([-+])?"
     number = r"([0-9.,][0-9.,' ]*?)(?:[eE]([-+]?[0-9]{1,4}))?"
@@ -139,37 +144,37 @@ def _digits(mark: str) -> re.Pattern[str]:
 
 def _number(text: str, mark: str) -> tuple[int, float] | None:
     if text.isdigit() and text.isascii():
-        return _whole_sort(text), float(text)
+        return _whole_type(text), float(text)
     plain = text.removeprefix("-").partition(mark)
     if text.isascii() and plain[0].isdigit() and plain[2].isdigit():
-        return _marked_sort(plain[0], plain[2]), float(text.replace(",", "."))
-    if len(text) > 400 or not (match := _dressed().fullmatch(text)):
+        return _fraction_type(plain[0], plain[2]), float(text.replace(",", "."))
+    if len(text) > 400 or not (match := _decorated_number().fullmatch(text)):
         return None
     outer, early, inner, late, digits, exponent, percent, end = match.groups("")
     signs = outer + early + inner + late + end
     if signs not in ("", "+", "-", "()") or not digits.strip(".,' "):
         return None
     if not (parts := _digits(mark).fullmatch(digits)):
-        return (FOREIGN, math.nan) if _digits(OTHER_MARK[mark]).fullmatch(digits) else None
+        return (WRONG_MARK, math.nan) if _digits(OTHER_MARK[mark]).fullmatch(digits) else None
     written, group, decimals = parts.groups()
     whole = written if written.isdigit() else re.sub(r"\D", "", written)
     power = int(exponent or 0) - 2 * bool(percent)
     value = float(f"{'-' if signs in ('-', '()') else ''}{whole}.{decimals or 0}e{power}")
     if decimals is not None:
-        sort = MARKED if exponent else _marked_sort(written, decimals)
+        found_type = MARKED if exponent else _fraction_type(written, decimals)
     elif OTHER_MARK[mark] in written:
-        sort = GROUPED_TWO_WAY if group and written.count(group) == 1 else MARKED
+        found_type = GROUPED_TWO_WAY if group and written.count(group) == 1 else MARKED
     else:
-        sort = MEASURE if exponent or percent else _whole_sort(whole)
-    return INFINITE if math.isinf(value) else sort, value
+        found_type = MEASURE if exponent or percent else _whole_type(whole)
+    return INFINITE if math.isinf(value) else found_type, value
 
 
-def _whole_sort(digits: str) -> int:
+def _whole_type(digits: str) -> int:
     too_long = len(digits) > 15 and float(digits) >= LONGEST_WHOLE
     return CODE if too_long or (digits[0] == "0" and len(digits) > 1) else WHOLE
 
 
-def _marked_sort(whole: str, decimals: str) -> int:
+def _fraction_type(whole: str, decimals: str) -> int:
     if len(whole) > 300 and math.isinf(float(whole)):
         return INFINITE
     return TWO_WAY if len(decimals) == 3 and 1 <= len(whole) <= 3 and whole[0] != "0" else MARKED

@@ -3,33 +3,18 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
-from typing import IO, NamedTuple
+from types import ModuleType
+from typing import IO, Any
 
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.reading.lines import Text
-from competitive_cli.reading.state import Reading
+from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.formats import CSV, FORMATS, Format, not_a_table
+from competitive_cli.reading.lines import TextReader
 from competitive_cli.reading.stream import InputFile, peek
 from competitive_cli.support.errors import InputError
-
-
-class Format(NamedTuple):
-    name: str
-    module: str
-    magic: tuple[bytes, ...]  # its first bytes; a text format has none
-    options: tuple[str, ...]  # the file options that apply, besides --missing
-
-
-ARFF = Format("ARFF", "arff", (), ("encoding",))
-CSV = Format("CSV", "delimited", (), ("encoding", "delimiter", "decimal", "header"))
-BINARY = (
-    Format(
-        "workbook", "workbook", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), ("decimal", "header", "sheet")
-    ),
-    Format("Parquet", "parquet", (b"PAR1\x15",), ()),
-    Format("NumPy", "npy", (b"\x93NUMPY",), ()),
-)
 
 _NOT_TABLES = {
     "a PDF document": (b"%PDF-",),
@@ -42,43 +27,43 @@ _NOT_TABLES = {
     "an archive that must be unpacked first": (b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd"),
 }
 _NOT_TABLE_TEXTS = {
-    "JSON": (b'{"', b'[{"', b"[[", b"{}", b"[]"),
     "HTML or XML": (b"<?xml", b"<!doctype", b"<html", b"<table", b"<svg"),
     "a Git LFS pointer (run git lfs pull)": (b"versionhttps://git-lfs",),
 }
+# Refused only if no format recognises them.
+_NOT_CSV = {"JSON": (b'{"', b'[{"', b"[[", b"{}", b"[]")}
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
 def open_format(
-    stream: IO[bytes], file: InputFile, reading: Reading
+    stream: IO[bytes], file: InputFile, context: ReadContext
 ) -> tuple[Format, Iterator[Dataset]]:
     """A file's format and its chunks."""
     start = peek(stream, 1024)
-    found = next((format for format in BINARY if start.startswith(format.magic)), None)
-    source: IO[bytes] | Text = stream
-    if found is None:
-        _refuse_by_start(start, _NOT_TABLES, file)
+    source: IO[bytes] | TextReader = stream
+    format = next((format for format in FORMATS if start.startswith(format.magic)), None)
+    if format is None:
+        _refuse_by_start(start, _NOT_TABLES, file.path)
         if start in _WIDE_MARKS:
             raise InputError("the file is empty", file.path)
-        if not (start.startswith(_WIDE_MARKS) or reading.options.encoding) and _is_binary(start):
-            raise not_a_table("binary, or text that needs --encoding", file)
-        source = Text(stream, file, reading.options.encoding, reading.trained.encoding)
-        found = _text_format(source, file)
-    file.found = {"format": found.name, **file.found}
-    if isinstance(source, Text):
+        if not (start.startswith(_WIDE_MARKS) or context.options.encoding) and _is_binary(start):
+            raise not_a_table("binary, or text that needs --encoding", file.path)
+        source = TextReader(stream, file.path, context)
+        format = _text_format(source)
         file.found["encoding"] = source.encoding
-    return found, import_module(f"{__package__}.{found.module}").chunks(source, file, reading)
+    file.found = {"format": format.name, **file.found}
+    return format, _module(format).chunks(source, file, context)
 
 
-def not_a_table(what: str, file: InputFile) -> InputError:
-    return InputError(f"this is {what}, not ARFF, CSV, a workbook, Parquet or .npy", file.path)
+def _module(format: Format) -> ModuleType:
+    return import_module(f"{__package__}.formats.{format.module}")
 
 
-def _refuse_by_start(start: bytes, known: dict[str, tuple[bytes, ...]], file: InputFile) -> None:
+def _refuse_by_start(start: bytes, known: Mapping[str, tuple[bytes, ...]], path: str) -> None:
     for what, magic in known.items():
         if start.startswith(magic):
-            raise not_a_table(what, file)
+            raise not_a_table(what, path)
 
 
 def _is_binary(start: bytes) -> bool:
@@ -86,13 +71,23 @@ def _is_binary(start: bytes) -> bool:
     return controls > 1 + len(start) // 20
 
 
-def _text_format(text: Text, file: InputFile) -> Format:
+def _text_format(text: TextReader) -> Format:
     start = text.peek(2**14)[: 2**14].lower()
     if not start.strip(b" \t\n,;") and text.ended:
-        raise InputError("the file is empty", file.path)
-    _refuse_by_start(b"".join(start[:200].split()), _NOT_TABLE_TEXTS, file)
+        raise InputError("the file is empty", text.path)
+    unspaced = b"".join(start[:200].split())
+    _refuse_by_start(unspaced, _NOT_TABLE_TEXTS, text.path)
     lines = [line for line in map(bytes.strip, start.split(b"\n", 400)[:400]) if line]
-    declares = any(line.startswith((b"@relation", b"@attribute")) for line in lines)
-    # A long opening comment may be all that there is to see.
-    comments = len(lines) > 1 and all(line.startswith(b"%") for line in lines)
-    return ARFF if declares or comments else CSV
+    for format in FORMATS:
+        if not format.magic and format is not CSV and _module(format).recognises(lines):
+            return format
+    _refuse_by_start(unspaced, _NOT_CSV, text.path)
+    return CSV
+
+
+def refuse_idle_options(found: Iterable[Mapping[str, Any]], options: ColumnOptions) -> None:
+    """Refuse the options that apply to none of the files of which this was `found`."""
+    used = {each["format"] for each in found}
+    applying = {key for format in FORMATS if format.name in used for key in format.options}
+    unused = [key for format in (CSV, *FORMATS) for key in format.options if key not in applying]
+    options.refuse(unused, f"does not apply to {' or '.join(sorted(used))} files")

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from competitive_cli.data.columns import MOST_LABELS, word_kind
-from competitive_cli.data.dataset import Dataset, Kind, Source, concatenate
+from competitive_cli.data.columns import MOST_LABELS, positional_name, word_kind
+from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
 from competitive_cli.data.labels import is_hand_typed, known_spellings, respelt
 from competitive_cli.options.reading import ColumnOptions
-from competitive_cli.reading.detect import ARFF, BINARY, CSV, Format, open_format
+from competitive_cli.reading.context import ReadContext, Restart
+from competitive_cli.reading.detect import open_format, refuse_idle_options
+from competitive_cli.reading.formats import Format
 from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.known_columns import usable_kinds
+from competitive_cli.reading.plan import Evidence, Outline, ReadPlan
 from competitive_cli.reading.recast import WORD_KINDS, recast, without_missing
-from competitive_cli.reading.state import Reading, Reread
 from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.errors import InputError
@@ -23,8 +26,8 @@ from competitive_cli.support.limits import require_memory
 
 if TYPE_CHECKING:
     from competitive_cli.reading.npy import ArrayFile
-    from competitive_cli.reading.plans import Survey
 
+Guesses = Evidence
 Result = TypeVar("Result")
 
 _FIRST_MEMORY_CHECK = 2**25
@@ -53,7 +56,7 @@ def read_chunks(
     """What `consume` makes of the files' chunks, each from about `chunk_bytes` of a file.
 
     Kinds, the decimal mark and the encoding are guessed from the first rows. If later rows
-    overturn a guess, the iterator raises `Reread` through `consume`, which is then called again
+    overturn a guess, the iterator raises `Restart` through `consume`, which is then called again
     from the start; so it must keep nothing from one call to the next. A bad cell may likewise
     show only at the end, but always before the last chunk.
     """
@@ -61,25 +64,16 @@ def read_chunks(
         raise InputError("no data file is named")
     if list(paths).count("-") > 1:
         raise InputError("standard input can be read only once")
-    reading = Reading(
-        options, hints and hints._replace(kinds=_usable(hints.kinds)), chunk_bytes, threads
-    )
+    plan = ReadPlan()
     with ExitStack() as stack:
         files = [stack.enter_context(closing(InputFile(path, folder))) for path in paths]
         while True:
+            context = ReadContext(plan, options, hints, chunk_bytes, threads)
             try:
-                with closing(Chunks(files, reading)) as chunks:
+                with closing(Chunks(files, context)) as chunks:
                     return consume(chunks)
-            except Reread:
-                reading.begin()
-
-
-class Guesses(NamedTuple):
-    """What a pass decided from its cells, and might not have with those of other files too."""
-
-    survey: Survey | None
-    spelt: set[str]
-    words: Mapping[int, Mapping[str, None]]  # the first labels of the columns of undeclared kind
+            except Restart as restart:
+                [plan] = restart.args
 
 
 class Chunks:
@@ -89,17 +83,18 @@ class Chunks:
     None spans two files. The last of each file, which may have no rows, carries its `Source`.
     """
 
-    def __init__(self, files: list[InputFile], reading: Reading) -> None:
+    def __init__(self, files: list[InputFile], context: ReadContext) -> None:
         self._files = files
-        self._reading = reading
-        self._kinds: dict[str, Kind] = {}  # of every column, once the first chunk is read
-        self._labels: dict[int, dict[str, None]] = {}  # of the words that no file declares
-        self._told: set[str] = set()  # the columns whose kind the options or the model give
-        self._last_kinds: list[Kind] = []  # of the last chunk, as its reader gave it
-        self._casts: dict[str, Kind] = {}  # what such a chunk needs
+        self._context = context
         self._rows = 0
-        self._respelt: dict[str, dict[str, str]] = {}  # in the present file, to a model's labels
-        self._chunks = self._all()
+        # Settled by the first chunk.
+        self._sparse = bool(context.plan.sparse_files)
+        self._kinds: dict[str, Kind] = {}  # of every column
+        self._guessed: set[str] = set()  # columns whose kind neither an option nor the model gives
+        self._labels: dict[
+            int, dict[str, None]
+        ] = {}  # the first of each column of undeclared words
+        self._chunks = self._all_files()
         # Roughly, the share of the files that the chunks so far stand for.
         self.share_read = 0.0
         # By their number, the files so far whose rows are stored just as their chunks have them.
@@ -114,124 +109,121 @@ class Chunks:
     def close(self) -> None:
         self._chunks.close()
 
-    def guesses(self) -> Guesses:
-        return Guesses(self._reading.survey, self._reading.spelt, self._labels)
+    def guesses(self) -> Evidence:
+        """What the rows so far say about the kinds of the columns."""
+        context, kinds = self._context, list(self._kinds.items())
+        words = [Attribute(*kinds[at], list(labels)) for at, labels in self._labels.items()]
+        outline = Outline(self._rows, words)
+        return Evidence(verbatim=context.plan.verbatim, cells=context.cell_counts, words=outline)
 
-    def _all(self) -> Generator[Dataset, None, None]:
+    def _all_files(self) -> Generator[Dataset, None, None]:
+        context = self._context
         for number, file in enumerate(self._files):
-            rows_before, self._respelt = self._rows, {}
-            if number == 1 and self._reading.survey is None:
+            is_last, rows_before = file is self._files[-1], self._rows
+            respellings: dict[str, dict[str, str]] = {}
+            if number == 1 and context.cell_counts is None:
                 # The first file declares its kinds, and any table that follows is held to them.
-                self._reading.kinds = _usable(self._kinds)
+                context.columns = context.columns.with_kinds(usable_kinds(self._kinds))
             with file.opened() as stream:
-                format, chunks = open_format(stream, file, self._reading)
-                if file is self._files[-1] and self._refuses_idle_options():
-                    refuse_idle_options((own.found for own in self._files), self._reading.options)
+                format, chunks = open_format(stream, file, context)
+                if is_last:
+                    self._refuse_unused_options()
+                chunks = self._uniform(chunks, format, file, respellings)
                 # One chunk is held back, so that a small file is read through before any is used.
-                held = self._conformed(next(chunks), format, file)
-                if file.array and self._leaves_numbers_alone():
-                    self.arrays[number] = file.array
+                held = next(chunks)
+                if array := self._unaltered_array(file):
+                    self.arrays[number] = array
                 for chunk in chunks:
                     self.share_read = (number + file.share_read()) / len(self._files)
                     yield held
-                    held = self._conformed(chunk, format, file)
-                source = Source(file.path, file.sha256(), self._rows - rows_before, file.found)
-            if file is self._files[-1]:
-                self._conclude()
+                    held = chunk
+                rows = self._rows - rows_before
+                source = Source(file.path, file.sha256(), rows, file.found, respellings or None)
+            if is_last:
+                context.report(self.guesses())
             self.share_read = (number + 1) / len(self._files)
-            yield replace(held, sources=(source._replace(respelt=self._respelt or None),))
+            yield replace(held, sources=(source,))
 
-    def _refuses_idle_options(self) -> bool:
-        options = self._reading.options
+    def _refuse_unused_options(self) -> None:
+        options, hints = self._context.options, self._context.hints
         # They may be meant for the test file, so whoever reads that one refuses them.
-        if "test" in options.given:
-            return False
-        return self._reading.expected is None or self._reading.hints.training is not None
+        if "test" not in options.given and (hints is None or hints.training is not None):
+            refuse_idle_options((file.found for file in self._files), options)
 
-    def _leaves_numbers_alone(self) -> bool:
-        reading = self._reading
-        moved = reading.options.missing or reading.sparse or not reading.in_order
-        return not moved and set(self._kinds.values()) == {"numeric"}
+    def _unaltered_array(self, file: InputFile) -> ArrayFile | None:
+        array = self._context.arrays.get(file.path)
+        if array is None or self._context.options.missing or self._sparse:
+            return None
+        as_stored = [(positional_name(at), "numeric") for at in range(array.width)]
+        return array if list(self._kinds.items()) == as_stored else None
 
-    def _conformed(self, chunk: Dataset, format: Format, file: InputFile) -> Dataset:
-        """A chunk as every chunk must be. The work by column is kept small, for wide tables."""
-        reading = self._reading
-        if is_sparse(chunk.values) and not reading.sparse:
-            reading.sparse = True
+    def _uniform(
+        self,
+        chunks: Iterator[Dataset],
+        format: Format,
+        file: InputFile,
+        respellings: dict[str, dict[str, str]],
+    ) -> Iterator[Dataset]:
+        """A file's chunks, each like the first of all. Work by column is slow in wide tables."""
+        context = self._context
+        last_kinds: list[Kind] = []
+        for chunk in chunks:
+            chunk = self._with_same_sparsity(chunk, file.path)
+            if file is not self._files[0]:
+                chunk = _reordered(chunk, context.columns.names)
+            chunk = without_missing(chunk, context.options.missing, file.found.get("decimal", "."))
+            if not self._kinds:
+                self._choose_kinds(chunk, format)
+            if (kinds := list(map(attrgetter("kind"), chunk.attributes))) != last_kinds:
+                last_kinds, casts = kinds, self._casts(kinds)
+            chunk = recast(chunk, casts, file.path)
+            if is_hand_typed(file.found):
+                found = known_spellings(chunk.attributes, context.model_labels)
+                chunk = respelt(chunk, found)
+                for name, meant in found.items():
+                    respellings.setdefault(name, {}).update(meant)
+            self._rows += len(chunk)
+            for at, labels in self._labels.items():
+                if len(labels) <= MOST_LABELS:
+                    labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
+            yield chunk
+
+    def _with_same_sparsity(self, chunk: Dataset, path: str) -> Dataset:
+        if is_sparse(chunk.values) and not self._sparse:
             if self._kinds:
-                raise Reread
-        elif reading.sparse and not is_sparse(chunk.values):
+                self._context.report(Evidence(path, late_sparse_row=True))
+            self._sparse = True
+        elif self._sparse and not is_sparse(chunk.values):
             from scipy.sparse import csr_array
 
-            chunk = replace(chunk, values=csr_array(chunk.values, dtype=float))
-        self._rows += len(chunk)
-        if not reading.in_order:
-            chunk = _reordered(chunk, reading.names)
-        chunk = without_missing(chunk, reading.options.missing, file.found.get("decimal", "."))
-        if not self._kinds:
-            self._choose_kinds(chunk, format)
-        own = list(map(attrgetter("kind"), chunk.attributes))
-        if own != self._last_kinds:
-            self._last_kinds = own
-            pairs = zip(self._kinds.items(), own, strict=True)
-            self._casts = {name: kind for (name, kind), found in pairs if kind != found}
-            # A column can turn out to be words, as when a whole number is too long for a double.
-            untold = self._casts.keys() - self._told
-            reading.respell(name for name in untold if self._casts[name] not in WORD_KINDS)
-        chunk = recast(chunk, self._casts, file.path)
-        if reading.hints.labels and is_hand_typed(file.found):
-            respellings = known_spellings(chunk.attributes, reading.hints.labels)
-            chunk = respelt(chunk, respellings)
-            for name, meant in respellings.items():
-                self._respelt.setdefault(name, {}).update(meant)
-        for at, labels in self._labels.items():
-            if len(labels) <= MOST_LABELS:
-                labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
+            return replace(chunk, values=csr_array(chunk.values, dtype=float))
         return chunk
 
     def _choose_kinds(self, first: Dataset, format: Format) -> None:
-        reading = self._reading
-        self._told = set(reading.kinds)
-        first = recast(first, dict.fromkeys(reading.spelt, "text"))
+        plan, fixed = self._context.plan, self._context.columns.kinds
+        self._guessed = set(first.names) - fixed.keys()
+        first = recast(first, dict.fromkeys(plan.verbatim, "text"))
         for at, (name, kind, labels) in enumerate(first.attributes):
-            if name in reading.kinds:
-                kind = reading.kinds[name]
-            elif kind == "text" and format is not ARFF:
+            if name in fixed:
+                kind = fixed[name]
+            elif kind == "text" and not format.declares_text:
                 self._labels[at] = {}
-                kind = reading.word_kinds.get(name) or word_kind(labels, len(first))
+                kind = plan.word_kinds.get(name) or word_kind(labels, len(first))
             self._kinds[name] = kind
 
-    def _conclude(self) -> None:
-        reading = self._reading
-        if reading.survey:
-            reading.survey.conclude()
-        kinds = {
-            reading.names[at]: word_kind(list(labels), self._rows)
-            for at, labels in self._labels.items()
-        }
-        if any(kind != self._kinds[name] for name, kind in kinds.items()):
-            reading.word_kinds = kinds
-            raise Reread
-
-
-def _usable(kinds: Mapping[str, Kind]) -> dict[str, Kind]:
-    """Dates are never features, so no file is refused for lacking them."""
-    return {name: kind for name, kind in kinds.items() if kind in ("numeric", *WORD_KINDS)}
-
-
-def refuse_idle_options(found: Iterable[Mapping[str, Any]], options: ColumnOptions) -> None:
-    """Refuse the options that apply to none of the files of which this was `found`."""
-    used = {own["format"] for own in found}
-    formats = [format for format in (ARFF, CSV, *BINARY) if format.name in used]
-    taken = {key for format in formats for key in format.options}
-    idle = [
-        key for key in ("delimiter", "decimal", "header", "encoding", "sheet") if key not in taken
-    ]
-    names = " or ".join(sorted(format.name for format in formats))
-    options.refuse(idle, f"does not apply to {names} files")
+    def _casts(self, kinds: list[Kind]) -> dict[str, Kind]:
+        """The changes that a chunk of these kinds needs."""
+        pairs = zip(self._kinds.items(), kinds, strict=True)
+        casts = {name: wanted for (name, wanted), found in pairs if wanted != found}
+        # A column can turn out to be words, as when a whole number is too long for a double.
+        misjudged = (name for name in self._guessed & casts.keys() if casts[name] not in WORD_KINDS)
+        self._context.report(Evidence(verbatim=frozenset(misjudged)))
+        return casts
 
 
 def _reordered(chunk: Dataset, names: Sequence[str]) -> Dataset:
+    if chunk.names == names:
+        return chunk
     places = {name: at for at, name in enumerate(chunk.names)}
     order = [places[name] for name in names]
     values = chunk.values

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from competitive_cli.data.columns import positional_name, require_width, word_kind
+from competitive_cli.data.columns import MOST_LABELS, positional_name, require_width, word_kind
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, are_booleans
+from competitive_cli.reading.plan import Outline, joint_outline
 from competitive_cli.reading.recast import are_numbers, recast
 from competitive_cli.reading.typed_columns import (
     Column,
-    Spelt,
     assemble,
     finite,
     from_numpy,
     is_long,
     label_text,
     labelled,
-    never,
 )
 from competitive_cli.support.arrays import Array, Matrix
 from competitive_cli.support.errors import InputError
@@ -34,13 +33,36 @@ def word_kinds(attributes: Sequence[Attribute], rows: int) -> dict[str, Kind]:
     return {name: word_kind(labels, rows) for name, kind, labels in attributes if kind == "text"}
 
 
-def spelt_numbers(attributes: Sequence[Attribute], spelt: Spelt = never) -> dict[str, Kind]:
+def spelt_numbers(
+    attributes: Sequence[Attribute], is_verbatim: Callable[[str], bool]
+) -> dict[str, Kind]:
     """The columns of words that stand for numbers: booleans, and numbers held as strings."""
     return {
         name: "numeric"
         for name, kind, labels in attributes
-        if kind == "text" and not spelt(name) and (are_booleans(labels) or are_numbers(labels))
+        if kind == "text"
+        and not is_verbatim(name)
+        and (are_booleans(labels) or are_numbers(labels))
     }
+
+
+def outline(partition: Dataset) -> Outline:
+    """What `joint_kinds` needs to know of one partition of a table."""
+    attributes = []
+    for name, kind, labels in partition.attributes:
+        first = labels[: MOST_LABELS + 1]
+        # A word far down a column of numerals still makes it a column of words.
+        if len(first) < len(labels) and are_numbers(first) and not are_numbers(labels):
+            first = labels
+        attributes.append(Attribute(name, kind, first))
+    return Outline(len(partition), attributes)
+
+
+def joint_kinds(outlines: Sequence[Outline], words: WordKinds) -> dict[str, Kind]:
+    """The kinds of a partitioned table's columns that are not numeric, from all their rows."""
+    rows, attributes = joint_outline(outlines)
+    kinds: dict[str, Kind] = {name: kind for name, kind, _ in attributes if kind != "numeric"}
+    return kinds | words(attributes, rows)
 
 
 def as_dataset(X: Any, weights: Any = None, kinds: WordKinds = word_kinds) -> Dataset:
@@ -82,25 +104,26 @@ def converted(X: Any) -> Dataset:
 
 
 def from_array(
-    array: Array, spelt: Spelt = never, file: str | None = None, first_row: int = 0
+    array: Array, verbatim: Collection[str] = (), file: str | None = None, first_row: int = 0
 ) -> Dataset:
     """An array of rows, or of one column. Words are of kind text."""
     if fields := array.dtype.names:
         if array.ndim > 1 or any(array[name].ndim > 1 for name in fields):
             raise InputError("the array's fields must each be one column", file)
-        columns = [from_numpy(array[name], spelt(name)) for name in fields]
+        columns = [from_numpy(array[name], name in verbatim) for name in fields]
         return assemble(fields, columns, file, first_row)
     if array.dtype.kind == "c":
         raise InputError("Complex data not supported", file)
     array = array[:, None] if array.ndim == 1 else array
     names = [positional_name(at) for at in range(array.shape[1])]
-    whole = array.dtype.kind in "iu" and not is_long(array) and not any(map(spelt, names))
+    whole = array.dtype.kind in "iu" and not is_long(array) and not verbatim
     if names and (array.dtype.kind in "fb" or whole):
         single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-        return _numeric(
-            np.ascontiguousarray(array, np.float32 if single else float), file, first_row
-        )
-    columns = [from_numpy(cells, spelt(name)) for name, cells in zip(names, array.T, strict=True)]
+        values = np.ascontiguousarray(array, np.float32 if single else float)
+        return _numeric(values, file, first_row)
+    columns = [
+        from_numpy(cells, name in verbatim) for name, cells in zip(names, array.T, strict=True)
+    ]
     return assemble(names, columns, file, first_row)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from competitive_cli.data.columns import positional_name, unique_names
 from competitive_cli.reading import cell_types
-from competitive_cli.reading.state import Reading
+from competitive_cli.reading.context import ReadContext
 
 SAMPLE_RECORDS = 200
 _BODY_RECORDS = 20
@@ -41,66 +41,59 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def cell_type(text: str) -> str:
+def broad_type(text: str) -> str:
     """One of number, date and word under either decimal mark, or "" if it is missing."""
-    sort = cell_types.cell_type(text[:100], ".")[0]
-    if sort in (cell_types.BLANK, cell_types.GAP):
+    found = cell_types.cell_type(text[:100], ".")[0]
+    if found in (cell_types.BLANK, cell_types.MISSING_WORD):
         return ""
-    if sort in cell_types.NUMBERS or sort == cell_types.FOREIGN:
+    if found in cell_types.NUMBERS or found == cell_types.WRONG_MARK:
         return "number"
-    return "date" if sort in cell_types.DATES else "word"
+    return "date" if found in cell_types.DATES else "word"
 
 
 def is_comment(first_cell: str) -> bool:
     return first_cell.startswith(("# ", "##")) or first_cell == "#"
 
 
-def find_layout(records: list[Record], reading: Reading) -> Layout:
+def find_layout(records: list[Record], context: ReadContext) -> Layout:
     """From the first records of a table, of which there is at least one."""
-    top = _Top(records, reading.options.missing)
-    wanted = reading.options.header
-    known = reading.names or list(reading.expected or ())
-    at = None if wanted is False else top.naming(known)
+    sample = _Sample(records, context.options.missing)
+    wanted = context.options.header
+    known = context.columns.names or list(context.model_kinds)
+    at = None if wanted is False else sample.record_naming(known)
     if wanted is None and known and re.fullmatch(r"column\d+", known[0]) and at is None:
         wanted = False
     if at is None and wanted is not False:
-        at = top.header()
+        at = sample.header()
     if at is None and wanted:
-        at = top.start()
-    first = top.start() if at is None else top.after_units(at + 1)
+        at = sample.table_start()
+    first = sample.table_start() if at is None else sample.after_units(at + 1)
 
-    rows = [record.cells for record in records[first:] if len(record.cells) == top.width]
-    reach = max((_reach(cells) for cells in rows), default=0)
-    header = [] if at is None else records[at].cells
+    rows = [record.cells for record in records[first:] if len(record.cells) == sample.width]
+    used = max(map(_used_width, rows), default=0)
     if at is None:
-        names = [positional_name(column) for column in range(reach or top.width)]
+        header, names = [], [positional_name(column) for column in range(used or sample.width)]
     else:
-        header = [
-            header[0].removeprefix("# ") if top.is_numpy_header(at) else header[0],
-            *header[1:],
-        ]
-        # R leaves out the cell above its row names.
-        if len(header) == top.width - 1 and reach == top.width and top.has_row_names(first):
-            header = ["", *header]
-        header = header[: max(_reach(header), reach, 1)]
-        names = unique_names(" ".join(name.split("\n")) for name in header)
+        header = sample.header_cells(at, first, used)
+        names = unique_names(name.replace("\n", " ") for name in header)
     skipped = [record.line for number, record in enumerate(records[:first]) if number != at]
     return Layout(names, header, first, skipped)
 
 
-def _reach(cells: list[str]) -> int:
+def _used_width(cells: list[str]) -> int:
     """How many cells there are, but for the empty ones at the end."""
-    reach = len(cells)
-    while reach and not cells[reach - 1]:
-        reach -= 1
-    return reach
+    used = len(cells)
+    while used and not cells[used - 1]:
+        used -= 1
+    return used
 
 
 def _sampled(width: int) -> list[int]:
+    """The first columns and the last."""
     return [*range(min(width - 1, _SAMPLE_COLUMNS)), width - 1]
 
 
-class _Top:
+class _Sample:
     """The first records, set against what the later ones among them hold."""
 
     def __init__(self, records: list[Record], missing: Collection[str]) -> None:
@@ -116,20 +109,20 @@ class _Top:
         self.measured: dict[int, str] = {}  # the columns of numbers or dates
         for column in _sampled(self.width):
             types = [self._type(record.cells[column]) for record in self.body]
-            usual = max(("number", "date", "word"), key=types.count)
-            if usual != "word" and usual in types:
-                self.measured[column] = usual
+            commonest = max(("number", "date", "word"), key=types.count)
+            if commonest != "word" and commonest in types:
+                self.measured[column] = commonest
 
     def _type(self, text: str) -> str:
-        return "" if text in self.missing else cell_type(text)
+        return "" if text in self.missing else broad_type(text)
 
-    def _split(self, record: Record) -> tuple[list[str], list[str]]:
+    def _compare(self, record: Record) -> tuple[list[str], list[str]]:
         """A record's cells in the measured columns: those that fit there, and those that don't."""
         fits: list[str] = []
         misfits: list[str] = []
-        for column, usual in self.measured.items():
+        for column, commonest in self.measured.items():
             if column < len(record.cells) and (found := self._type(record.cells[column])):
-                (fits if found == usual else misfits).append(record.cells[column])
+                (fits if found == commonest else misfits).append(record.cells[column])
         return fits, misfits
 
     def _is_full(self, record: Record) -> bool:
@@ -140,21 +133,31 @@ class _Top:
         alone = record.filled == 1 and bool(first) and self.filled > 1
         return 2 * record.filled >= self.filled and not alone
 
-    def is_numpy_header(self, at: int) -> bool:
+    def header_cells(self, at: int, first: int, used: int) -> list[str]:
+        """The header at `at`, fitted to rows that start at `first` and fill `used` columns."""
+        cells = self.records[at].cells.copy()
+        if self._is_numpy_header(at):
+            cells[0] = cells[0].removeprefix("# ")
+        # R leaves out the cell above its row names.
+        if len(cells) == self.width - 1 and used == self.width and self._has_row_names(first):
+            cells.insert(0, "")
+        return cells[: max(_used_width(cells), used, 1)]
+
+    def _is_numpy_header(self, at: int) -> bool:
         """`numpy.savetxt` writes its header as a comment."""
         return (
             len(self.measured) == len(_sampled(self.width))
             and " of " not in self.records[at].cells[0]
         )
 
-    def has_row_names(self, first: int) -> bool:
+    def _has_row_names(self, first: int) -> bool:
         rows = self.records[first:]
         starts = [record.cells[0] for record in rows]
         named = all(record.quoted or self._type(record.cells[0]) == "word" for record in rows)
         counted = len(rows) > 2 and starts == [str(at + 1) for at in range(len(rows))]
         return counted or (named and len(set(starts)) == len(starts))
 
-    def naming(self, known: Sequence[str]) -> int | None:
+    def record_naming(self, known: Sequence[str]) -> int | None:
         """The record that has most of the names that a model or an earlier file has."""
         names = set(known)
         for at, record in enumerate(self.records[:_BODY_RECORDS] if names else ()):
@@ -162,10 +165,10 @@ class _Top:
                 return at
         return None
 
-    def start(self) -> int:
+    def table_start(self) -> int:
         """The first record that belongs to the table."""
         for at, record in enumerate(self.records):
-            fits, misfits = self._split(record)
+            fits, misfits = self._compare(record)
             numbers = bool(fits) and not misfits and self._type(record.cells[0]) != "word"
             comment = record.cells[0] != "#" and is_comment(record.cells[0])
             if (self._is_full(record) or numbers) and not comment:
@@ -173,17 +176,19 @@ class _Top:
         return 0
 
     def header(self) -> int | None:
+        """The record that best names the columns, if any does."""
         if not self.measured:
-            at = self.start()
+            at = self.table_start()
             return None if self._recurs(at) else at
         ranked = []
         for at, record in enumerate(self.records):
             if not self._is_full(record):
                 continue
-            fits, misfits = self._split(record)
+            fits, misfits = self._compare(record)
             # In a row of numbers, one that begins like a number is a slip rather than a name.
             worded = len(misfits) >= len(fits) or any(cell[0].isalpha() for cell in misfits)
-            if (misfits and worded and not self._recurs(at)) or self._is_axis(at, fits):
+            names = misfits and worded and not self._recurs(at)
+            if names or self._is_number_header(at, fits):
                 named = len(set(record.cells) - {""})
                 rank = (not fits, named, not is_comment(record.cells[0]), record.after_blank)
                 ranked.append((rank, -at))
@@ -198,24 +203,25 @@ class _Top:
             return True
         for later in self.records[at + 1 : min(_BODY_RECORDS, len(self.records) - 1)]:
             if later.after_blank:
-                fits, misfits = self._split(later)
+                fits, misfits = self._compare(later)
                 return record.filled <= 2 and self._is_full(later) and bool(misfits) and not fits
         return False
 
-    def _is_axis(self, at: int, fits: list[str]) -> bool:
+    def _is_number_header(self, at: int, fits: list[str]) -> bool:
         """Whether numbers name the columns: years, wavelengths, or pandas' 0, 1, 2."""
-        below = [self._split(record)[0] for record in self.records[at + 1 : at + 6]]
-        own, *others = ([_value(cell) for cell in cells] for cells in (fits, *below))
-        if not (own and others and _is_run(own)):
+        below = [self._compare(record)[0] for record in self.records[at + 1 : at + 6]]
+        numbers, *others = ([_value(cell) for cell in cells] for cells in (fits, *below))
+        if not (numbers and others and _is_monotonic(numbers)):
             return False
-        if _are_years(own):
+        if _are_years(numbers):
             return not any(1800 < number < 2200 for row in others for number in row)
-        steps = {round(after - before, 6) for before, after in pairwise(own)}
-        if own[0] == 0 and steps == {1} and "".join(fits).isdigit():
+        steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+        if numbers[0] == 0 and steps == {1} and "".join(fits).isdigit():
             rest = [cell for cells in below for cell in cells]
-            if len(own) > 2 and not any(cell.lstrip("-").isdigit() for cell in rest):
+            if len(numbers) > 2 and not any(cell.lstrip("-").isdigit() for cell in rest):
                 return True
-        return len(own) >= (5 if len(steps) == 1 else 12) and not any(map(_is_run, others))
+        fewest = 5 if len(steps) == 1 else 12
+        return len(numbers) >= fewest and not any(map(_is_monotonic, others))
 
     def _recurs(self, at: int) -> bool:
         """Whether most of a record's words come again in their columns, as names would not."""
@@ -236,7 +242,7 @@ class _Top:
 
     def _is_units(self, record: Record) -> bool:
         """Words among numbers could be slips, unless the rest of their row marks them out."""
-        fits, misfits = self._split(record)
+        fits, misfits = self._compare(record)
         if fits or not misfits or len(record.cells) > self.width:
             return False
         others = [at for at in _sampled(len(record.cells)) if at not in self.measured]
@@ -245,11 +251,11 @@ class _Top:
 
 
 def _value(text: str) -> float:
-    sort, value = cell_types.cell_type(text, ".")
-    return cell_types.cell_type(text, ",")[1] if sort == cell_types.FOREIGN else value
+    found, value = cell_types.cell_type(text, ".")
+    return cell_types.cell_type(text, ",")[1] if found == cell_types.WRONG_MARK else value
 
 
-def _is_run(numbers: list[float]) -> bool:
+def _is_monotonic(numbers: list[float]) -> bool:
     rising = all(before < after for before, after in pairwise(numbers))
     return rising or all(before > after for before, after in pairwise(numbers))
 
@@ -265,7 +271,7 @@ def footer_start(records: list[Record]) -> int:
     for at in range(len(records) - 1, 0, -1):
         record, first = records[at], records[at].cells[0]
         comment = is_comment(first) and len(record.cells) != len(records[0].cells)
-        lone = wide and record.filled == 1 and cell_type(first) == "word"
+        lone = wide and record.filled == 1 and broad_type(first) == "word"
         if not (lone or comment or first in ("```", "\x1a")):
             break
         sentence = len(record.cells) == 1 and first.count(" ") > 1
@@ -289,8 +295,8 @@ def _is_total(record: Record, above: list[Record]) -> bool:
     if any(cells[column] == label for cells in rows):
         return False
     for at in _sampled(len(record.cells)):
-        if cell_type(record.cells[at]) == "number":
-            parts = [_value(cells[at]) for cells in rows if cell_type(cells[at]) == "number"]
+        if broad_type(record.cells[at]) == "number":
+            parts = [_value(cells[at]) for cells in rows if broad_type(cells[at]) == "number"]
             if abs(_value(record.cells[at])) >= 0.99 * abs(sum(parts)):
                 return True
     return False

@@ -1,4 +1,4 @@
-"""A stream as text, in pieces that end where a record does."""
+"""A stream as text, in batches that end where a record does."""
 
 from __future__ import annotations
 
@@ -9,34 +9,34 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from competitive_cli.data.columns import require_width
-from competitive_cli.reading.state import Reread
-from competitive_cli.reading.stream import InputFile
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.plan import Evidence
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_CELL_BYTES
 
 _BLOCK = 2**16
-# The last piece holds at least this much, so that a table's footer is seen whole.
+# The last batch holds at least this much, so that a table's footer is seen whole.
 TAIL = 2**12
 
 
-class Piece(NamedTuple):
+class Lines(NamedTuple):
+    """A batch of whole records."""
+
     data: bytes
-    line: int  # the number of its first line
-    lines: int
+    line: int  # the number of the first
+    line_count: int
     last: bool
 
 
-class Text:
+class TextReader:
     """UTF-8 with every line ended by a line feed, whatever the file has."""
 
-    def __init__(
-        self, stream: IO[bytes], file: InputFile, encoding: str | None, likely: str | None = None
-    ) -> None:
+    def __init__(self, stream: IO[bytes], path: str, context: ReadContext) -> None:
         self.stream = stream
-        self.file = file
-        self.chosen = encoding
-        self.likely = likely  # unless the text is Unicode
-        self.encoding = codecs.lookup(encoding or file.encoding or "utf-8").name
+        self.path = path
+        self.context = context
+        self.fixed_encoding = context.options.encoding or context.plan.encodings.get(path)
+        self.encoding = codecs.lookup(self.fixed_encoding or "utf-8").name
         self.decoder = codecs.getincrementaldecoder(self.encoding)()
         self.line = 1
         self.ended = False
@@ -50,11 +50,11 @@ class Text:
             self.buffer += self._read(max(size + 1 - len(self.buffer), _BLOCK))
         return self.buffer
 
-    def take(self, size: int) -> Piece:
+    def take(self, size: int) -> Lines:
         data, self.buffer = self.buffer[:size], self.buffer[size:]
         lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
         self.line += lines
-        return Piece(data, self.line - lines, lines, self.ended and not self.buffer)
+        return Lines(data, self.line - lines, lines, self.ended and not self.buffer)
 
     def skip_to(self, line: int) -> None:
         """Drop the lines above one that is buffered."""
@@ -63,13 +63,13 @@ class Text:
     def unread(self, data: bytes, line: int) -> None:
         self.buffer, self.line = data + self.buffer, line
 
-    def pieces(
+    def batches(
         self,
         size: int,
         whole: Callable[[bytes, int], int],
         split: Callable[[str], Iterator[str]],
-    ) -> Iterator[Piece]:
-        """Pieces of about `size` bytes, of which there is at least one.
+    ) -> Iterator[Lines]:
+        """Batches of about `size` bytes, of which there is at least one.
 
         `whole` measures the complete records within a length. `split` gives the cells of an
         unfinished one, so that a record past the limits is refused before it is all in memory.
@@ -82,8 +82,8 @@ class Text:
                 if reach > MAX_CELL_BYTES:
                     cells = split(self.buffer[:reach].decode(errors="ignore"))
                     for count, cell in enumerate(cells, 1):
-                        require_width(count // 2, self.file.path, self.line)
-                        require_cell_size(cell, self.file.path, self.line)
+                        require_width(count // 2, self.path, self.line)
+                        require_cell_size(cell, self.path, self.line)
                 reach *= 2
             else:
                 yield self.take(len(self.buffer))
@@ -112,20 +112,24 @@ class Text:
             return self.decoder.decode(raw, final=not raw).encode()
         except UnicodeError as error:
             data, bad = getattr(error, "object", b""), getattr(error, "start", 0)
-        if not (self.chosen or self.file.encoding):
-            from bs4.dammit import UnicodeDammit
-
-            # Latin-1 takes any bytes: it is there to say that the others do not fit.
-            found = UnicodeDammit(data[: bad + 8], user_encodings=["utf-8", "cp1252", "latin-1"])
-            encoding = found.original_encoding or ""
-            encoding = encoding if encoding.startswith("utf") else self.likely or encoding
-            if self.likely or encoding != "latin-1":
-                self.file.encoding = encoding
-                raise Reread
+        if not self.fixed_encoding:
+            encoding = _guess_encoding(data[: bad + 8], self.context.training_options.encoding)
+            self.context.report(Evidence(self.path, encoding=encoding))
         line = self.line + self.buffer.count(b"\n") + data[:bad].count(b"\n")
-        known = self.chosen or "UTF-8, UTF-16 or Windows-1252"
+        known = self.context.options.encoding or "UTF-8, UTF-16 or Windows-1252"
         message = f"the text is not {known}; name its encoding with --encoding"
-        raise InputError(message, self.file.path, line)
+        raise InputError(message, self.path, line)
+
+
+def _guess_encoding(data: bytes, in_training: str | None) -> str | None:
+    """Unless the text is Unicode, it is taken to be in the encoding of the model's files."""
+    from bs4.dammit import UnicodeDammit
+
+    # Latin-1 takes any bytes: it is there to say that the others do not fit.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
+    if in_training and not (found or "").startswith("utf"):
+        return in_training
+    return None if found == "latin-1" else found
 
 
 def _without_returns(data: bytes) -> bytes:
@@ -143,6 +147,6 @@ def require_cell_size(cell: str, path: str, line: int) -> None:
         raise InputError(message, path, line)
 
 
-def shown(cell: str) -> str:
+def excerpt(cell: str) -> str:
     """A cell as a message quotes it."""
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")

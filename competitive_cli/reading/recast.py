@@ -19,6 +19,7 @@ from competitive_cli.data.dataset import (
     recoded,
     with_columns,
 )
+from competitive_cli.reading import cell_types
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.errors import InputError
 
@@ -49,13 +50,12 @@ def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None)
 
 def are_numbers(labels: Iterable[str]) -> bool:
     """Whether a CSV file's column of these cells would be numeric. Codes such as 007 are not."""
-    from competitive_cli.reading import cell_types
-
     numbers = {cell_types.WHOLE, cell_types.INFINITE, *cell_types.FRACTIONS}
+    allowed = numbers | {cell_types.BLANK, cell_types.MISSING_WORD}
     found = set()
     for label in labels:
-        found.add(sort := cell_types.cell_type(label, ".")[0])
-        if sort not in numbers and sort not in (cell_types.BLANK, cell_types.GAP):
+        found.add(cell_types.cell_type(label, ".")[0])
+        if not found <= allowed:
             return False
     return not found.isdisjoint(numbers)
 
@@ -65,17 +65,15 @@ def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:
     known = ~np.isnan(cells)
     distinct, firsts, places = np.unique(cells[known], return_index=True, return_inverse=True)
     order = np.argsort(firsts)
-    spell = date_text if attribute.kind == "date" else number_text
-    # A float32 is spelt as it was typed, not as the double that it equals.
-    labels += [spell(float(str(number))) for number in distinct[order]]
+    to_text = date_text if attribute.kind == "date" else number_text
+    # A float32 is written as it was typed, not as the double that it equals.
+    labels += [to_text(float(str(number))) for number in distinct[order]]
     codes = np.full(len(cells), np.nan)
     codes[known] = np.argsort(order)[places]
     return codes
 
 
 def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
-    from competitive_cli.reading import cell_types
-
     known = ~np.isnan(cells)
     if attribute.kind not in WORD_KINDS and known.any():
         raise InputError(
@@ -85,8 +83,9 @@ def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
     numbers = np.full(len(attribute.labels) + 1, np.nan)
     for code in dict.fromkeys(codes[known].tolist()):
         label = attribute.labels[code]
-        sort, numbers[code] = cell_types.cell_type(TRUTHS.get(label.lower(), label).strip(), ".")
-        if sort in (*cell_types.WORDS, cell_types.INFINITE, cell_types.GROUPED_TWO_WAY):
+        text = TRUTHS.get(label.lower(), label).strip()
+        found_type, numbers[code] = cell_types.cell_type(text, ".")
+        if found_type in (*cell_types.WORDS, cell_types.INFINITE, cell_types.GROUPED_TWO_WAY):
             message = f"column {attribute.name!r}: {label[:40]!r} is not a number"
             raise InputError(f"{message}; correct it, or pass it to --missing", file)
     return numbers[codes]
@@ -96,10 +95,8 @@ def without_missing(dataset: Dataset, missing: Collection[str], mark: str = ".")
     """The dataset with the labels in `missing`, and the numbers, made missing."""
     if not missing:
         return dataset
-    from competitive_cli.reading import cell_types
-
     found = [cell_types.cell_type(text.strip(), each) for text in missing for each in {".", mark}]
-    numbers = [number for sort, number in found if sort in cell_types.NUMBERS]
+    numbers = [number for found_type, number in found if found_type in cell_types.NUMBERS]
     attributes = list(dataset.attributes)
     moves: dict[int, Sequence[float]] = {}
     for at, attribute in enumerate(attributes):
@@ -111,14 +108,11 @@ def without_missing(dataset: Dataset, missing: Collection[str], mark: str = ".")
     values = recoded(dataset.values, moves)
     numeric = np.array([attribute.kind == "numeric" for attribute in attributes])
 
-    def is_gap(cells: Array) -> Array:
-        return np.isin(cells, np.array(numbers, cells.dtype))
+    def blanked(cells: Array, among: Array | bool = True) -> Array:
+        return np.where(np.isin(cells, np.array(numbers, cells.dtype)) & among, np.nan, cells)
 
     if numbers and is_sparse(values):
-        blank = dict.fromkeys(
-            np.flatnonzero(numeric).tolist(), lambda c: np.where(is_gap(c), np.nan, c)
-        )
-        values = with_columns(values, blank)
+        values = with_columns(values, dict.fromkeys(np.flatnonzero(numeric).tolist(), blanked))
     elif numbers:
-        values = np.where(is_gap(values) & numeric, np.nan, values)
+        values = blanked(values, numeric)
     return replace(dataset, attributes=tuple(attributes), values=values)

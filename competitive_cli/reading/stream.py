@@ -10,13 +10,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.outputs import is_stream
-
-if TYPE_CHECKING:
-    from competitive_cli.reading.npy import ArrayFile
 
 _PACKERS = {
     b"\x1f\x8b": ("gzip", "gzip"),
@@ -33,28 +30,22 @@ class InputFile:
 
     def __init__(self, path: str, folder: str = "") -> None:
         self.path = path
-        self.foreign = bool(folder)  # whether another process was given the path
+        self._on_worker = bool(folder)  # whether another process was given the path
         self.place = os.path.join(folder, path)
-        self.found: dict[str, Any] = {}
+        self.found: dict[str, Any] = {}  # in this pass: the format, the encoding and so on
         self.stamp: tuple[int, ...] | None = None  # of a regular file, when it was opened
-        self.array: ArrayFile | None = None  # if its rows can be read straight from it
-        # Lessons, which outlast a pass.
-        self.encoding: str | None = None
-        self.decimal: str | None = None
-        self.two_way: int | None = None  # a column whose numbers can be read two ways
-        self.sparse = False
 
         self._hash = hashlib.sha256()
         self._hashed = 0
         self._position = 0
         self._pipe: IO[bytes] | None = None
         self._store: IO[bytes] | None = None
-        self._spool = ExitStack()
+        self._pipe_resources = ExitStack()
         self._watched: int | None = None  # the descriptor of a regular file
         self._first_status: os.stat_result | None = None
 
     def close(self) -> None:
-        self._spool.close()
+        self._pipe_resources.close()
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
@@ -68,15 +59,15 @@ class InputFile:
         except IsADirectoryError:
             raise InputError("this is a folder; name the files in it", self.path) from None
         except FileNotFoundError:
-            raise InputError(f"there is no such file{self._neighbour()}", self.path) from None
-        except _failures() as error:
+            raise InputError(f"there is no such file{self._similar_name()}", self.path) from None
+        except _read_errors() as error:
             cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
             packing = self.found.get("compression")
             what = f"the {packing} file is damaged or cut short" if packing else "it cannot be read"
             raise InputError(f"{what} ({cause})", self.path) from None
 
     def _open(self, stack: ExitStack) -> None:
-        if self.foreign:
+        if self._on_worker:
             require_plain_file(self.path, self.place)
         if self.path == "-" and (sys.stdin is None or sys.stdin.isatty()):
             raise InputError("nothing is piped in; name a file, or pipe one to -", self.path)
@@ -87,7 +78,7 @@ class InputFile:
             return
         from competitive_cli.support.temporary import Spool
 
-        keep = self._spool.enter_context
+        keep = self._pipe_resources.enter_context
         self._pipe = sys.stdin.buffer if self.path == "-" else keep(open(self.place, "rb"))  # noqa: SIM115
         self._store = keep(Spool())
         # Standard input may be a file, or in Python no descriptor at all.
@@ -109,7 +100,7 @@ class InputFile:
         if any(getattr(now, field) != getattr(before, field) for field in compared):
             raise changed_meanwhile(self.path)
 
-    def _neighbour(self) -> str:
+    def _similar_name(self) -> str:
         folder, name = os.path.split(self.place)
         return suggestion(name, os.listdir(folder or ".")) if os.path.isdir(folder or ".") else ""
 
@@ -145,16 +136,16 @@ class InputFile:
                 break
             self._store.seek(self._hashed)
             self._store.write(more)
-            self._note(more)
+            self._add_to_hash(more)
         self._store.seek(position)
         data = self._store.read(size)
         self._require_unchanged()
         if position <= self._hashed < position + len(data):
-            self._note(memoryview(data)[self._hashed - position :])
+            self._add_to_hash(memoryview(data)[self._hashed - position :])
         self._position = position + len(data)
         return data
 
-    def _note(self, data: bytes | memoryview) -> None:
+    def _add_to_hash(self, data: bytes | memoryview) -> None:
         self._hash.update(data)
         self._hashed += len(data)
 
@@ -227,7 +218,7 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     return start
 
 
-def _failures() -> tuple[type[Exception], ...]:
+def _read_errors() -> tuple[type[Exception], ...]:
     import lzma
     import zipfile
     import zlib

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,15 +19,9 @@ from competitive_cli.data.dataset import (
     number_text,
     numbered,
 )
+from competitive_cli.reading.cell_types import clean
 from competitive_cli.support.arrays import Array, Matrix, is_sparse
 from competitive_cli.support.errors import InputError
-
-# Whether the column of this name must keep its spelling.
-Spelt = Callable[[str], bool]
-
-
-def never(name: str) -> bool:
-    return False
 
 
 class Column(NamedTuple):
@@ -40,9 +34,7 @@ class Column(NamedTuple):
 
 def labelled(codes: Array, labels: Iterable[str | None], kind: Kind = "text") -> Column:
     """Codes into labels, which are tidied as a CSV file's are. -1 and None are missing."""
-    from competitive_cli.reading.cell_types import clean
-
-    texts, places = numbered(["", "?", *clean([label or "" for label in labels], "\r")])
+    texts, places = numbered(["", "?", *clean([label or "" for label in labels])])
     moved = np.where(places < 2, np.nan, places - 2)
     return Column(kind, np.append(moved[2:], np.nan)[codes], texts[2:])
 
@@ -64,19 +56,14 @@ def _is_missing(value: Any) -> bool:
     return isinstance(value, float | np.floating) and bool(value != value)
 
 
-def words(values: Iterable[Any]) -> Column:
-    texts, codes = numbered([label_text(value) or "" for value in values])
-    return labelled(codes, texts)
-
-
 def is_long(whole: Array) -> bool:
     """Whether any of these whole numbers would lose digits as a double."""
     return bool(whole.size) and max(int(whole.max()), -int(whole.min())) >= LONGEST_WHOLE
 
 
-def from_numpy(cells: Array, spelt: bool = False) -> Column:
+def from_numpy(cells: Array, verbatim: bool = False) -> Column:
     letter = cells.dtype.kind
-    if letter == "f" or (letter in "iu" and not spelt and not is_long(cells)):
+    if letter == "f" or (letter in "iu" and not verbatim and not is_long(cells)):
         return Column("numeric", cells)
     if letter in "Mm":
         start = np.datetime64(0, "s") if letter == "M" else np.timedelta64(0, "s")
@@ -84,21 +71,22 @@ def from_numpy(cells: Array, spelt: bool = False) -> Column:
         return Column("date" if letter == "M" else "numeric", seconds)
     if letter in "cV":
         return Column("relational", np.full(len(cells), np.nan))
-    return _from_objects(cells.tolist(), spelt)
+    return _from_objects(cells.tolist(), verbatim)
 
 
-def _from_objects(values: list[Any], spelt: bool) -> Column:
+def _from_objects(values: list[Any], verbatim: bool) -> Column:
     types = {type(value) for value in values if not _is_missing(value)}
     if all(issubclass(each, numbers.Number) and each is not bool for each in types):
         whole = [abs(int(value)) for value in values if isinstance(value, numbers.Integral)]
-        if not (spelt or complex in types or max(whole, default=0) >= LONGEST_WHOLE):
+        if not (verbatim or complex in types or max(whole, default=0) >= LONGEST_WHOLE):
             cells = [math.nan if _is_missing(value) else float(value) for value in values]
             return Column("numeric", np.array(cells))
     elif all(issubclass(each, datetime.date) for each in types):
         return Column("date", np.array([_seconds(value) for value in values]))
     elif all(issubclass(each, list | dict | tuple | set | np.ndarray) for each in types):
         return Column("relational", np.full(len(values), np.nan))
-    return words(values)
+    texts, codes = numbered([label_text(value) or "" for value in values])
+    return labelled(codes, texts)
 
 
 def _seconds(value: Any) -> float:
@@ -137,14 +125,12 @@ def finite(dataset: Dataset, file: str | None = None, first_row: int = 0) -> Dat
     for start in range(0, len(cells), 2**18):
         infinite = np.isinf(cells[start : start + 2**18])
         if infinite.any():
-            spot = start + int(infinite.argmax())
+            position = start + int(infinite.argmax())
             if is_sparse(values):
-                row, column = (
-                    np.searchsorted(values.indptr, spot, "right") - 1,
-                    values.indices[spot],
-                )
+                row = np.searchsorted(values.indptr, position, "right") - 1
+                column = values.indices[position]
             else:
-                row, column = divmod(spot, values.shape[1])
+                row, column = divmod(position, values.shape[1])
             place = f"row {first_row + row + 1}, column {dataset.attributes[column].name!r}"
             raise InputError(f"{place}: the number is infinite; use NaN for a missing one", file)
     return dataset

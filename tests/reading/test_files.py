@@ -1,19 +1,12 @@
-"""Where the bytes come from, several files at once, and reading in chunks."""
+"""Several files at once, reading in chunks, and the limits."""
 
-import bz2
 import gzip
-import hashlib
-import io
-import lzma
 import os
 import struct
-import sys
-import threading
-import zipfile
 
 import pandas as pd
 import pytest
-from helpers.reading import contents, kinds_of, load, refused, saved
+from helpers.reading import ARFF, LATE, contents, kinds_of, load, refused, saved
 
 from competitive_cli.data import columns
 from competitive_cli.options.reading import ColumnOptions
@@ -22,83 +15,6 @@ from competitive_cli.render.rows import write_rows
 from competitive_cli.support import limits
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.errors import InputError
-
-TABLE = b"u,v\n1,a\n2,b\n"
-ARFF = "@relation r\n@attribute u numeric\n@attribute v {b,a,1}\n@data\n"
-
-
-def zipped(data, *others):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name in ("data.csv", *others):
-            archive.writestr(name, data)
-    return packed.getvalue()
-
-
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, zipped])
-def test_content_outweighs_the_extension(tmp_path, pack):
-    packed = pack(TABLE)
-    found = load(saved(tmp_path, packed, "data.arff"))
-    assert found.rows() == [[1, "a"], [2, "b"]]
-    assert found.sources[0].sha256 == hashlib.sha256(packed).hexdigest()
-
-
-def test_arff_is_known_below_a_long_comment(tmp_path):
-    assert load(saved(tmp_path, "% a, b\n" * 9000 + ARFF + "1,a\n")).rows() == [[1, "a"]]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"%PDF-1.7\n%\xe2\xe3\n", "PDF"),
-        (b"\x89PNG\r\n\x1a\n", "picture"),
-        (b'[\n  {"u": 1}\n]', "JSON"),
-        (b"<!DOCTYPE html>\n<p>", "HTML"),
-        (bytes(range(256)), "binary"),
-        (b" \n\n", "empty"),
-        (b"\xff\xfe", "empty"),
-        (b",,\n,,\n", "empty"),
-        (gzip.compress(TABLE)[:-9], "cut short"),
-        (zipped(TABLE, "more.csv"), "several files"),
-        (b"PK\x03\x04 and no more", "damaged"),
-        (b"\xd0\xcf\x11\xe0 and no more", "workbook"),
-        (b"PAR1\x15 and no more", "damaged"),
-        (b"\x93NUMPY\x01\x00\x04\x00{'a'", "damaged"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_what_is_no_table_is_named(tmp_path, content, cause):
-    assert cause in refused(saved(tmp_path, content)).message
-
-
-def test_a_folder_and_a_misspelt_name(tmp_path):
-    saved(tmp_path, TABLE)
-    assert "folder" in refused(tmp_path).message
-    assert "did you mean 'data.csv'" in refused(tmp_path / "date.csv").message
-
-
-def test_options_of_another_format_are_refused(tmp_path):
-    assert "--sheet does not apply" in refused(saved(tmp_path, TABLE), sheet="1").message
-    assert "--delimiter" in refused(saved(tmp_path, TABLE), delimiter="ab").message
-    assert "--encoding" in refused(saved(tmp_path, TABLE), encoding="base64").message
-
-
-LATE = {
-    "words": ("u,v\n" + "1,2\n" * 3000 + "x,2\n" * 900, ["nominal", "numeric"], ["x", 2]),
-    "a code": ("u,v\n" + "1,2\n" * 3000 + "01,2\n", ["nominal", "numeric"], ["01", 2]),
-    "a first value": ("u,v\n" + ",2\n" * 3000 + "x,2\n", ["nominal", "numeric"], ["x", 2]),
-    "the mark": ("u;v\n" + "1.500;2\n" * 2000 + "3;2,5\n", ["numeric"] * 2, [3, 2.5]),
-    "an accent": (b"u,v\n" + b"a,2\n" * 30000 + b"\xe9,2\n", ["nominal", "numeric"], ["é", 2]),
-    "a day": ("u,v\n" + "1/2/2020,2\n" * 2000 + "1/13/2020,2\n", ["date", "numeric"], None),
-    "many labels": (
-        "u,v\n" + "".join(f"w{n // 3},2\n" for n in range(3300)),
-        ["text", "numeric"],
-        None,
-    ),
-    "a total": ("u,v\n" + "a,2\n" * 3000 + "Total,6000\n", ["nominal", "numeric"], ["a", 2]),
-    "line breaks": ("u,v\r\n" + '"a\r\n""b",2\r\n' * 9000, ["nominal", "numeric"], ['a\n"b', 2]),
-    "a sparse row": (ARFF + "1,a\n" * 3000 + "{0 2},{3}\n", ["numeric", "nominal"], [2, "b"]),
-}
 
 
 @pytest.mark.parametrize("case", LATE)
@@ -129,46 +45,6 @@ def test_an_ordinary_file_is_read_once_in_bounded_chunks(tmp_path):
     assert [len(chunk.sources) for chunk in chunks] == [0] * (len(chunks) - 1) + [1]
 
 
-def read_while(path, meddle, name=None):
-    """All the rows, though something is done to the file once the first are read."""
-
-    def consume(chunks):
-        first = next(chunks)
-        meddle()
-        return [row for chunk in (first, *chunks) for row in chunk.rows()]
-
-    return files.read_chunks([name or str(path)], ColumnOptions(), consume, None, 4000, 1)
-
-
-LONG = b"u,v\n" + b"1,2\n" * 100_000
-
-
-@pytest.mark.parametrize("piped", [False, True])
-@pytest.mark.parametrize(
-    "new", [LONG.replace(b"1", b"3"), LONG[:-2000], LONG + b"5,6\n", LONG + b"5,6,7"], ids=range(4)
-)
-def test_a_file_rewritten_while_it_is_read_is_refused(tmp_path, monkeypatch, new, piped):
-    os.utime(path := saved(tmp_path, LONG), (1, 1))
-    with open(path) as redirected, pytest.raises(InputError, match="changed while"):
-        monkeypatch.setattr(sys, "stdin", redirected)
-        read_while(path, lambda: path.write_bytes(new), "-" if piped else None)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced")
-@pytest.mark.parametrize("passes", [1, 2])
-def test_a_file_replaced_whole_is_read_as_it_was_or_not_at_all(tmp_path, passes):
-    path = saved(tmp_path, LONG + b"01,2\n" * (passes - 1))
-
-    def replace():
-        os.replace(saved(tmp_path, LONG.replace(b"1", b"3"), "new.csv"), path)
-
-    if passes == 1:
-        assert read_while(path, replace) == [[1, 2]] * 100_000
-    else:
-        with pytest.raises(InputError, match="changed while"):
-            read_while(path, replace)
-
-
 def test_parquet_s_page_checksums_are_verified(tmp_path):
     plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
     path = tmp_path / "table.parquet"
@@ -176,21 +52,6 @@ def test_parquet_s_page_checksums_are_verified(tmp_path):
     assert load(path).rows() == [[1.5], [2.5]]
     path.write_bytes(path.read_bytes().replace(struct.pack("<d", 2.5), struct.pack("<d", 7.5)))
     assert "the Parquet file is damaged" in refused(path).message
-
-
-def test_standard_input_can_be_read_again(monkeypatch):
-    content = LATE["words"][0].encode()
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-    found = load("-", chunk_bytes=1000)
-    assert found.rows()[0] == ["1", 2]
-    assert found.sources[0][:3] == ("-", hashlib.sha256(content).hexdigest(), 3900)
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
-def test_a_named_pipe(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    threading.Thread(target=pipe.write_bytes, args=[zipped(TABLE)], daemon=True).start()
-    assert load(pipe).rows() == [[1, "a"], [2, "b"]]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.cells import Cells, collect, scan
-from competitive_cli.reading.dialect import NO_SEPARATOR, BadQuote, Dialect, find_dialect
-from competitive_cli.reading.grid import Grid, grid_chunks
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.formats.dialect import NO_SEPARATOR, BadQuote, Dialect, find_dialect
 from competitive_cli.reading.layout import (
     SAMPLE_RECORDS,
     Record,
@@ -21,9 +21,9 @@ from competitive_cli.reading.layout import (
     footer_start,
     is_comment,
 )
-from competitive_cli.reading.lines import TAIL, Piece, Text, require_cell_size
-from competitive_cli.reading.state import Reading
+from competitive_cli.reading.lines import TAIL, Lines, TextReader, require_cell_size
 from competitive_cli.reading.stream import InputFile
+from competitive_cli.reading.untyped_columns import RawTable, table_chunks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
 
@@ -31,29 +31,31 @@ _SAMPLE_BYTES = 2**15
 _FEWEST_SAMPLE_LINES = 8
 
 
-def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
+def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
     skipped: set[int] = set()
-    separator = reading.options.separator
+    separator = context.options.separator
     if declared := re.match(rb'"?sep=([!-~\t])"?[,;\t ]*\n', text.peek(TAIL), re.IGNORECASE):
         separator = separator or declared[1].decode()
         skipped.add(text.take(declared.end()).line)
     while blank := re.match(rb"[ \t\n]*\n", text.peek(TAIL)):
         text.take(blank.end())
-    dialect = find_dialect(_sample(text, _SAMPLE_BYTES), separator, reading.trained.separator)
-    records = _first_records(text, dialect, file.path)
+    dialect = find_dialect(
+        _sample(text, _SAMPLE_BYTES), separator, context.training_options.separator
+    )
+    records = _first_records(text, dialect)
 
-    layout = find_layout(records, reading)
+    layout = find_layout(records, context)
     width = len(layout.names)
     require_width(width, file.path, records[0].line)
     skipped.update(layout.skipped)
     text.skip_to(_first_line(records, layout.first))
-    pieces = text.pieces(reading.chunk_bytes(width), partial(_whole, dialect), dialect.rough_cells)
-    cutter = Cutter(dialect, file.path, layout.header if width > 1 else [], skipped)
-    grid = Grid(
+    batches = _batches(text, dialect, context.chunk_bytes(width))
+    splitter = CellSplitter(dialect, file.path, layout.header if width > 1 else [], skipped)
+    table = RawTable(
         layout.names,
-        (_without_footer(piece, dialect, skipped) if piece.last else piece for piece in pieces),
-        cutter.exact,
-        cutter.fast,
+        (_without_footer(batch, dialect, skipped) if batch.last else batch for batch in batches),
+        splitter.exact,
+        splitter.fast,
         dialect.quote,
         continental=dialect.separator == ";",
         likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
@@ -61,11 +63,11 @@ def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
     file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
     file.found["header"] = bool(layout.header)
     del records
-    yield from grid_chunks(grid, file, reading)
+    yield from table_chunks(table, file, context)
     file.found["skipped_lines"] = sorted(skipped)
 
 
-def _sample(text: Text, size: int) -> str:
+def _sample(text: TextReader, size: int) -> str:
     """The first lines: a fixed amount, so that what is found does not depend on the chunks."""
     while True:
         data = text.peek(size)[:size]
@@ -81,20 +83,20 @@ def _sample(text: Text, size: int) -> str:
         size *= 2
 
 
-def _first_records(text: Text, dialect: Dialect, path: str) -> list[Record]:
+def _first_records(text: TextReader, dialect: Dialect) -> list[Record]:
     """Whole records from the top, which are left to be read again."""
     line, taken, records = text.line, b"", []
-    for piece in text.pieces(_SAMPLE_BYTES, partial(_whole, dialect), dialect.rough_cells):
-        taken += piece.data
-        records += _records(dialect, piece.data.decode(), piece.line, SAMPLE_RECORDS)
+    for batch in _batches(text, dialect, _SAMPLE_BYTES):
+        taken += batch.data
+        records += _records(dialect, batch.data.decode(), batch.line, SAMPLE_RECORDS)
         if len(records) >= _FEWEST_SAMPLE_LINES or (len(records) > 1 and len(taken) > 2**21):
             break
     text.unread(taken, line)
     if not records:
-        list(_checked(dialect, Piece(taken, line, 0, True), path))
-        raise InputError("the file is empty", path)
+        list(_exact_records(dialect, Lines(taken, line, 0, True), text.path))
+        raise InputError("the file is empty", text.path)
     for record in records:
-        require_cell_size(max(record.cells, key=len), path, record.line)
+        require_cell_size(max(record.cells, key=len), text.path, record.line)
     return records[:SAMPLE_RECORDS]
 
 
@@ -115,46 +117,51 @@ def _first_line(records: list[Record], first: int) -> int:
     return records[-1].line + 1 + "".join(records[-1].cells).count("\n")
 
 
-def _whole(dialect: Dialect, data: bytes, size: int) -> int:
+def _batches(text: TextReader, dialect: Dialect, size: int) -> Iterator[Lines]:
+    return text.batches(size, partial(_records_end, dialect), dialect.rough_cells)
+
+
+def _records_end(dialect: Dialect, data: bytes, size: int) -> int:
+    """Where the last record ends that lies within `size` bytes."""
     if data.find(dialect.quote.encode(), 0, size) < 0:
         return data.rfind(b"\n", 0, size) + 1
     return kernels.whole_records(data, size, ord(dialect.separator), ord(dialect.quote))
 
 
-def _without_footer(piece: Piece, dialect: Dialect, skipped: set[int]) -> Piece:
-    start = _whole(dialect, piece.data, max(0, len(piece.data) - TAIL))
-    tail = piece.data[start:]
-    line = piece.line + piece.lines - tail.count(b"\n")
+def _without_footer(batch: Lines, dialect: Dialect, skipped: set[int]) -> Lines:
+    start = _records_end(dialect, batch.data, max(0, len(batch.data) - TAIL))
+    tail = batch.data[start:]
+    line = batch.line + batch.line_count - tail.count(b"\n")
     records = _records(dialect, tail.decode(), line, None)
     if (end := footer_start(records)) == len(records):
-        return piece
+        return batch
     skipped.update(record.line for record in records[end:])
     footer = tail.split(b"\n", records[end].line - line)[-1]
-    return piece._replace(data=piece.data[: -len(footer)])
+    return batch._replace(data=batch.data[: -len(footer)])
 
 
-def _checked(dialect: Dialect, piece: Piece, path: str) -> Iterable[tuple[int, list[str]]]:
+def _exact_records(dialect: Dialect, batch: Lines, path: str) -> Iterable[tuple[int, list[str]]]:
     try:
-        yield from dialect.records(piece.data.decode(), piece.line)
+        yield from dialect.records(batch.data.decode(), batch.line)
     except BadQuote as error:
         message, line = error.args
         raise InputError(f"{message}; inside quotes, write one twice", path, line) from None
 
 
-class Cutter(NamedTuple):
-    """The two ways from a piece to its cells."""
+class CellSplitter(NamedTuple):
+    """The two ways from a batch to its cells."""
 
     dialect: Dialect
     path: str
     header: list[str]  # files that were joined end to end repeat it
     skipped: set[int]  # the lines that `exact` passes over
 
-    def exact(self, piece: Piece, spelt: bytes) -> Cells:
-        dialect, width = self.dialect, len(spelt)
+    def exact(self, batch: Lines, verbatim: bytes) -> Cells:
+        dialect, width = self.dialect, len(verbatim)
         empty = ("", dialect.quote * 2)
         cells: list[tuple[int, str]] = []
         lines = []
-        for line, row in _checked(dialect, piece, self.path):
+        for line, row in _exact_records(dialect, batch, self.path):
             if dialect.is_blank(row) or (width > 1 and row == [dialect.quote * 2]):
                 continue
             ragged = len(row) < width or any(cell not in empty for cell in row[width:])
@@ -166,18 +173,20 @@ class Cutter(NamedTuple):
             require_cell_size(max(row, key=len), self.path, line)
             cells += enumerate(row[:width])
             lines.append(line)
-        return collect(cells, lines, spelt)
+        return collect(cells, lines, verbatim)
 
-    def fast(self, piece: Piece, spelt: bytes, mark: str) -> Cells | None:
-        width, marks = len(spelt), map(ord, (*self.dialect, mark))
+    def fast(self, batch: Lines, verbatim: bytes, mark: str) -> Cells | None:
+        width, marks = len(verbatim), map(ord, (*self.dialect, mark))
 
         def run(scanner: Any) -> tuple[int, int]:
-            rows = scanner.delimited(piece.data, *marks)
+            rows = scanner.delimited(batch.data, *marks)
             return rows, rows * width
 
-        cells = scan(piece, spelt, (min(piece.lines, len(piece.data) // width) + 1) * width, run)
+        cells = scan(
+            batch, verbatim, (min(batch.line_count, len(batch.data) // width) + 1) * width, run
+        )
         # Looking through the bytes first is far quicker, where there are many tokens.
-        named = all(name.encode() in piece.data for name in self._last_names())
+        named = all(name.encode() in batch.data for name in self._last_names())
         return None if cells and named and self._may_repeat_header(cells.tokens) else cells
 
     def _last_names(self) -> list[str]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Attribute, Kind
-from competitive_cli.reading.lines import Piece, Text, require_cell_size, shown
+from competitive_cli.reading.formats.java import date_reader
+from competitive_cli.reading.lines import Lines, TextReader, excerpt, require_cell_size
 from competitive_cli.support.errors import InputError
 
 # A word, a brace, a quoted string, a comment, or a quote that is never closed.
@@ -26,7 +27,7 @@ _KINDS: dict[str, Kind] = {
     "relational": "relational",
 }
 _ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
-_HEADER_PIECE = 2**14
+_HEADER_BYTES = 2**14
 
 
 class Header(NamedTuple):
@@ -34,8 +35,8 @@ class Header(NamedTuple):
     date_patterns: dict[int, str]
 
 
-def pieces(text: Text, size: int) -> Iterator[Piece]:
-    return text.pieces(size, lambda data, reach: data.rfind(b"\n", 0, reach) + 1, _rough_tokens)
+def batches(text: TextReader, size: int) -> Iterator[Lines]:
+    return text.batches(size, lambda data, reach: data.rfind(b"\n", 0, reach) + 1, _rough_tokens)
 
 
 def _rough_tokens(start: str) -> Iterator[str]:
@@ -49,9 +50,9 @@ def _rough_tokens(start: str) -> Iterator[str]:
     yield start[end:]
 
 
-def token_lines(piece: Piece, path: str) -> Iterator[tuple[int, list[str]]]:
+def token_lines(batch: Lines, path: str) -> Iterator[tuple[int, list[str]]]:
     """The numbers and tokens of the lines that have any."""
-    for number, line in enumerate(piece.data.decode().split("\n"), piece.line):
+    for number, line in enumerate(batch.data.decode().split("\n"), batch.line):
         tokens = _TOKEN.findall(line)
         if tokens and tokens[-1][0] == "%":
             tokens.pop()
@@ -82,31 +83,38 @@ def _unescape(match: re.Match[str]) -> str:
     return chr(int(escape, 8)) if escape[0] in "01234567" else _ESCAPES.get(escape, escape)
 
 
-def read_header(text: Text, path: str) -> Header:
+def read_header(text: TextReader) -> Header:
     """Read through `@data`, and leave `text` at the line after it."""
-    header = Header([], {})
-    names: set[str] = set()
+    attributes: dict[str, Attribute] = {}
+    date_patterns = {}
     nested = 0  # how many relational attributes are open
-    for piece in pieces(text, _HEADER_PIECE):
-        for line, (keyword, *rest) in token_lines(piece, path):
+    path = text.path
+    for batch in batches(text, _HEADER_BYTES):
+        for line, (keyword, *rest) in token_lines(batch, path):
             keyword = keyword.lower()
             if keyword == "@attribute" and len(rest) >= 2:
-                attribute = _attribute(rest, path, line)
+                name, kind, _ = attribute = _attribute(rest, path, line)
                 if not nested:
-                    _add(header, names, attribute, rest[2:], path, line)
-                nested += attribute.kind == "relational"
+                    if name in attributes:
+                        message = f"there are two attributes named {excerpt(name)}"
+                        raise InputError(message, path, line)
+                    require_width(len(attributes) + 1, path, line)
+                    if kind == "date":
+                        date_patterns[len(attributes)] = _date_pattern(rest[2:], path, line)
+                    attributes[name] = attribute
+                nested += kind == "relational"
             elif keyword == "@end" and nested:
                 nested -= 1
-            elif keyword == "@data" and names and not nested:
-                text.unread(_after_data(piece, line), line)
-                return header
-            elif keyword != "@relation" or names:
-                raise InputError(_misplaced(keyword, bool(names), bool(nested)), path, line)
+            elif keyword == "@data" and attributes and not nested:
+                text.unread(_after_data(batch, line), line)
+                return Header(list(attributes.values()), date_patterns)
+            elif keyword != "@relation" or attributes:
+                raise InputError(_misplaced(keyword, bool(attributes), bool(nested)), path, line)
     raise InputError("the ARFF file has no @data line", path)
 
 
-def _after_data(piece: Piece, line: int) -> bytes:
-    rest = piece.data.split(b"\n", line - piece.line)[-1]
+def _after_data(batch: Lines, line: int) -> bytes:
+    rest = batch.data.split(b"\n", line - batch.line)[-1]
     return rest[rest.lower().index(b"@data") + len(b"@data") :]
 
 
@@ -114,7 +122,7 @@ def _misplaced(keyword: str, any_attributes: bool, nested: bool) -> str:
     if keyword == "@attribute":
         return "@attribute needs a name and a type"
     wanted = "@attribute or @end" if nested else "@attribute or @data"
-    return f"expected {wanted if any_attributes else '@attribute'}, not {shown(keyword)}"
+    return f"expected {wanted if any_attributes else '@attribute'}, not {excerpt(keyword)}"
 
 
 def _attribute(tokens: list[str], path: str, line: int) -> Attribute:
@@ -123,32 +131,24 @@ def _attribute(tokens: list[str], path: str, line: int) -> Attribute:
     if declared != "{":
         if kind := _KINDS.get(unquote(declared).lower()):
             return Attribute(name, kind)
-        message = f"attribute {shown(name)} has the unknown type {shown(declared)}; use numeric, "
+        message = (
+            f"attribute {excerpt(name)} has the unknown type {excerpt(declared)}; use numeric, "
+        )
         message += "string, date or {labels}, and quote a name that has spaces"
         raise InputError(message, path, line)
     if "}" not in rest:
-        raise InputError(f"the labels of {shown(name)} have no closing }}", path, line)
+        raise InputError(f"the labels of {excerpt(name)} have no closing }}", path, line)
     labels = list(map(unquote, rest[: rest.index("}")]))
     if len(set(labels)) < len(labels):
         twice = Counter(labels).most_common(1)[0][0]
-        raise InputError(f"attribute {shown(name)} lists {shown(twice)} twice", path, line)
+        raise InputError(f"attribute {excerpt(name)} lists {excerpt(twice)} twice", path, line)
     return Attribute(name, "nominal", labels)
 
 
-def _add(
-    header: Header, names: set[str], attribute: Attribute, rest: list[str], path: str, line: int
-) -> None:
-    if attribute.name in names:
-        raise InputError(f"there are two attributes named {shown(attribute.name)}", path, line)
-    names.add(attribute.name)
-    require_width(len(names), path, line)
-    if attribute.kind == "date":
-        from competitive_cli.reading.java_dates import date_reader
-
-        pattern = unquote(rest[0]) if rest and rest[0] != "{" else _ISO_PATTERN
-        try:
-            date_reader(pattern)
-        except ValueError as error:
-            raise InputError(f"the date pattern {shown(pattern)} {error}", path, line) from None
-        header.date_patterns[len(header.attributes)] = pattern
-    header.attributes.append(attribute)
+def _date_pattern(tokens: list[str], path: str, line: int) -> str:
+    pattern = unquote(tokens[0]) if tokens and tokens[0] != "{" else _ISO_PATTERN
+    try:
+        date_reader(pattern)
+    except ValueError as error:
+        raise InputError(f"the date pattern {excerpt(pattern)} {error}", path, line) from None
+    return pattern

@@ -1,4 +1,4 @@
-"""Cells sorted in bulk, against the same cells sorted one by one."""
+"""Cells typed in bulk, against the same cells typed one by one."""
 
 import random
 import re
@@ -9,7 +9,7 @@ import pytest
 
 from competitive_cli import read
 from competitive_cli.reading import cell_types
-from competitive_cli.reading.bulk_cell_types import sort_cells
+from competitive_cli.reading.bulk_cell_types import cell_types_of
 
 # Each 9 stands for any digit, and each 1 for a small one.
 SHAPES = """
@@ -41,7 +41,7 @@ def test_bulk_equals_one_by_one(mark, month_first):
         expected = np.array(
             [cell_types.cell_type(text, mark, missing, month_first) for text in texts]
         )
-        found = np.column_stack(sort_cells(texts, mark, missing, month_first))
+        found = np.column_stack(cell_types_of(texts, mark, missing, month_first))
         np.testing.assert_array_equal(found, expected, shape)
         np.testing.assert_array_equal(np.signbit(found), np.signbit(expected), shape)
 

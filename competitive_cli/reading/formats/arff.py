@@ -10,16 +10,24 @@ import numpy as np
 
 from competitive_cli.data.columns import suggests_id
 from competitive_cli.data.dataset import LONGEST_WHOLE, Dataset, number_text
-from competitive_cli.reading.arff_header import Header, pieces, read_header, token_lines, unquote
 from competitive_cli.reading.cells import Cells, collect, scan
-from competitive_cli.reading.lines import Piece, Text, shown
-from competitive_cli.reading.state import Reading, Reread
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.formats.arff_header import (
+    Header,
+    batches,
+    read_header,
+    token_lines,
+    unquote,
+)
+from competitive_cli.reading.formats.java import date_reader, java_number
+from competitive_cli.reading.lines import Lines, TextReader, excerpt
+from competitive_cli.reading.plan import Evidence
 from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, suggestion
 
 
-class Rows(NamedTuple):
+class ArffRows(NamedTuple):
     cells: Cells
     starts: Array  # each row's first cell, and the end of the last
     columns: Array  # by cell
@@ -27,66 +35,74 @@ class Rows(NamedTuple):
     sparse: bool  # whether any row is written so
 
 
-def chunks(text: Text, file: InputFile, reading: Reading) -> Iterator[Dataset]:
-    header = read_header(text, file.path)
-    reading.meet([attribute.name for attribute in header.attributes], file.path)
-    values = _Values(header, file.path, reading)
-    scanned = reading.scanned(
-        lambda piece: (piece, scanned_rows(piece, values.spelt)),
-        pieces(text, reading.chunk_bytes(len(values.spelt))),
+def recognises(lines: list[bytes]) -> bool:
+    declares = any(line.startswith((b"@relation", b"@attribute")) for line in lines)
+    # A long opening comment may be all that there is to see.
+    return declares or (len(lines) > 1 and all(line.startswith(b"%") for line in lines))
+
+
+def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
+    header = read_header(text)
+    context.set_columns([attribute.name for attribute in header.attributes], file.path)
+    reader = _TokenReader(header, file.path, context)
+    parsed = context.parse(
+        batches(text, context.chunk_bytes(len(header.attributes))),
+        lambda batch: scanned_rows(batch, reader.verbatim),
+        lambda batch: exact_rows(batch, reader.verbatim, file.path),
     )
-    for number, (piece, rows) in enumerate(scanned):
-        rows = rows or exact_rows(piece, values.spelt, file.path)
-        if rows.sparse and not file.sparse:
-            file.sparse = True
-            if number:
-                raise Reread
-        yield values.dataset(rows, file.sparse)
-    if file.sparse:
+    sparse = file.path in context.plan.sparse_files
+    for number, rows in enumerate(parsed):
+        if rows.sparse and not sparse and number:
+            context.report(Evidence(file.path, late_sparse_row=True))
+        sparse |= rows.sparse
+        yield reader.dataset(rows, sparse)
+    if sparse:
         file.found["sparse"] = True
 
 
-def scanned_rows(piece: Piece, spelt: bytes) -> Rows | None:
-    most = min(len(piece.data) // 2, piece.lines * len(spelt)) + 1
-    starts = np.empty(piece.lines + 1, np.int64)
-    columns, weights = np.empty(most, np.int32), np.ones(piece.lines)
+def scanned_rows(batch: Lines, verbatim: bytes) -> ArffRows | None:
+    most = min(len(batch.data) // 2, batch.line_count * len(verbatim)) + 1
+    starts = np.empty(batch.line_count + 1, np.int64)
+    columns, weights = np.empty(most, np.int32), np.ones(batch.line_count)
     sparse = False
 
     def run(scanner: Any) -> tuple[int, int]:
         nonlocal sparse
-        rows = scanner.arff(piece.data, starts, columns, weights)
+        rows = scanner.arff(batch.data, starts, columns, weights)
         sparse = scanner.sparse
         return rows, int(starts[max(rows, 0)])
 
-    if (cells := scan(piece, spelt, most, run)) is None:
+    if (cells := scan(batch, verbatim, most, run)) is None:
         return None
     rows = len(cells.lines)
-    return Rows(cells, starts[: rows + 1], columns[: len(cells.values)], weights[:rows], sparse)
+    return ArffRows(cells, starts[: rows + 1], columns[: len(cells.values)], weights[:rows], sparse)
 
 
-def exact_rows(piece: Piece, spelt: bytes, path: str) -> Rows:
+def exact_rows(batch: Lines, verbatim: bytes, path: str) -> ArffRows:
     cells: list[tuple[int, str]] = []
     starts, lines, weights = [0], [], []
     sparse = False
-    for line, tokens in token_lines(piece, path):
+    for line, tokens in token_lines(batch, path):
         try:
             weights.append(_take_weight(tokens))
             sparse |= tokens[0] == "{"
-            cells += (_sparse_cells if tokens[0] == "{" else _dense_cells)(tokens, len(spelt))
+            cells += (_sparse_cells if tokens[0] == "{" else _dense_cells)(tokens, len(verbatim))
         except ValueError as error:
             raise InputError(str(error), path, line) from None
         starts.append(len(cells))
         lines.append(line)
     columns = np.array([column for column, _ in cells], np.int32)
-    return Rows(collect(cells, lines, spelt), np.array(starts), columns, np.array(weights), sparse)
+    return ArffRows(
+        collect(cells, lines, verbatim), np.array(starts), columns, np.array(weights), sparse
+    )
 
 
 def _take_weight(tokens: list[str]) -> float:
     if len(tokens) < 4 or tokens[-3] != "{" or tokens[-1] != "}":
         return 1.0
-    weight = _number(unquote(tokens[-2]))
+    weight = java_number(unquote(tokens[-2]), lenient=True)
     if weight is None or not 0 <= weight < math.inf:
-        raise ValueError(f"the weight {shown(tokens[-2])} is not a finite number from 0 up")
+        raise ValueError(f"the weight {excerpt(tokens[-2])} is not a finite number from 0 up")
     del tokens[-3:]
     return weight
 
@@ -108,59 +124,49 @@ def _sparse_cells(tokens: list[str], width: int) -> list[tuple[int, str]]:
     for index, value in zip(map(unquote, inner[::2]), inner[1::2], strict=True):
         digits = index.removeprefix("+")
         if not (digits.isdecimal() and len(digits) < 20 and int(digits) < width):
-            raise ValueError(f"the sparse index {shown(index)} is not from 0 to {width - 1}")
+            raise ValueError(f"the sparse index {excerpt(index)} is not from 0 to {width - 1}")
         if int(digits) in cells:
             raise ValueError(f"the sparse index {index} occurs twice")
         cells[int(digits)] = value
     return sorted(cells.items())
 
 
-def _number(text: str) -> float | None:
-    """A number as Java reads one."""
-    text = text.strip()
-    if len(text) > 1 and text[-2] in "0123456789." and text[-1] in "dDfF":
-        text = text[:-1]
-    try:
-        return float(text) if text.isascii() and "_" not in text else None
-    except ValueError:
-        return None
-
-
-class _Values:
+class _TokenReader:
     """Gives the tokens their meaning."""
 
-    def __init__(self, header: Header, path: str, reading: Reading) -> None:
+    def __init__(self, header: Header, path: str, context: ReadContext) -> None:
         self.header = header
         self.path = path
-        self.reading = reading
-        self.missing = frozenset(reading.options.missing)
-        self.spelt = bytes(
-            kind != "numeric" or reading.keeps_spelling(name) for name, kind, _ in header.attributes
+        self.context = context
+        self.missing = frozenset(context.options.missing)
+        self.verbatim = bytes(
+            kind != "numeric" or name in context.columns.verbatim
+            for name, kind, _ in header.attributes
         )
         self.codes = {
             at: {label: code for code, label in enumerate(labels)}
             for at, (_, kind, labels) in enumerate(header.attributes)
             if kind == "nominal"
         }
-        # Columns whose labels are met on the way.
-        self.open = [
+        # Columns whose labels are not declared.
+        self.undeclared = [
             at
             for at, (_, kind, _) in enumerate(header.attributes)
-            if kind == "text" or (kind == "numeric" and self.spelt[at])
+            if kind == "text" or (kind == "numeric" and self.verbatim[at])
         ]
 
-    def dataset(self, rows: Rows, sparse: bool) -> Dataset:
+    def dataset(self, rows: ArffRows, sparse: bool) -> Dataset:
         cells, attributes = rows.cells, list(self.header.attributes)
-        for at in self.open:
+        for at in self.undeclared:
             # The cells that a sparse row leaves out have the first label.
             omitted = "0" if attributes[at].kind == "numeric" else ""
             self.codes[at] = {omitted: 0} if sparse else {}
         meanings = list(map(self._meaning, cells.tokens, cells.token_columns.tolist()))
         if None in meanings:
             raise self._refusal(rows, meanings.index(None))
-        cells.values[cells.spots] = np.array(meanings)[cells.spot_tokens]
+        cells.values[cells.positions] = np.array(meanings)[cells.token_ids]
         self._keep_long_ids(rows, meanings)
-        for at in self.open:
+        for at in self.undeclared:
             attributes[at] = attributes[at]._replace(kind="text", labels=list(self.codes[at]))
 
         shape = (len(cells.lines), len(attributes))
@@ -181,11 +187,9 @@ class _Values:
         if kind == "nominal":
             return self.codes[column].get(text)
         if kind == "date":
-            from competitive_cli.reading.java_dates import date_reader
-
             return date_reader(self.header.date_patterns[column])(text)
         if kind == "numeric":
-            number = _number(text)
+            number = java_number(text, lenient=True)
             if number is None or math.isinf(number):
                 return None
             if column < 0 or math.isnan(number):
@@ -193,29 +197,30 @@ class _Values:
             text = text if text.isdigit() else number_text(number)
         return self.codes[column].setdefault(text, len(self.codes[column]))
 
-    def _keep_long_ids(self, rows: Rows, meanings: list[Any]) -> None:
+    def _keep_long_ids(self, rows: ArffRows, meanings: list[Any]) -> None:
         """WEKA rounds a long whole number; in a column of identifiers that would change it."""
         cells = rows.cells
         long = (np.abs(meanings) >= LONGEST_WHOLE) & (cells.token_columns < 0)
         if long.any():
-            columns = set(rows.columns[cells.spots[long[cells.spot_tokens]]].tolist())
-            names = {self.header.attributes[at].name for at in columns} - self.reading.kinds.keys()
-            ids = self.reading.ids
-            self.reading.respell(name for name in names if name in ids or suggests_id(name))
+            columns = set(rows.columns[cells.positions[long[cells.token_ids]]].tolist())
+            known = self.context.columns
+            names = {self.header.attributes[at].name for at in columns} - known.kinds.keys()
+            ids = frozenset(name for name in names if name in known.ids or suggests_id(name))
+            self.context.report(Evidence(verbatim=ids))
 
-    def _refusal(self, rows: Rows, token: int) -> InputError:
+    def _refusal(self, rows: ArffRows, token: int) -> InputError:
         cells = rows.cells
-        spot = cells.spots[np.argmax(cells.spot_tokens == token)]
-        line = int(cells.lines[np.searchsorted(rows.starts, spot, "right") - 1])
-        column = int(rows.columns[spot])
+        position = cells.positions[np.argmax(cells.token_ids == token)]
+        line = int(cells.lines[np.searchsorted(rows.starts, position, "right") - 1])
+        column = int(rows.columns[position])
         name, kind, labels = self.header.attributes[column]
         text = unquote(cells.tokens[token])
         if kind == "nominal":
             cause = f"is not one of its declared labels{suggestion(text[:100], labels)}"
         elif kind == "date":
-            cause = f"is not a date of the form {shown(self.header.date_patterns[column])}"
-        elif _number(text) is None:
+            cause = f"is not a date of the form {excerpt(self.header.date_patterns[column])}"
+        elif java_number(text, lenient=True) is None:
             cause = "is not a number; write ? for a missing value"
         else:
             cause = "is infinite; write ? for a missing value"
-        return InputError(f"column {shown(name)}: {shown(text)} {cause}", self.path, line)
+        return InputError(f"column {excerpt(name)}: {excerpt(text)} {cause}", self.path, line)

@@ -1,4 +1,4 @@
-"""The cells of one sheet of a workbook, read in a process of their own.
+"""The cells of one sheet of a workbook, read in a separate process.
 
 The library lays out the whole rectangle round a sheet's cells, and aborts its process if there is
 no room. Only reading the sheet tells how large that is: the size that a file declares may be
@@ -15,7 +15,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -31,17 +31,13 @@ _BYTES_PER_CELL = 48
 _ROWS_JUDGED = 200
 
 
-class Request(NamedTuple):
-    content: bytes
-    wanted: str | None  # the sheet that must be there, by name or position
-    preferred: str | None  # the sheet to take if it is
-
-
-def read_sheet(request: Request, path: str) -> tuple[str, list[Row]]:
-    """The sheet's name, and its rows that are not blank."""
+def read_sheet(
+    content: bytes, wanted: str | None, preferred: str | None, path: str
+) -> tuple[str, list[Row]]:
+    """A sheet's name, and its rows that are not blank. Only the `wanted` sheet must exist."""
     done = subprocess.run(
         [sys.executable, "-m", __name__],
-        input=pickle.dumps(tuple(request)),
+        input=pickle.dumps((content, wanted, preferred)),
         capture_output=True,
         # Python imports from its current folder, so that must not be one of the user's.
         cwd=os.path.dirname(sys.executable),
@@ -65,30 +61,32 @@ def _why_it_ended(remarks: str) -> str:
     return f"the workbook cannot be read ({last}); save the sheet as CSV"
 
 
-def _answer(request: Request) -> tuple[str, list[Row]] | InputError:
+def _answer(
+    content: bytes, wanted: str | None, preferred: str | None
+) -> tuple[str, list[Row]] | InputError:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(request.content))
-        return _best_sheet(book, _candidates(book, request))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return _best_sheet(book, _candidates(book, wanted, preferred))
     except InputError as error:
         return error
     except PasswordError:
         return InputError("the workbook has a password; save it without")
     except (CalamineError, OverflowError) as error:
         cause = str(error).partition("\n")[0]
-        # Its newer releases have a limit of their own.
+        # Its newer releases have a limit too.
         if cells := re.search(r"(\d+) cells requested", cause):
             size = describe_size(_BYTES_PER_CELL * int(cells[1]))
             return InputError(f"{_JOB} needs {size} of memory, which is too much; {_REMEDY}")
         return InputError(f"this is no workbook, or a damaged one ({cause})")
 
 
-def _candidates(book: CalamineWorkbook, request: Request) -> list[str]:
+def _candidates(book: CalamineWorkbook, wanted: str | None, preferred: str | None) -> list[str]:
     names = book.sheet_names
     known = {str(at): name for at, name in enumerate(names, 1)} | {name: name for name in names}
-    if request.wanted and request.wanted not in known:
-        hint = suggestion(request.wanted, names) or f"; it has {', '.join(map(repr, names))}"
-        raise InputError(f"the workbook has no sheet {request.wanted!r}{hint}")
-    if chosen := known.get(request.wanted or request.preferred or ""):
+    if wanted and wanted not in known:
+        hint = suggestion(wanted, names) or f"; it has {', '.join(map(repr, names))}"
+        raise InputError(f"the workbook has no sheet {wanted!r}{hint}")
+    if chosen := known.get(wanted or preferred or ""):
         return [chosen]
     return [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
 
@@ -141,4 +139,4 @@ def _cap_memory() -> None:
 
 if __name__ == "__main__":
     _cap_memory()
-    pickle.dump(_answer(Request(*pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
+    pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -10,25 +10,25 @@ from typing import IO, Any
 from competitive_cli.data.dataset import LONGEST_WHOLE, Dataset, number_text
 from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.cells import Cells, collect
-from competitive_cli.reading.detect import not_a_table
-from competitive_cli.reading.grid import Grid, grid_chunks
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.formats import not_a_table
+from competitive_cli.reading.formats.sheets import Row, read_sheet
 from competitive_cli.reading.layout import SAMPLE_RECORDS, Record, find_layout, footer_start
-from competitive_cli.reading.sheets import Request, Row, read_sheet
-from competitive_cli.reading.state import Reading
 from competitive_cli.reading.stream import InputFile
+from competitive_cli.reading.untyped_columns import RawTable, table_chunks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
 
 _FOOTER_ROWS = 100
-_PIECE_CELLS = 2**16
+_BATCH_CELLS = 2**16
 
 
-def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dataset]:
+def chunks(stream: IO[bytes], file: InputFile, context: ReadContext) -> Iterator[Dataset]:
     _require_workbook_that_fits(stream, file)
-    request = Request(stream.read(), reading.options.sheet, reading.trained.sheet)
-    name, rows = read_sheet(request, file.path)
+    wanted, preferred = context.options.sheet, context.training_options.sheet
+    name, rows = read_sheet(stream.read(), wanted, preferred, file.path)
 
-    layout = find_layout(_records(rows[:SAMPLE_RECORDS]), reading)
+    layout = find_layout(_records(rows[:SAMPLE_RECORDS]), context)
     del rows[: layout.first]
     last = _records(rows[-_FOOTER_ROWS:])
     footer = last[footer_start(last) :]
@@ -40,12 +40,11 @@ def chunks(stream: IO[bytes], file: InputFile, reading: Reading) -> Iterator[Dat
     names = layout.names
     for line, cells in rows:
         if any(cell != "" for cell in cells[len(names) :]):
-            raise InputError(
-                f"a cell lies right of the table's {len(names)} columns", file.path, line
-            )
-    step = min(reading.chunk_rows(len(names)), _PIECE_CELLS // len(names) + 1)
-    pieces = (rows[at : at + step] for at in range(0, len(rows) or 1, step))
-    yield from grid_chunks(Grid(names, pieces, _cells, lambda *_: None), file, reading)
+            message = f"a cell lies right of the table's {len(names)} columns"
+            raise InputError(message, file.path, line)
+    step = min(context.chunk_rows(len(names)), _BATCH_CELLS // len(names) + 1)
+    batches = (rows[at : at + step] for at in range(0, len(rows) or 1, step))
+    yield from table_chunks(RawTable(names, batches, _cells, lambda *_: None), file, context)
 
 
 def _require_workbook_that_fits(stream: IO[bytes], file: InputFile) -> None:
@@ -54,7 +53,7 @@ def _require_workbook_that_fits(stream: IO[bytes], file: InputFile) -> None:
         with zipfile.ZipFile(stream) as archive:
             names = archive.namelist()
             if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
-                raise not_a_table("a document, or an archive of several files", file)
+                raise not_a_table("a document, or an archive of several files", file.path)
             size = 2 * sum(member.file_size for member in archive.infolist())
         require_memory(size, "reading the workbook", "save the sheet as CSV", file.path)
     stream.seek(0)
@@ -63,13 +62,13 @@ def _require_workbook_that_fits(stream: IO[bytes], file: InputFile) -> None:
 def _records(rows: list[Row]) -> list[Record]:
     before = [line for line, _ in rows[:1] + rows]
     return [
-        Record(line, clean([_text(cell) for cell in cells], "\r"), line > previous + 1)
+        Record(line, clean([_text(cell) for cell in cells]), line > previous + 1)
         for (line, cells), previous in zip(rows, before, strict=False)
     ]
 
 
 def _text(cell: Any) -> str:
-    """A cell as the spreadsheet's own CSV would have it."""
+    """A cell as the spreadsheet's CSV would have it."""
     if isinstance(cell, str):
         return cell.replace("\r\n", "\n").replace("\r", "\n")
     if isinstance(cell, bool):
@@ -82,11 +81,11 @@ def _text(cell: Any) -> str:
     return str(cell)
 
 
-def _cells(rows: list[Row], spelt: bytes) -> Cells:
+def _cells(rows: list[Row], verbatim: bytes) -> Cells:
     def typed(cell: Any, as_word: int) -> float | str:
         if type(cell) is float or (type(cell) is int and abs(cell) < LONGEST_WHOLE):
             return _text(cell) if as_word else float(cell)
         return _text(cell)
 
-    pairs = (pair for _, cells in rows for pair in enumerate(map(typed, cells, spelt)))
-    return collect(pairs, [line for line, _ in rows], spelt)
+    pairs = (pair for _, cells in rows for pair in enumerate(map(typed, cells, verbatim)))
+    return collect(pairs, [line for line, _ in rows], verbatim)

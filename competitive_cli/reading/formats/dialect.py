@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from competitive_cli.reading.cell_types import clean
-from competitive_cli.reading.layout import SAMPLE_RECORDS, cell_type, is_comment
+from competitive_cli.reading.layout import SAMPLE_RECORDS, broad_type, is_comment
 
 # In order of preference. A space stands for any run of spaces and tabs.
 _SEPARATORS = "\t;|, "
@@ -109,7 +109,7 @@ def find_dialect(text: str, separator: str | None, likely: str | None = None) ->
 
 
 def _quote(text: str) -> str:
-    """WEKA and Python's own `repr` put single quotes around words."""
+    """WEKA and Python's `repr` put single quotes around words."""
     if "'" not in text or re.search(r'(?m)(?:^|[,;\t|]) *"', text):
         return '"'
     opened = re.findall(r"(?m)(?:^|[,;\t|]) *'(?:[^'\\\n]|\\.|'')*('(?= *(?:$|[,;\t|])))?", text)
@@ -117,17 +117,17 @@ def _quote(text: str) -> str:
 
 
 def _score(dialect: Dialect, text: str) -> float:
-    """The share of records of the usual width, plus a little for the share of numbers."""
+    """The share of records of the commonest width, plus a little for the share of numbers."""
     every = [cells for _, cells in dialect.sample(text)]
     records = [cells for cells in every if not is_comment(cells[0])] or every
     widths = [len(cells) for cells in records]
-    usual = Counter(width for width in reversed(widths) if width > 1).most_common(1)
-    if not usual:
+    commonest = Counter(width for width in reversed(widths) if width > 1).most_common(1)
+    if not commonest:
         return 0
-    width, count = usual[0]
+    width, count = commonest[0]
     start = widths.index(width)
     judged = [cells[:_JUDGED_CELLS] for cells in records if len(cells) == width][-_JUDGED_RECORDS:]
-    types = [cell_type(cell) for cells in judged for cell in clean(cells, dialect.quote)]
+    types = [broad_type(cell) for cells in judged for cell in clean(cells, dialect.quote)]
     numbers = (types.count("number") + types.count("date")) / len(types)
     regular = count > 1 and 2 * count >= len(widths) - start
     if dialect.separator == " ":
@@ -143,4 +143,4 @@ def _score(dialect: Dialect, text: str) -> float:
 def _is_one_number(dialect: Dialect, records: list[list[str]]) -> bool:
     """Whether, under a lone heading, the separator is the mark inside numbers or dates."""
     joined = (dialect.separator.join(cells) for cells in records)
-    return all(cell_type(cell) != "word" for cell in joined)
+    return all(broad_type(cell) != "word" for cell in joined)

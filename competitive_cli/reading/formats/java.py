@@ -1,4 +1,4 @@
-"""Dates in the patterns of Java's `SimpleDateFormat`, which ARFF uses."""
+"""Numbers as Java reads them, and dates in the patterns of its `SimpleDateFormat`."""
 
 from __future__ import annotations
 
@@ -13,6 +13,22 @@ _ZONE = r"[a-z]*[+-]\d\d(?::?\d\d)?|[a-z]+"
 _WORDS = {"a": "[ap]m", "E": "[a-z]+", "G": "ad", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
 _ZONE_NAMES = {"est": "-05", "edt": "-04", "cst": "-06", "cdt": "-05", "mst": "-07", "mdt": "-06"}
 _ZONE_NAMES |= {"pst": "-08", "pdt": "-07", "bst": "+01", "cet": "+01", "cest": "+02", "jst": "+09"}
+
+
+def java_number(text: str, lenient: bool = False) -> float | None:
+    """The number that Java reads here, if any. It may end in the letter of its type: `0.5f`.
+
+    With `lenient`, NaN and Infinity may also be written as in Python and C: `nan`, `inf`.
+    """
+    text = text.strip()
+    if len(text) > 1 and text[-2] in "0123456789." and text[-1] in "dDfF":
+        text = text[:-1]
+    if not lenient and text[-1:].isalpha() and not text.endswith(("NaN", "Infinity")):
+        return None
+    try:
+        return float(text) if text.isascii() and "_" not in text else None
+    except ValueError:
+        return None
 
 
 @cache

@@ -1,0 +1,90 @@
+"""What the readers share during one pass over the files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from competitive_cli.data.columns import require_same_columns
+from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.known_columns import KnownColumns, known_columns, usable_kinds
+from competitive_cli.reading.plan import Evidence, ReadPlan, revise
+from competitive_cli.support.threads import all_cores, in_order
+
+if TYPE_CHECKING:
+    from competitive_cli.reading.column_rules import CellCounts
+    from competitive_cli.reading.npy import ArrayFile
+
+Result = TypeVar("Result")
+
+# Small enough to stay in cache, unless the rows are so wide that few would fit.
+_CHUNK_BYTES = 2**20
+_MOST_CHUNK_BYTES = 2**23
+_CHUNK_BYTES_PER_COLUMN = 2**10
+# One thread reads and hashes the file, and cannot feed more scanners than this.
+_MOST_THREADS = 4
+
+
+class Restart(Exception):
+    """Ends a pass. Its argument is the plan for the next."""
+
+
+class ReadContext:
+    """Each pass has a new one, so that nothing but the plan goes from one pass to the next."""
+
+    def __init__(
+        self,
+        plan: ReadPlan,
+        options: ColumnOptions,
+        hints: Hints | None,
+        chunk_bytes: int | None,
+        threads: int | None,
+    ) -> None:
+        self.plan = plan
+        self.options = options
+        self.hints = hints
+        self.model_kinds = usable_kinds(hints.kinds) if hints else {}
+        self.model_labels = hints.labels if hints else {}
+        self.training_options = (hints and hints.training) or FileOptions()
+        self._chunk_bytes = chunk_bytes
+        self._threads = min(threads or all_cores(), _MOST_THREADS)
+        # What the files so far have shown.
+        self.columns = KnownColumns()
+        self.cell_counts: CellCounts | None = None
+        self.decimal_mark: str | None = None
+        self.arrays: dict[str, ArrayFile] = {}  # by path
+
+    def report(self, evidence: Evidence) -> None:
+        """End the pass if this overturns its plan."""
+        if (revised := revise(self.plan, evidence)) != self.plan:
+            raise Restart(revised)
+
+    def set_columns(self, names: Sequence[str], path: str) -> None:
+        """Every reader gives its file's columns before it reads a row."""
+        if self.columns.names:
+            require_same_columns(self.columns.names, names, path)
+        else:
+            known = known_columns(names, self.options, self.hints, path)
+            self.columns = known._replace(verbatim=known.verbatim | self.plan.verbatim)
+
+    def chunk_bytes(self, width: int) -> int:
+        default = min(max(_CHUNK_BYTES, width * _CHUNK_BYTES_PER_COLUMN), _MOST_CHUNK_BYTES)
+        return self._chunk_bytes or default
+
+    def chunk_rows(self, width: int) -> int:
+        """For formats that store numbers as numbers."""
+        return max(1, (self._chunk_bytes or _MOST_CHUNK_BYTES) // (8 * max(width, 1)))
+
+    def parse(
+        self,
+        batches: Iterator[Any],
+        fast: Callable[[Any], Result | None],
+        exact: Callable[[Any], Result],
+    ) -> Iterator[Result]:
+        """Each batch by the scanner, on several cores, or by the exact reader if that gives up."""
+        first = list(islice(batches, 2))
+        threads = self._threads if len(first) > 1 else 1
+        scanned = in_order(lambda batch: (batch, fast(batch)), chain(first, batches), threads)
+        return (found or exact(batch) for batch, found in scanned)

@@ -1,0 +1,236 @@
+"""The cells of a table that declares no kinds, from a CSV file or a workbook, as datasets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, numbered
+from competitive_cli.data.labels import names_spelt_as
+from competitive_cli.kernels.constants import PLAIN_SORTS
+from competitive_cli.reading import cell_types
+from competitive_cli.reading.bulk_cell_types import cell_types_of
+from competitive_cli.reading.cells import Cells
+from competitive_cli.reading.column_rules import (
+    BARE,
+    COUNTS_PER_COLUMN,
+    NOT_NUMBERS,
+    NUMERIC,
+    QUOTED,
+    CellCounts,
+    ColumnRule,
+    DecimalEvidence,
+    needed_mark,
+    number_columns,
+)
+from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.lines import excerpt
+from competitive_cli.reading.plan import Evidence
+from competitive_cli.reading.stream import InputFile
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+
+_TWO_WAY = [cell_types.TWO_WAY, cell_types.GROUPED_TWO_WAY]
+
+
+class RawTable(NamedTuple):
+    """A table's rows in batches, and the two ways from a batch to its cells."""
+
+    names: Sequence[str]
+    batches: Iterator[Any]  # at least one
+    exact: Callable[[Any, bytes], Cells]  # given a flag for each verbatim column
+    fast: Callable[[Any, bytes, str], Cells | None]  # given the decimal mark too
+    quote: str = cell_types.NO_QUOTE
+    # Whether the file's style is that of places where a point may stand between thousands.
+    continental: bool = False
+    likely_mark: str = "."  # which to try first
+
+
+class _TypedCells(NamedTuple):
+    """Cells, with the text, type and value of each token, and the types counted by column."""
+
+    cells: Cells
+    texts: list[str]
+    types: Array
+    numbers: Array
+    counts: Array
+
+
+def table_chunks(table: RawTable, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
+    table = table._replace(names=names_spelt_as(table.names, context.model_labels))
+    context.set_columns(table.names, file.path)
+    reader = _TableReader(table, file.path, context)
+    first = next(table.batches)
+    first_counts = reader.guess_mark(first)
+    if context.cell_counts is None:
+        totals = CellCounts(context.columns, np.zeros(first_counts.shape, np.int64), {})
+        rules = context.plan.rules or totals.plus(first_counts, table.names).best_rules()
+        context.cell_counts = totals._replace(rules=rules)
+
+    by_column = enumerate(map(context.cell_counts.rules.__getitem__, table.names))
+    non_numeric = {at: rule for at, rule in by_column if rule.kind != "numeric"}
+    verbatim = bytes(at in non_numeric or at == reader.ambiguous for at in range(len(table.names)))
+    counts = np.zeros(first_counts.shape, np.int64)
+    for cells in context.parse(
+        chain([first], table.batches),
+        lambda batch: table.fast(batch, verbatim, reader.mark),
+        lambda batch: table.exact(batch, verbatim),
+    ):
+        found = reader.typed(cells)
+        counts += found.counts
+        reader.refuse_bad_cells(found)
+        yield reader.dataset(found, non_numeric)
+
+    file.found["decimal"] = reader.mark
+    context.cell_counts = context.cell_counts.plus(counts, table.names)
+    if not context.options.decimal:
+        decimal = reader.decimal_evidence(counts)
+        context.report(Evidence(file.path, decimal=decimal))
+        context.decimal_mark = decimal.needed
+
+
+def _picked(texts: list[str], places: Array) -> list[str]:
+    return list(map(texts.__getitem__, places.tolist()))
+
+
+def _with_booleans_as_numbers(cells: Cells, columns: Array, quote: str) -> Cells:
+    """In these columns, True and False become 1 and 0. Other columns may share their tokens."""
+    among = columns[cells.positions % len(columns)]
+    tokens = np.flatnonzero(np.bincount(cells.token_ids[among]))
+    moved = np.arange(len(cells.tokens))
+    texts = cell_types.clean(_picked(cells.tokens, tokens), quote)
+    for token, text in zip(tokens, texts, strict=True):
+        if number := TRUTHS.get(text.lower()):
+            moved[token] = len(cells.tokens) + int(number)
+    return cells._replace(
+        token_ids=np.where(among, moved[cells.token_ids], cells.token_ids),
+        tokens=[*cells.tokens, "0", "1"],
+        token_columns=np.append(cells.token_columns, [-1, -1]),
+    )
+
+
+class _TableReader:
+    """Gives the tokens of one file their types and values."""
+
+    def __init__(self, table: RawTable, path: str, context: ReadContext) -> None:
+        plan, kinds = context.plan, context.columns.kinds
+        self.table = table
+        self.names = table.names
+        self.path = path
+        self.context = context
+        self.fixed_mark = context.options.decimal or plan.decimal_marks.get(path)
+        self.mark = self.fixed_mark or table.likely_mark
+        self.ambiguous = plan.ambiguous_columns.get(path)
+        self.missing = frozenset(cell_types.clean(list(context.options.missing)))
+        self.numeric_attributes = [Attribute(name, "numeric") for name in table.names]
+        self.told_numeric = np.array([kinds.get(name) == "numeric" for name in table.names])
+        # Columns that are numeric for certain, so that a bad cell is refused at once.
+        self.strict = self.told_numeric | [plan.rules.get(name) == NUMERIC for name in table.names]
+
+    def guess_mark(self, first: Any) -> Array:
+        """Take the decimal mark that the first batch needs, and count its cells under that."""
+        counts = self._count(first)
+        mark = self.fixed_mark or self.decimal_evidence(counts).needed or "."
+        if mark == self.mark:
+            return counts
+        self.mark = mark
+        return self._count(first)
+
+    def _count(self, batch: Any) -> Array:
+        verbatim = bytes(len(self.names))
+        cells = self.table.fast(batch, verbatim, self.mark) or self.table.exact(batch, verbatim)
+        return self.typed(cells).counts
+
+    def decimal_evidence(self, counts: Array) -> DecimalEvidence:
+        context = self.context
+        numeric = number_columns(counts, self.names, context.columns)
+        needed = needed_mark(counts[numeric], self.mark) or context.decimal_mark
+        two_way = _TWO_WAY if self.table.continental else [cell_types.GROUPED_TWO_WAY]
+        doubtful = np.flatnonzero(numeric & counts[:, two_way].any(axis=1)).tolist()
+        first = next((at for at in doubtful if self.names[at] not in context.columns.ignored), None)
+        return DecimalEvidence(self.mark, needed, first, context.training_options.decimal)
+
+    def typed(self, cells: Cells) -> _TypedCells:
+        width, quote = len(self.names), self.table.quote
+        if cells.tokens and self.told_numeric.any():
+            cells = _with_booleans_as_numbers(cells, self.told_numeric, quote)
+        texts = cell_types.clean(cells.tokens, quote)
+        token_types, numbers = cell_types_of(texts, self.mark, self.missing)
+        counts = np.zeros((width, COUNTS_PER_COLUMN), np.int32)
+        if texts:
+            # Words are counted a second time by their quotes; other tokens go in an extra place.
+            styles = np.where(np.array(cells.tokens, "U1") == quote, QUOTED, BARE)
+            missing = np.flatnonzero(token_types == cell_types.MISSING_WORD).tolist()
+            styles[[at for at in missing if cells.tokens[at] == "NA"]] = COUNTS_PER_COLUMN
+            wordy = token_types >= cell_types.MISSING_WORD
+            places = cells.positions % width * (COUNTS_PER_COLUMN + 1)
+            for by_token in token_types, np.where(wordy, styles, COUNTS_PER_COLUMN):
+                flat = np.bincount(places + by_token[cells.token_ids], None, counts.size + width)
+                counts += flat.reshape(width, -1)[:, :-1]
+        counts[:, :PLAIN_SORTS] += cells.number_counts
+        return _TypedCells(cells, texts, token_types, numbers, counts)
+
+    def refuse_bad_cells(self, found: _TypedCells) -> None:
+        if self.ambiguous is not None and found.counts[self.ambiguous, _TWO_WAY].any():
+            among = np.arange(len(self.names)) == self.ambiguous
+            name, text, _, line = self._first(found, among, _TWO_WAY)
+            message = f"column {excerpt(name)}: {excerpt(text)} can be read two ways; "
+            raise InputError(message + "pass --decimal . or --decimal ,", self.path, line)
+        # Numbers with the other mark may yet turn out to be the many.
+        sure = self.fixed_mark or self.context.plan.rules
+        bad = [cell_type for cell_type in NOT_NUMBERS if sure or cell_type != cell_types.WRONG_MARK]
+        if not found.counts[self.strict][:, bad].any():
+            return
+        name, text, cell_type, line = self._first(found, self.strict, bad)
+        cause = "is infinite" if cell_type == cell_types.INFINITE else "is not a number"
+        remedies = [f"--missing {excerpt(text)}"]
+        if cell_type == cell_types.WRONG_MARK:
+            cause += f" where the decimal mark is {self.mark!r}"
+            remedies = ["--decimal"]
+        if name not in self.context.columns.kinds and cell_type != cell_types.INFINITE:
+            remedies.append(f"--nominal {excerpt(name)}")
+        message = f"column {excerpt(name)}: {excerpt(text)} {cause}; correct it, or pass "
+        raise InputError(message + " or ".join(remedies), self.path, line)
+
+    def _first(
+        self, found: _TypedCells, among: Array, wanted: list[int]
+    ) -> tuple[str, str, int, int]:
+        """The column, text, type and line of the first cell of these types."""
+        cells = found.cells
+        rows, columns = np.divmod(cells.positions, len(self.names))
+        at = np.argmax(among[columns] & np.isin(found.types, wanted)[cells.token_ids])
+        token, line = cells.token_ids[at], int(cells.lines[rows[at]])
+        return self.names[columns[at]], found.texts[token], found.types[token], line
+
+    def dataset(self, found: _TypedCells, non_numeric: dict[int, ColumnRule]) -> Dataset:
+        """Words are of kind text, with the labels that this chunk has."""
+        cells, meanings = found.cells, found.numbers
+        attributes = self.numeric_attributes.copy()
+        by_column = np.argsort(cells.token_columns, kind="stable")
+        # Where the tokens of each column begin.
+        starts = np.searchsorted(cells.token_columns[by_column], np.arange(len(attributes) + 1))
+        for at, rule in non_numeric.items():
+            tokens = by_column[starts[at] : starts[at + 1]]
+            labels: list[str] = []
+            if rule.kind == "text":
+                meanings[tokens] = np.nan
+                tokens = self._labels_among(tokens, rule, found)
+                labels, meanings[tokens] = numbered(_picked(found.texts, tokens))
+            elif rule.month_first:
+                texts = _picked(found.texts, tokens)
+                _, seconds = cell_types_of(texts, self.mark, self.missing, month_first=True)
+                meanings[tokens] = seconds
+            attributes[at] = Attribute(self.names[at], rule.kind, labels)
+        cells.values[cells.positions] = meanings[cells.token_ids]
+        return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
+
+    def _labels_among(self, tokens: Array, rule: ColumnRule, found: _TypedCells) -> Array:
+        token_types = found.types[tokens]
+        missing = token_types == cell_types.MISSING_WORD
+        if rule.missing_words != "all" and missing.any():
+            bare = [found.cells.tokens[token] == "NA" for token in tokens[missing]]
+            missing[missing] = bare if rule.missing_words == "bare NA" else False
+        return tokens[~missing & (token_types != cell_types.BLANK)]
