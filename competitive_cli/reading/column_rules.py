@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 from competitive_cli.data.columns import says_id
@@ -55,13 +56,13 @@ class CellCounts(NamedTuple):
         return rules
 
     def has_bad_numbers(self) -> bool:
-        numeric = [rule.kind == "numeric" for rule in self.rules.values()]
-        return bool(self.counts[numeric][:, NOT_NUMBERS].any())
+        odd = self.counts[:, NOT_NUMBERS].any(axis=1).tolist()
+        return NUMERIC in map(self.rules.__getitem__, compress(self.columns.names, odd))
 
 
 def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRule:
     numbers, words, dates, fractions = (
-        sum(counts[each] for each in group) for group in (NUMBERS, WORDS, DATES, FRACTIONS)
+        sum(map(counts.__getitem__, group)) for group in (NUMBERS, WORDS, DATES, FRACTIONS)
     )
     all_quoted = counts[QUOTED] and not counts[BARE]
     labels = ColumnRule("text", missing_words="bare NA" if all_quoted else "none")
@@ -97,7 +98,7 @@ def number_columns(counts: Array, names: Sequence[str], columns: KnownColumns) -
     numbers = counts[:, [*NUMBERS, cell_types.WRONG_MARK]].sum(axis=1)
     mostly = numbers >= _MEASURED_SHARE * counts[:, [*NUMBERS, *WORDS]].sum(axis=1)
     special = columns.ids | columns.verbatim
-    return mostly & [name not in special for name in names]
+    return mostly & [name not in special for name in names] if special else mostly
 
 
 def needed_mark(counts: Array, mark: str) -> str | None:

@@ -27,7 +27,7 @@ from competitive_cli.support.limits import require_memory
 if TYPE_CHECKING:
     from competitive_cli.reading.npy import ArrayFile
 
-Guesses = Evidence
+Guesses = Evidence  # what `Chunks.guesses` returns
 Result = TypeVar("Result")
 
 _FIRST_MEMORY_CHECK = 2**25
