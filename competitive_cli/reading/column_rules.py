@@ -56,7 +56,7 @@ class CellCounts(NamedTuple):
         return rules
 
     def has_bad_numbers(self) -> bool:
-        odd = self.counts[:, NOT_NUMBERS].any(axis=1).tolist()
+        odd = self.counts[:, NOT_NUMBERS].sum(axis=1).tolist()
         return NUMERIC in map(self.rules.__getitem__, compress(self.columns.names, odd))
 
 
