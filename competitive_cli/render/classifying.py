@@ -9,7 +9,14 @@ from typing import Any
 from competitive_cli.analysis.report import Report
 from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.clustering import attribute_rows, has_table, space_lines
-from competitive_cli.render.sections import Grid, Section, counted, data_lines, number, percent
+from competitive_cli.render.sections import (
+    ReportTable,
+    Section,
+    counted,
+    data_lines,
+    number,
+    percent,
+)
 
 RIVALS = {"naive_bayes": "Naive Bayes", "knn": "5 nearest neighbours", "linear_svm": "Linear SVM"}
 _SCORES = ("precision", "recall", "f1")
@@ -123,7 +130,7 @@ def _evaluation(report: Report) -> Iterator[Section]:
         ["Majority baseline", percent(evaluation["baseline"]), "always naming the commonest class"],
         ["Balanced accuracy", percent(evaluation["balanced_accuracy"]), "mean recall of a class"],
     ]
-    yield Section(title, [line, Grid([], rows, [2])])
+    yield Section(title, [line, ReportTable([], rows, [2])])
 
 
 def _comparison(report: Report) -> Iterator[Section]:
@@ -142,7 +149,7 @@ def _comparison(report: Report) -> Iterator[Section]:
             for name, scores in named.items()
         ]
         head = ["Classifier", "Accuracy", "+/-", "Balanced", "Mean F1"]
-        yield Section("On the same rows", [Grid([head], rows)])
+        yield Section("On the same rows", [ReportTable([head], rows)])
 
 
 def _classes(report: Report) -> Iterator[Section]:
@@ -155,18 +162,20 @@ def _classes(report: Report) -> Iterator[Section]:
         scores = evaluation["per_class"][labels[at]]
         shares = (f"{scores[key]:.3f}" for key in _SCORES)
         rows.append([labels[at], *shares, number(scores["support"])])
-    yield Section("Classes", [Grid([["Class", "Precision", "Recall", "F1", "Tested"]], rows)])
+    yield Section(
+        "Classes", [ReportTable([["Class", "Precision", "Recall", "F1", "Tested"]], rows)]
+    )
     if len(met) > _MOST_MATRIX_CLASSES:
         mistakes = [(matrix[row][at], row, at) for row in met for at in met if row != at]
         commonest = sorted(mistakes, key=lambda mistake: -mistake[0])[:_MOST_MISTAKES]
         rows = [[labels[row], labels[at], number(count)] for count, row, at in commonest if count]
         line = "The whole confusion matrix is in --format json and csv."
-        grid = Grid([["True", "Predicted", "Tested"]], rows, [1])
+        grid = ReportTable([["True", "Predicted", "Tested"]], rows, [1])
         yield Section("Commonest mistakes", [line, grid])
         return
     head = ["True \\ predicted", *(labels[at] for at in met)]
     rows = [[labels[row], *(number(matrix[row][at]) for at in met)] for row in met]
-    yield Section("Confusion matrix", [Grid([head], rows, crossed=True)])
+    yield Section("Confusion matrix", [ReportTable([head], rows, shaded=True)])
 
 
 def _relevances(report: Report) -> Iterator[Section]:
@@ -178,7 +187,7 @@ def _relevances(report: Report) -> Iterator[Section]:
         )
         digits = 1 if ranked[-1][1] >= 0.005 or len(shares) <= _MOST_RELEVANCES else 3
         rows = [[name, f"{100 * share:.{digits}f}%"] for name, share in ranked]
-        yield Section("Relevances", [line, Grid([], rows)])
+        yield Section("Relevances", [line, ReportTable([], rows)])
 
 
 def _words(report: Report) -> Iterator[Section]:
@@ -204,4 +213,4 @@ def _prototypes(report: Report) -> Iterator[Section]:
         ["(class)", *(f"({prototype['class']})" for prototype in prototypes)],
     ]
     rows = attribute_rows([prototype["attributes"] for prototype in prototypes])
-    yield Section("Prototypes", ["In the data's units.", Grid(head, rows)])
+    yield Section("Prototypes", ["In the data's units.", ReportTable(head, rows)])

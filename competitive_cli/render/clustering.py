@@ -7,7 +7,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.render.sections import (
-    Grid,
+    ReportTable,
     Section,
     counted,
     data_lines,
@@ -190,7 +190,7 @@ def _choice(report: Report) -> Iterator[Section]:
             else "The data shows no distinct groups: these clusters are slices of one cloud."
         )
     head = ["Clusters", *(str(score["clusters"]) for score in scores)]
-    yield Section("Number of clusters", [*lines, Grid([head], rows)])
+    yield Section("Number of clusters", [*lines, ReportTable([head], rows)])
 
 
 def _sizes(report: Report) -> Iterator[Section]:
@@ -209,7 +209,7 @@ def _sizes(report: Report) -> Iterator[Section]:
         ]
         for cluster in clusters
     ]
-    parts: list[str | Grid] = [Grid([head], rows, [len(head) - 1])]
+    parts: list[str | ReportTable] = [ReportTable([head], rows, [len(head) - 1])]
     if any(" (about " in cluster["description"] for cluster in clusters):
         parts.append(
             '"About" compares the cluster with all rows, by averages that tails do not sway.'
@@ -228,7 +228,7 @@ def _table(report: Report) -> Iterator[Section]:
     line = "\"value\" is the cluster's centre, in the data's units"
     line += "." if report["options"]["no_stats"] else "; the other lines describe its rows."
     rows = attribute_rows([cluster["attributes"] for cluster in clusters])
-    yield Section("Attributes by cluster", [line, Grid(head, rows)])
+    yield Section("Attributes by cluster", [line, ReportTable(head, rows)])
 
 
 def _map(report: Report) -> Iterator[Section]:
@@ -236,7 +236,7 @@ def _map(report: Report) -> Iterator[Section]:
     if not grids:
         return
     options = report["options"]
-    parts: list[str | Grid] = []
+    parts: list[str | ReportTable] = []
     if "clusters" not in grids:
         parts.append(f"The unit at (x, y) is cluster x + {options['width']}y.")
     if options["topology"] == "hexagonal":
@@ -248,7 +248,7 @@ def _map(report: Report) -> Iterator[Section]:
             [f"y={y}", *("-" if cell is None else str(cell) for cell in line)]
             for y, line in enumerate(grid)
         ]
-        parts.append(Grid([head], rows))
+        parts.append(ReportTable([head], rows))
     yield Section("Map", parts)
 
 
@@ -262,7 +262,7 @@ def _quality(report: Report) -> Iterator[Section]:
     measured = quality.get("log_likelihood_rows")
     if quality["log_likelihood"] is not None and 2 * measured <= report["data"]["rows"] + 1:
         rows[-1][-1] += f", from {counted(measured, 'row')}"
-    yield Section("Quality", [Grid([], rows, [2])])
+    yield Section("Quality", [ReportTable([], rows, [2])])
 
 
 def _classes(report: Report) -> Iterator[Section]:
@@ -282,7 +282,7 @@ def _classes(report: Report) -> Iterator[Section]:
     yield Section(
         f"Classes to clusters: {classes['attribute']}",
         [
-            Grid([["Cluster", *map(str, filled)]], rows, crossed=True),
+            ReportTable([["Cluster", *map(str, filled)]], rows, shaded=True),
             f"Incorrectly clustered: {number(wrong)} ({percent(wrong / sum(map(sum, counts)))})",
             f"Purity: {number(classes['purity'])}",
             f"Adjusted Rand index: {number(classes['adjusted_rand'])}",

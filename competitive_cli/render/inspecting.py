@@ -7,7 +7,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.render.sections import (
-    Grid,
+    ReportTable,
     Section,
     counted,
     data_lines,
@@ -30,7 +30,7 @@ def sections(report: Report) -> list[Section]:
     shown = [
         at for at, column in enumerate(columns) if at < _MOST_COLUMNS or column["role"] != "feature"
     ][: 2 * _MOST_COLUMNS]
-    parts: list[str | Grid] = [_column_grid(columns, shown)]
+    parts: list[str | ReportTable] = [_column_grid(columns, shown)]
     if more := len(columns) - len(shown):
         parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
     parts += [line for line in data_lines(data) if line.startswith("Left out")]
@@ -71,14 +71,14 @@ def _facts(file: dict[str, Any]) -> Iterator[str]:
         yield f"Skipped lines: {listed([str(line) for line in file['skipped_lines']]) or 'none'}"
 
 
-def _column_grid(columns: list[dict[str, Any]], shown: list[int]) -> Grid:
+def _column_grid(columns: list[dict[str, Any]], shown: list[int]) -> ReportTable:
     rows = []
     for at in shown:
         column = columns[at]
         name = shortened(column["name"], _VALUES_WIDTH)
         missing = f"{column['missing']:,}"
         rows.append([str(at + 1), name, column["kind"], column["role"], missing, _values(column)])
-    return Grid([["#", "Column", "Kind", "Role", "Missing", "Values"]], rows, [1, 2, 3, 5])
+    return ReportTable([["#", "Column", "Kind", "Role", "Missing", "Values"]], rows, [1, 2, 3, 5])
 
 
 def _values(column: dict[str, Any]) -> str:
@@ -109,4 +109,4 @@ def _head_section(report: Report, shown: list[int]) -> Section:
     if "weights" in report:
         head.append("(weight)")
         rows = [[*row, _cell(weight)] for row, weight in zip(rows, report["weights"], strict=True)]
-    return Section(f"First {counted(len(rows), 'row')}", [Grid([head], rows)])
+    return Section(f"First {counted(len(rows), 'row')}", [ReportTable([head], rows)])

@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from competitive_cli.render.sections import Grid, Section, Verbatim
+from competitive_cli.render.sections import ReportTable, Section, Verbatim
 from competitive_cli.render.text import visible
 
-_MARKUP = re.compile(r"[\\`*_\[\]|$~#]")
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {mark: f"\\{mark}" for mark in "\\`*_[]|$~#"}
+)
 
 
 def as_markdown(sections: Sequence[Section]) -> str:
     blocks = []
     for at, (title, parts) in enumerate(sections):
         blocks.append(f"{'##' if at else '#'} {_escaped(title)}")
-        blocks += [_table(part) if isinstance(part, Grid) else _escaped(part) for part in parts]
+        for part in parts:
+            blocks.append(_table(part) if isinstance(part, ReportTable) else _escaped(part))
     return "\n\n".join(blocks) + "\n"
 
 
 def _escaped(text: str) -> str:
     if isinstance(text, Verbatim):
         return f"    {visible(text)}"
-    text = _MARKUP.sub(r"\\\g<0>", visible(text).strip())
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return visible(text).strip().translate(_ESCAPES)
 
 
-def _table(grid: Grid) -> str:
-    width = max(map(len, (*grid.head, *grid.rows)))
-    head = [" ".join(cells) for cells in zip(*grid.head, strict=True)] or [""] * width
-    rule = [":--" if column in (0, *grid.words) else "--:" for column in range(width)]
-    rows = [list(map(_escaped, head)), rule]
-    for row in grid.rows:
+def _table(table: ReportTable) -> str:
+    from tabulate import tabulate
+
+    count = max(map(len, (*table.head, *table.rows)))
+    head = [_escaped(" ".join(cells)) for cells in zip(*table.head, strict=True)] or [""] * count
+    rows = []
+    for row in table.rows:
         cells = list(map(_escaped, row))
-        rows.append(cells if len(row) == width else [f"**{cells[0]}**", *[""] * (width - 1)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        rows.append(cells if len(row) == count else [f"**{cells[0]}**", *[""] * (count - 1)])
+    # With no rows, tabulate sees no columns to align.
+    alignments = table.alignments(count) if rows else None
+    return tabulate(rows, head, "pipe", colalign=alignments, disable_numparse=True)

@@ -1,4 +1,4 @@
-"""A report laid out for reading: headings, sentences and grids, which each format draws."""
+"""A report laid out for reading: headings, sentences and tables, which each format draws."""
 
 from __future__ import annotations
 
@@ -10,18 +10,22 @@ from competitive_cli import kernels
 _MOST_NAMES_LISTED = 40
 
 
-class Grid(NamedTuple):
-    """Cells of text. The first column names the rows, and is repeated where a grid is continued.
+class ReportTable(NamedTuple):
+    """Cells of text. The first column names the rows, and is repeated where a table is continued.
 
-    A row of one cell is a heading within the grid.
+    A row of one cell is a heading within the table.
     """
 
     head: Sequence[Sequence[str]]
     rows: Sequence[Sequence[str]]
-    # Columns of words, which are set flush left like the first; all others hold numbers.
-    words: Sequence[int] = ()
+    # These are set flush left like the first; all others hold numbers.
+    text_columns: Sequence[int] = ()
     # Whether each line shares out one count among the columns, so that a page can shade it.
-    crossed: bool = False
+    shaded: bool = False
+
+    def alignments(self, count: int) -> list[str]:
+        """Of each of its `count` columns, in tabulate's words."""
+        return ["left" if at in (0, *self.text_columns) else "right" for at in range(count)]
 
 
 class Verbatim(str):
@@ -30,7 +34,7 @@ class Verbatim(str):
 
 class Section(NamedTuple):
     title: str
-    parts: Sequence[str | Grid]
+    parts: Sequence[str | ReportTable]
 
 
 def number(value: float | None) -> str:

@@ -11,7 +11,7 @@ from competitive_cli.analysis.report import Report
 from competitive_cli.options.declare import flag
 from competitive_cli.options.sweeping import place_of, spelt
 from competitive_cli.render.sections import (
-    Grid,
+    ReportTable,
     Section,
     Verbatim,
     counted,
@@ -88,11 +88,11 @@ def _settings(report: Report) -> Iterator[Section]:
         ]
         for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1)
     ]
-    parts: list[str | Grid] = []
+    parts: list[str | ReportTable] = []
     if spread:
         seeds = counted(len(report["given"]["seed"]), "seed")
         parts.append(f"Means over {seeds}, with the spread of the first figure.")
-    yield Section("Settings", [*parts, Grid([head], rows)])
+    yield Section("Settings", [*parts, ReportTable([head], rows)])
 
 
 def _skipped(report: Report) -> Iterator[Section]:

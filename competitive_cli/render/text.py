@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
-import unicodedata
+import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
-import numpy as np
-
-from competitive_cli.render.sections import Grid, Section, Verbatim
+from competitive_cli.render.sections import ReportTable, Section, Verbatim
 
 WIDTH = 100
-_GAP = 2
+_GAP = 2  # between columns, as in tabulate's "plain" format
+# A last column that starts further right than this is too narrow to wrap.
+_DEEPEST_INDENT = 69
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
+
+Row = Sequence[str]
 
 
 def as_text(sections: Sequence[Section]) -> str:
     lines: list[str] = []
     for title, parts in sections:
-        lines += [visible(title), "=" * min(WIDTH, _width(title))]
-        after_grid = False
+        lines += [visible(title), "=" * min(WIDTH, _widest([visible(title)]))]
+        after_table = False
         for at, part in enumerate(parts):
-            is_grid = isinstance(part, Grid)
-            if after_grid or (is_grid and at):
+            is_table = isinstance(part, ReportTable)
+            if after_table or (is_table and at):
                 lines.append("")
-            lines += _grid(part) if isinstance(part, Grid) else _wrapped(part)
-            after_grid = is_grid
+            lines += _table(part) if isinstance(part, ReportTable) else _wrapped(part)
+            after_table = is_table
         lines.append("")
     return "\n".join(lines)
 
@@ -43,21 +44,10 @@ def shortened(text: str, most: int) -> str:
     return visible(text)
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
-
-
 def _wrapped(part: str, indent: int = 2) -> list[str]:
     sentence = visible(part)
     if len(sentence) <= WIDTH or isinstance(part, Verbatim):
         return [sentence]
-    import textwrap
-
     return textwrap.wrap(
         sentence,
         WIDTH,
@@ -67,57 +57,58 @@ def _wrapped(part: str, indent: int = 2) -> list[str]:
     )
 
 
-def _grid(grid: Grid) -> list[str]:
-    rows = [*grid.head, *grid.rows]
-    # Rows of plain letters, of which a report can have a million, are padded all at once.
-    odd = {at for at, text in enumerate(map("".join, rows)) if not _is_plain(text)}
-    for at in odd:
-        rows[at] = list(map(visible, rows[at]))
-    widths = _column_widths(rows, odd)
-    left, gap = {0, *grid.words}, " " * _GAP
+def _table(table: ReportTable) -> list[str]:
+    rows = [
+        row if "".join(row).isprintable() else list(map(visible, row))
+        for row in (*table.head, *table.rows)
+    ]
+    # Headings within the table may run over its columns, so they take no part in the layout.
+    count = max(map(len, rows))
+    full_rows = [row for row in rows if len(row) == count]
+    widths = list(map(_widest, zip(*full_rows, strict=True)))
+    alignments = table.alignments(count)
+
     lines: list[str] = []
-    for block in _blocks(widths, wraps=not grid.words):
-        columns = [0, *block]
-        layout = gap.join(f"%{'-' * (column in left)}{widths[column]}s" for column in columns)
-        indent = sum(widths[:-1]) + _GAP * len(block) if len(widths) - 1 in grid.words else WIDTH
-        if lines:
-            lines.append("")
-        for at, row in enumerate(rows):
-            if at == len(grid.head) > 0:
-                rule = sum(widths[column] + _GAP for column in columns) - _GAP
-                lines.append("-" * min(WIDTH, rule))
-            if len(row) == 1:
-                line = row[0]
-            elif at in odd:
-                line = gap.join(_padded(row[c], widths[c], c in left) for c in columns)
-            else:
-                line = layout % (row[0], *row[block.start : block.stop])
-            lines += _wrapped(line.rstrip(), indent) if indent < WIDTH * 0.7 else [line.rstrip()]
+    for panel in [slice(1, None)] if table.text_columns else _panels(widths):
+        cells = [(row[0], *row[panel]) for row in full_rows]
+        aligned = iter(_aligned(cells, [alignments[0], *alignments[panel]]))
+        panel_lines = [next(aligned) if len(row) == count else row[0].rstrip() for row in rows]
+        if table.head and table.rows:
+            width = widths[0] + sum(_GAP + each for each in widths[panel])
+            panel_lines.insert(len(table.head), "-" * min(WIDTH, width))
+        lines += ["", *panel_lines] if lines else panel_lines
+
+    indent = sum(width + _GAP for width in widths[:-1])
+    if count - 1 in table.text_columns and indent <= _DEEPEST_INDENT:
+        return [piece for line in lines for piece in _wrapped(line, indent)]
     return lines
 
 
-def _is_plain(text: str) -> bool:
-    return text.isascii() and text.isprintable()
-
-
-def _column_widths(rows: list[Sequence[str]], odd: set[int]) -> list[int]:
-    """Headings within the grid may run over its columns."""
-    full = [at for at, row in enumerate(rows) if len(row) > 1] or range(len(rows))
-    lengths = chain.from_iterable(map(_width if at in odd else len, rows[at]) for at in full)
-    return np.fromiter(lengths, np.int32).reshape(len(full), -1).max(axis=0).tolist()
-
-
-def _padded(cell: str, width: int, left: bool) -> str:
-    padding = " " * (width - _width(cell))
-    return cell + padding if left else padding + cell
-
-
-def _blocks(widths: list[int], wraps: bool) -> Iterator[range]:
-    """The columns after the first, in runs that fit beside it."""
+def _panels(widths: list[int]) -> Iterator[slice]:
+    """The columns after the first, in runs that fit on the page beside it."""
     start, used = 1, widths[0]
     for column in range(1, len(widths)):
         used += _GAP + widths[column]
-        if wraps and used > WIDTH and column > start:
-            yield range(start, column)
+        if used > WIDTH and column > start:
+            yield slice(start, column)
             start, used = column, widths[0] + _GAP + widths[column]
-    yield range(start, len(widths))
+    yield slice(start, None)
+
+
+def _aligned(rows: Sequence[Row], alignments: Sequence[str]) -> list[str]:
+    """A line for each row."""
+    from tabulate import tabulate
+
+    # tabulate strips its cells, so a bar holds each row's indent in place meanwhile.
+    barred = [[f"|{name}", *cells] for name, *cells in rows]
+    text = tabulate(barred, tablefmt="plain", colalign=alignments, disable_numparse=True)
+    return [line[1:] for line in text.split("\n")]
+
+
+def _widest(cells: Sequence[str]) -> int:
+    """On a terminal, where a Japanese letter takes two places and a combining mark none."""
+    if "".join(cells).isascii():
+        return max(map(len, cells))
+    from wcwidth import wcswidth
+
+    return max(map(wcswidth, cells))

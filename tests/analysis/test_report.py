@@ -139,7 +139,7 @@ def test_csv_is_inert_in_a_spreadsheet(complearn, awkward):
 
 def test_markdown_keeps_text_as_text(complearn, awkward):
     text = complearn(*awkward, "--format", "markdown").out
-    assert "| a\\|b |" in text
+    assert "| a\\|b " in text
     assert "<b>" not in text
 
 

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from competitive_cli import SOM, InputError, LVQClassifier, load, read
 from competitive_cli.render.formats import layout_of
-from competitive_cli.render.sections import Grid
+from competitive_cli.render.sections import ReportTable
 
 MAP = ["--width", 6, "--height", 4]
 
@@ -159,7 +159,7 @@ def test_the_tables_are_those_of_the_text_report(complearn, report, datasets, co
     html = complearn(*arguments, "--format", "html").out
     cells = [next(cell.strings, "") for cell in BeautifulSoup(html, "html.parser")(["th", "td"])]
     parts = [part for section in layout_of(figures).sections(figures) for part in section.parts]
-    grids = [(*part.head, *part.rows) for part in parts if isinstance(part, Grid)]
+    grids = [(*part.head, *part.rows) for part in parts if isinstance(part, ReportTable)]
     expected = [cell.strip() for grid in grids for row in grid for cell in row]
     assert [cell.strip() for cell in cells] == expected
 

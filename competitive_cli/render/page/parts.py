@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import escape
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import Grid, Section, Verbatim, percent
+from competitive_cli.render.sections import ReportTable, Section, Verbatim, percent
 from competitive_cli.render.text import shortened
 
 _MOST_COLUMNS = 101
@@ -21,7 +21,7 @@ _MOST_OPEN_CELLS = 1500
 
 
 class PageGrid(NamedTuple):
-    grid: Grid
+    grid: ReportTable
     width: int
     note: str  # says what was cut
 
@@ -33,7 +33,9 @@ class PageSection(NamedTuple):
 
 
 def page_section(section: Section) -> PageSection:
-    parts = [_page_grid(part) if isinstance(part, Grid) else _line(part) for part in section.parts]
+    parts = [
+        _page_grid(part) if isinstance(part, ReportTable) else _line(part) for part in section.parts
+    ]
     cells = sum(len(part.grid.rows) * part.width for part in parts if isinstance(part, PageGrid))
     return PageSection(
         shortened(section.title, _MOST_CELL_LETTERS), parts, cells > _MOST_OPEN_CELLS
@@ -67,7 +69,7 @@ def _line(text: str) -> str:
     return text if isinstance(text, Verbatim) else shortened(text, _MOST_LINE_LETTERS)
 
 
-def _page_grid(grid: Grid) -> PageGrid:
+def _page_grid(grid: ReportTable) -> PageGrid:
     def cut(row: Sequence[str]) -> list[str]:
         return [shortened(cell, _MOST_CELL_LETTERS) for cell in row[:_MOST_COLUMNS]]
 
