@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import io
 import os
 from importlib import import_module
@@ -11,13 +12,16 @@ from typing import Any
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.trained import Model
+from competitive_cli.render.markdown import as_markdown
+from competitive_cli.render.spreadsheet import as_inert
+from competitive_cli.render.text import as_text
+from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 _BY_EXTENSION |= {".html": "html", ".htm": "html", ".txt": "text"}
 
-# The module that lays out each command's report. It has `sections(report)` for reading, and
-# `records(report)`, a header and rows of plain values, for CSV.
+# Each command's module in layouts/. Like the command itself, it is loaded only when it is used.
 _LAYOUTS = {
     "som": "clustering",
     "lvq": "clustering",
@@ -32,43 +36,31 @@ def format_of(path: str) -> str | None:
 
 
 def layout_of(report: Report) -> ModuleType:
-    return import_module(f"{__package__}.{_LAYOUTS[report['command']]}")
+    return import_module(f"{__package__}.layouts.{_LAYOUTS[report['command']]}")
 
 
 def render(
     report: Report,
-    form: str,
+    format: str,
     model: Model | None = None,
     table: Table | None = None,
     examples: int = 0,
 ) -> str:
     """`model` and the `table` that was reported on give the HTML page its map, and
     `examples` is how many of the rows it holds for each unit."""
-    if form == "json":
-        from competitive_cli.support.json_text import as_json
-
+    if format == "json":
         return as_json(report)
-    if form == "csv":
+    if format == "csv":
         return _as_csv(layout_of(report).records(report))
     sections = layout_of(report).sections(report)
-    if form == "html":
+    if format == "html":
         from competitive_cli.render.page import as_html
 
         return as_html(report, sections, model, table, examples)
-    if form == "markdown":
-        from competitive_cli.render.markdown import as_markdown
-
-        return as_markdown(sections)
-    from competitive_cli.render.text import as_text
-
-    return as_text(sections)
+    return as_markdown(sections) if format == "markdown" else as_text(sections)
 
 
 def _as_csv(records: list[list[Any]]) -> str:
-    import csv
-
-    from competitive_cli.render.spreadsheet import as_inert
-
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [as_inert(cell) if isinstance(cell, str) else cell for cell in record] for record in records

@@ -10,7 +10,8 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
+from shutil import copyfileobj
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from competitive_cli import kernels
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
 from competitive_cli.render.spreadsheet import as_inert
 from competitive_cli.support.arrays import Array, dense, is_sparse
+from competitive_cli.support.temporary import Spool
 
 ROW_FORMATS = ("csv", "json", "arff")
 
@@ -29,7 +31,9 @@ _ARFF_TYPES = {"text": "string", "date": "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\""}
 
 
 class _Style(NamedTuple):
-    before: Sequence[str]  # each column
+    """How a format writes a row."""
+
+    before: Sequence[str]  # the text before each column
     end: str
     missing: str
     label: Callable[[str], str]
@@ -37,15 +41,15 @@ class _Style(NamedTuple):
 
 
 def write_rows(
-    chunks: Iterable[Dataset], form: str, stream: IO[bytes], relation: str = "complearn"
+    chunks: Iterable[Dataset], format: str, stream: IO[bytes], relation: str = "complearn"
 ) -> None:
     """Write in one of `ROW_FORMATS`. Only ARFF has a place for row weights."""
     chunks = iter(chunks)
     first = next(chunks)
     chunks = chain([first], chunks)
-    if form == "csv":
+    if format == "csv":
         _write_csv(chunks, first.names, stream)
-    elif form == "json":
+    elif format == "json":
         _write_json(chunks, first.names, stream)
     else:
         _write_arff(chunks, first.attributes, stream, relation)
@@ -56,7 +60,7 @@ def _write_csv(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -
     # A lone empty cell would be a blank line, which readers skip.
     style = _Style(_commas(len(names)), "\n", "" if len(names) > 1 else '""', _csv_text, str)
     for chunk in chunks:
-        stream.writelines(_spelt(chunk, style))
+        stream.writelines(_dense_rows(chunk, style))
 
 
 def _csv_text(text: str) -> str:
@@ -74,7 +78,8 @@ def _write_json(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) 
     style = _Style(before, "}", "null", quoted, quoted)
     stream.write(b"[")
     begun = False
-    for batch in chain.from_iterable(_spelt(chunk, style) for chunk in chunks):
+    for batch in chain.from_iterable(_dense_rows(chunk, style) for chunk in chunks):
+        # Each row starts with a comma, which the first must go without.
         stream.write(batch if begun else batch[1:])
         begun = True
     stream.write(b"\n]\n" if begun else b"]\n")
@@ -84,10 +89,6 @@ def _write_arff(
     chunks: Iterator[Dataset], attributes: Sequence[Attribute], stream: IO[bytes], relation: str
 ) -> None:
     """The header lists every label, so the rows wait in a temporary file until all are known."""
-    from shutil import copyfileobj
-
-    from competitive_cli.support.temporary import Spool
-
     labels: dict[int, dict[str, None]] = {
         at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"
     }
@@ -96,11 +97,9 @@ def _write_arff(
         for chunk in chunks:
             for at, known in labels.items():
                 known.update(dict.fromkeys(chunk.attributes[at].labels))
-            if is_sparse(chunk.values):
-                batches: Iterable[bytes] = _sparse_rows(chunk, labels, style)
-            else:
-                batches = _spelt(chunk, style)
-            for batch in batches if chunk.weights is None else _weighted(batches, chunk):
+            sparse = is_sparse(chunk.values)
+            batches = _sparse_rows(chunk, labels, style) if sparse else _dense_rows(chunk, style)
+            for batch in batches if chunk.weights is None else _weighted(batches, chunk.weights):
                 rows.write(batch)
         header = [f"@relation {_arff_text(relation)}\n"]
         for at, (name, kind, _) in enumerate(attributes):
@@ -122,10 +121,9 @@ def _arff_date(iso: str) -> str:
     return (iso + ".000")[:23]
 
 
-def _weighted(batches: Iterable[bytes], chunk: Dataset) -> Iterator[bytes]:
-    assert chunk.weights is not None
+def _weighted(batches: Iterable[bytes], weights: Array) -> Iterator[bytes]:
     lines = (line for batch in batches for line in batch.split(b"\n")[:-1])
-    for line, weight in zip(lines, chunk.weights.tolist(), strict=True):
+    for line, weight in zip(lines, weights.tolist(), strict=True):
         yield line + (b"\n" if weight == 1 else f",{{{number_text(weight)}}}\n".encode())
 
 
@@ -134,20 +132,19 @@ def _sparse_rows(
 ) -> Iterator[bytes]:
     """A zero is left out only where it reads back the same: as 0, or as the first label."""
     values = chunk.values
-    spelt: dict[int, list[str]] = {}
-    always: dict[int, list[float]] = {}
+    label_texts: dict[int, list[str]] = {}
+    always_written: dict[int, list[float]] = {}
     for at, (_, kind, labels) in enumerate(chunk.attributes):
         if at in declared and labels and labels[0] == next(iter(declared[at])):
-            spelt[at] = list(map(style.label, labels))
+            label_texts[at] = list(map(style.label, labels))
         elif kind != "numeric":
-            cells, spelt[at] = _label_cells(chunk, at, style)
-            always[at] = cells.tolist()
-    for row, (start, end) in enumerate(zip(values.indptr, values.indptr[1:], strict=False)):
-        stored = zip(
-            values.indices[start:end].tolist(), values.data[start:end].tolist(), strict=True
-        )
-        entries = dict(stored) | {at: cells[row] for at, cells in always.items()}
-        texts = (_entry(at, cell, spelt.get(at)) for at, cell in sorted(entries.items()))
+            cells, label_texts[at] = _label_cells(chunk, at, style)
+            always_written[at] = cells.tolist()
+    for row, (start, end) in enumerate(pairwise(values.indptr)):
+        columns, stored = values.indices[start:end].tolist(), values.data[start:end].tolist()
+        entries = dict(zip(columns, stored, strict=True))
+        entries |= {at: cells[row] for at, cells in always_written.items()}
+        texts = (_entry(at, cell, label_texts.get(at)) for at, cell in sorted(entries.items()))
         yield f"{{{','.join(texts)}}}\n".encode(errors="replace")
 
 
@@ -162,7 +159,7 @@ def _commas(width: int) -> list[str]:
 
 
 def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[str]]:
-    """A column that is not numeric, as codes into the labels that it uses, spelt for writing."""
+    """A column that is not numeric, as codes into the labels that it uses, as they are written."""
     kind = chunk.attributes[at].kind
     cells = np.full(len(chunk), np.nan)
     if kind == "relational":
@@ -177,7 +174,7 @@ def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[st
     return cells, list(map(style.date if kind == "date" else style.label, labels))
 
 
-def _spelt(chunk: Dataset, style: _Style) -> Iterator[bytes]:
+def _dense_rows(chunk: Dataset, style: _Style) -> Iterator[bytes]:
     """The rows as text, in batches of bounded size."""
     width = len(chunk.attributes)
     phrases = [*style.before, style.end, style.missing]

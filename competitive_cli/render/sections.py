@@ -62,36 +62,3 @@ def counted(count: float, noun: str) -> str:
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMES_LISTED
     return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def data_lines(data: dict[str, Any]) -> list[str]:
-    """What was used and what was left out, from a report's `data`."""
-    paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
-    attributes = data["attributes"]
-    features = [attribute for attribute in attributes if attribute["role"] == "feature"]
-    size = f"{counted(data['rows'], 'row')}, {counted(len(attributes), 'column')}"
-    lines = [
-        f"Data: {listed(paths)} ({size})" if paths else f"Data: {size}",
-        f"Used: {listed([attribute['name'] for attribute in features])}",
-    ]
-    by_reason: dict[str, list[str]] = {}
-    for attribute in attributes:
-        if attribute["role"] != "feature":
-            by_reason.setdefault(attribute["reason"], []).append(attribute["name"])
-    lines += [f"Left out: {listed(names)} ({reason})" for reason, names in by_reason.items()]
-    lines += respelling_lines(attributes)
-    if missing := sum(attribute["missing"] for attribute in features):
-        lines.append(f"Missing: {counted(missing, 'value')}, left out of distances and statistics")
-    return lines
-
-
-def respelling_lines(attributes: Sequence[dict[str, Any]]) -> list[str]:
-    lines = []
-    for attribute in attributes:
-        by_label: dict[str, list[str]] = {}
-        for typed, label in attribute.get("respelt", {}).items():
-            by_label.setdefault(label, []).append(typed)
-        if by_label:
-            labels = [f"{label} (also {', '.join(typed)})" for label, typed in by_label.items()]
-            lines.append(f"Spellings merged in {attribute['name']}: {listed(labels)}")
-    return lines

@@ -47,10 +47,10 @@ def test_text_shows_what_was_found(complearn, tmp_path):
     assert words[-1] == "1 Köln 1250.5"
 
 
-@pytest.mark.parametrize("form", ["text", "csv", "markdown", "html"])
+@pytest.mark.parametrize("format", ["text", "csv", "markdown", "html"])
 @pytest.mark.parametrize("name", ["no-rows", "relational", "sparse-weights", "date-default"])
-def test_every_format_lists_the_columns(complearn, form, name):
-    outcome = complearn("inspect", INPUT / "arff" / f"{name}.arff", "--format", form)
+def test_every_format_lists_the_columns(complearn, format, name):
+    outcome = complearn("inspect", INPUT / "arff" / f"{name}.arff", "--format", format)
     assert outcome.code == 0
     assert all(kind in outcome.out for _, kind in EXPECTED[f"arff/{name}.arff"]["attributes"])
 

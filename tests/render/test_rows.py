@@ -22,8 +22,8 @@ CELLS = {
 }
 
 
-def written(chunks, form):
-    write_rows(chunks, form, stream := io.BytesIO())
+def written(chunks, format):
+    write_rows(chunks, format, stream := io.BytesIO())
     return stream.getvalue()
 
 
@@ -49,8 +49,10 @@ def test_what_is_written_reads_back_the_same(tmp_path_factory, dataset):
     assert contents(load(path)) == contents(dataset)
     records = json.loads(written([dataset], "json"))
     assert records == [dict(zip(dataset.names, row, strict=True)) for row in dataset.rows()]
-    for form in ROW_FORMATS:
-        assert written([dataset[:0], dataset[:1], dataset[1:]], form) == written([dataset], form)
+    for format in ROW_FORMATS:
+        assert written([dataset[:0], dataset[:1], dataset[1:]], format) == written(
+            [dataset], format
+        )
 
 
 def test_numbers_are_spelt_as_python_spells_them():

@@ -8,17 +8,19 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.options.classifying import KOHONEN_RATES
-from competitive_cli.render.clustering import attribute_rows, has_table, space_lines
-from competitive_cli.render.sections import (
-    ReportTable,
-    Section,
-    counted,
+from competitive_cli.render.layouts.shared import (
+    attribute_rows,
     data_lines,
-    number,
-    percent,
+    encoding_lines,
+    has_attribute_table,
 )
+from competitive_cli.render.sections import ReportTable, Section, counted, number, percent
 
-RIVALS = {"naive_bayes": "Naive Bayes", "knn": "5 nearest neighbours", "linear_svm": "Linear SVM"}
+_OTHER_CLASSIFIERS = {
+    "naive_bayes": "Naive Bayes",
+    "knn": "5 nearest neighbours",
+    "linear_svm": "Linear SVM",
+}
 _SCORES = ("precision", "recall", "f1")
 _MOST_RELEVANCES = 20
 _MOST_WORDS = 12
@@ -38,8 +40,8 @@ def records(report: Report) -> list[list[Any]]:
     for section, scores in {"evaluation": evaluation, **evaluation.get("comparison", {})}.items():
         figures = [(key, value) for key, value in scores.items() if isinstance(value, float)]
         rows += [[section, None, None, *figure] for figure in figures]
-        for label, own in scores.get("per_class", {}).items():
-            rows += [[section, label, None, *figure] for figure in own.items()]
+        for label, of_class in scores.get("per_class", {}).items():
+            rows += [[section, label, None, *figure] for figure in of_class.items()]
     labels = evaluation.get("labels", ())
     for label, line in zip(labels, evaluation.get("confusion", ()), strict=True):
         rows += [["confusion", label, None, *cell] for cell in zip(labels, line, strict=True)]
@@ -57,7 +59,7 @@ def _summary(report: Report) -> Iterator[Section]:
     by_class = Counter(prototype["class"] for prototype in prototypes)
     sizes = by_class.values()
     each = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
-    lines = data_lines(data)
+    lines = list(data_lines(data))
     if 0 < data["unlabelled"] < data["rows"]:
         lines.append(f"Skipped: {counted(data['unlabelled'], 'row')} with no class or no weight")
     training = [counted(options["epochs"], "epoch")]
@@ -71,15 +73,15 @@ def _summary(report: Report) -> Iterator[Section]:
         f"Algorithm: {options['algorithm']}{', chosen from the shape of the data' * chosen}",
         f"Prototypes: {len(prototypes):,}, {each} for each class",
         f"Training: {', '.join(training)}, seed {options['seed']}",
-        *(f"Capped: {note}" for note in caps(report["given"], options["rank"], by_class)),
-        *space_lines(report),
+        *(f"Capped: {note}" for note in _caps(report["given"], options["rank"], by_class)),
+        *encoding_lines(report),
     ]
-    # Other rows need not have the class column.
-    target = [f" for {own['name']}" for own in data["attributes"] if own["role"] == "class"]
+    # A saved model may be reporting on rows that have no class column.
+    target = [f" for {each['name']}" for each in data["attributes"] if each["role"] == "class"]
     yield Section(f"LVQ classifier{''.join(target)}: {len(sizes)} classes", lines)
 
 
-def caps(given: Mapping[str, Any], rank: int | None, by_class: Mapping[str, int]) -> Iterator[str]:
+def _caps(given: Mapping[str, Any], rank: int | None, by_class: Mapping[str, int]) -> Iterator[str]:
     """Where the data allowed less than was asked for. `by_class` counts the prototypes."""
     if rank and given.get("rank", rank) > rank:
         yield f"rank {given['rank']:,} is cut to {rank:,}, the number of encoded columns"
@@ -96,8 +98,8 @@ def _how_tested(report: Report) -> tuple[str, str]:
     again = f", {repeats} times over" if repeats > 1 else ""
     after = "The prototypes below were then trained on all the rows."
     if evaluation["method"] == "cv":
-        dealt = ", dealt in file order" if options["order"] == "file" else again
-        line = f"{options['cv']} stratified folds{dealt}; each is tested on a model of the others."
+        how = ", dealt in file order" if options["order"] == "file" else again
+        line = f"{options['cv']} stratified folds{how}; each is tested on a model of the others."
         return "Cross-validation", f"{line} {after}"
     if evaluation["method"] == "holdout":
         rows = counted(evaluation["rows"] // repeats, "row")
@@ -108,14 +110,8 @@ def _how_tested(report: Report) -> tuple[str, str]:
     rows = counted(evaluation["rows"], "row")
     if evaluation["method"] == "test":
         return "Test file", f"{rows} of {options['test']}."
-    return (
-        "Evaluation",
-        f"{rows}. Any that the model was trained on make it look better than it is.",
-    )
-
-
-def _accuracy(scores: dict[str, Any]) -> str:
-    return f"{percent(scores['accuracy'])} +/- {100 * scores['accuracy_std']:.1f}"
+    warning = "Any that the model was trained on make it look better than it is."
+    return "Evaluation", f"{rows}. {warning}"
 
 
 def _evaluation(report: Report) -> Iterator[Section]:
@@ -130,14 +126,14 @@ def _evaluation(report: Report) -> Iterator[Section]:
         ["Majority baseline", percent(evaluation["baseline"]), "always naming the commonest class"],
         ["Balanced accuracy", percent(evaluation["balanced_accuracy"]), "mean recall of a class"],
     ]
-    yield Section(title, [line, ReportTable([], rows, [2])])
+    yield Section(title, [line, ReportTable([], rows, text_columns=[2])])
 
 
 def _comparison(report: Report) -> Iterator[Section]:
     evaluation = report["evaluation"] or {}
-    if rivals := evaluation.get("comparison"):
+    if others := evaluation.get("comparison"):
         named = {report["options"]["algorithm"].upper(): evaluation}
-        named |= {RIVALS[name]: scores for name, scores in rivals.items()}
+        named |= {_OTHER_CLASSIFIERS[name]: scores for name, scores in others.items()}
         rows = [
             [
                 name,
@@ -156,36 +152,35 @@ def _classes(report: Report) -> Iterator[Section]:
     if not (evaluation := report["evaluation"]):
         return
     labels, matrix = evaluation["labels"], evaluation["confusion"]
-    met = [at for at, line in enumerate(matrix) if any(line) or any(row[at] for row in matrix)]
+    present = [at for at, line in enumerate(matrix) if any(line) or any(row[at] for row in matrix)]
     rows = []
-    for at in met:
+    for at in present:
         scores = evaluation["per_class"][labels[at]]
         shares = (f"{scores[key]:.3f}" for key in _SCORES)
         rows.append([labels[at], *shares, number(scores["support"])])
-    yield Section(
-        "Classes", [ReportTable([["Class", "Precision", "Recall", "F1", "Tested"]], rows)]
-    )
-    if len(met) > _MOST_MATRIX_CLASSES:
-        mistakes = [(matrix[row][at], row, at) for row in met for at in met if row != at]
+    head = ["Class", "Precision", "Recall", "F1", "Tested"]
+    yield Section("Classes", [ReportTable([head], rows)])
+
+    if len(present) > _MOST_MATRIX_CLASSES:
+        mistakes = [(matrix[row][at], row, at) for row in present for at in present if row != at]
         commonest = sorted(mistakes, key=lambda mistake: -mistake[0])[:_MOST_MISTAKES]
         rows = [[labels[row], labels[at], number(count)] for count, row, at in commonest if count]
         line = "The whole confusion matrix is in --format json and csv."
-        grid = ReportTable([["True", "Predicted", "Tested"]], rows, [1])
-        yield Section("Commonest mistakes", [line, grid])
+        table = ReportTable([["True", "Predicted", "Tested"]], rows, text_columns=[1])
+        yield Section("Commonest mistakes", [line, table])
         return
-    head = ["True \\ predicted", *(labels[at] for at in met)]
-    rows = [[labels[row], *(number(matrix[row][at]) for at in met)] for row in met]
+    head = ["True \\ predicted", *(labels[at] for at in present)]
+    rows = [[labels[row], *(number(matrix[row][at]) for at in present)] for row in present]
     yield Section("Confusion matrix", [ReportTable([head], rows, shaded=True)])
 
 
 def _relevances(report: Report) -> Iterator[Section]:
     if shares := report["relevances"]:
         ranked = sorted(shares.items(), key=lambda item: -round(item[1], 12))[:_MOST_RELEVANCES]
-        line = "Each attribute's share of the learned distance"
-        line += (
-            "." if len(ranked) == len(shares) else f": the top {len(ranked)} of {len(shares):,}."
-        )
-        digits = 1 if ranked[-1][1] >= 0.005 or len(shares) <= _MOST_RELEVANCES else 3
+        cut_short = len(ranked) < len(shares)
+        top = f": the top {len(ranked)} of {len(shares):,}" if cut_short else ""
+        line = f"Each attribute's share of the learned distance{top}."
+        digits = 3 if cut_short and ranked[-1][1] < 0.005 else 1
         rows = [[name, f"{100 * share:.{digits}f}%"] for name, share in ranked]
         yield Section("Relevances", [line, ReportTable([], rows)])
 
@@ -198,15 +193,15 @@ def _words(report: Report) -> Iterator[Section]:
     lines = ["How much more each word weighs in a class's prototype than in those of the others."]
     for prototype in prototypes:
         words = list(prototype["words"].items())[:_MOST_WORDS]
-        spelt = ", ".join(f"{word} {weight:.2f}" for word, weight in words) or "none"
+        weights = ", ".join(f"{word} {weight:.2f}" for word, weight in words) or "none"
         which = f", prototype {prototype['id']}" if several else ""
-        lines.append(f"Class {prototype['class']}{which}: {spelt}")
+        lines.append(f"Class {prototype['class']}{which}: {weights}")
     yield Section("Words", lines)
 
 
 def _prototypes(report: Report) -> Iterator[Section]:
     prototypes = report["prototypes"]
-    if not has_table(report):
+    if not has_attribute_table(report):
         return
     head = [
         ["Prototype", *(str(prototype["id"]) for prototype in prototypes)],

@@ -10,18 +10,11 @@ from competitive_cli.analysis.ranking import CRITERIA, SPACE_OPTIONS, Run, sprea
 from competitive_cli.analysis.report import Report
 from competitive_cli.options.declare import flag
 from competitive_cli.options.sweeping import place_of, spelt
-from competitive_cli.render.sections import (
-    ReportTable,
-    Section,
-    Verbatim,
-    counted,
-    data_lines,
-    listed,
-    number,
-)
+from competitive_cli.render.layouts.shared import data_lines
+from competitive_cli.render.sections import ReportTable, Section, Verbatim, counted, listed, number
 
 # Shown beside the criterion, where a run has them.
-_COMPANIONS = ("silhouette", "quantization_error", "adjusted_rand", "accuracy", "balanced_accuracy")
+_ALSO_SHOWN = ("silhouette", "quantization_error", "adjusted_rand", "accuracy", "balanced_accuracy")
 _SPREAD = {"std": "std. dev.", "min": "min", "max": "max"}
 
 
@@ -45,7 +38,7 @@ def _figure(report: Report, run: Run, name: str) -> Any:
 
 def _summary(report: Report) -> Iterator[Section]:
     criterion = CRITERIA[report["algorithm"]][report["rank_by"]]
-    lines = data_lines(report["data"])
+    lines = list(data_lines(report["data"]))
     for key in report["axes"]:
         lines.append(f"{flag(key)}: {listed([spelt(value) for value in report['given'][key]])}")
     direction = "higher" if criterion.higher_wins else "lower"
@@ -61,9 +54,9 @@ def _settings(report: Report) -> Iterator[Section]:
     for run in report["runs"]:
         members[run["setting"]].append(run)
     spaces_differ = bool(set(SPACE_OPTIONS) & set(report["axes"]))
-    companions = [
+    also_shown = [
         name
-        for name in _COMPANIONS
+        for name in _ALSO_SHOWN
         if name in criteria and name != report["rank_by"]
         if _figure(report, report["runs"][0], name) is not None
         if not (spaces_differ and criteria[name].is_distance)
@@ -74,7 +67,7 @@ def _settings(report: Report) -> Iterator[Section]:
         *(flag(key)[2:] for key in settings[0]["given"]),
         criteria[report["rank_by"]].title,
         *spread.values(),
-        *(criteria[name].title for name in companions),
+        *(criteria[name].title for name in also_shown),
     ]
     rows = [
         [
@@ -83,7 +76,7 @@ def _settings(report: Report) -> Iterator[Section]:
             *(number(setting[key]) for key in ("mean", *spread)),
             *(
                 number(spread_of([_figure(report, run, name) for run in runs])["mean"])
-                for name in companions
+                for name in also_shown
             ),
         ]
         for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1)

@@ -6,18 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import (
-    ReportTable,
-    Section,
-    counted,
-    data_lines,
-    listed,
-    respelling_lines,
-)
+from competitive_cli.render.layouts.shared import Column, column_notes, size_of
+from competitive_cli.render.sections import ReportTable, Section, counted, listed
 from competitive_cli.render.text import shortened
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", None: "none"}
-_MARKS = {".": "point", ",": "comma"}
+_DECIMAL_MARKS = {".": "point", ",": "comma"}
 _MOST_COLUMNS = 200
 _CELL_WIDTH = 24
 _VALUES_WIDTH = 52
@@ -30,19 +24,17 @@ def sections(report: Report) -> list[Section]:
     shown = [
         at for at, column in enumerate(columns) if at < _MOST_COLUMNS or column["role"] != "feature"
     ][: 2 * _MOST_COLUMNS]
-    parts: list[str | ReportTable] = [_column_grid(columns, shown)]
+    parts: list[str | ReportTable] = [_column_table(columns, shown)]
     if more := len(columns) - len(shown):
         parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
-    parts += [line for line in data_lines(data) if line.startswith("Left out")]
-    parts += respelling_lines(columns)
+    parts += column_notes(columns)
     for at in shown:
         if alike := columns[at].get("alike"):
             groups = listed([" and ".join(map(repr, group)) for group in alike])
             parts.append(f"Kept apart in {columns[at]['name']}, though alike: {groups}")
     if data["bag_of_words"]:
         parts.append("The columns form a bag of words.")
-    size = f"{counted(data['rows'], 'row')}, {counted(len(columns), 'column')}"
-    found = [*map(_file_section, data["files"]), Section(f"Columns ({size})", parts)]
+    found = [*map(_file_section, data["files"]), Section(f"Columns ({size_of(data)})", parts)]
     return [*found, _head_section(report, shown)] if report["head"] else found
 
 
@@ -66,22 +58,23 @@ def _facts(file: dict[str, Any]) -> Iterator[str]:
     if "delimiter" in file:
         yield f"Separator: {_SEPARATORS.get(file['delimiter'], file['delimiter'])}"
     if "header" in file:
-        yield f"Decimal mark: {_MARKS[file['decimal']]}"
+        yield f"Decimal mark: {_DECIMAL_MARKS[file['decimal']]}"
         yield f"Header: {'yes' if file['header'] else 'no'}"
         yield f"Skipped lines: {listed([str(line) for line in file['skipped_lines']]) or 'none'}"
 
 
-def _column_grid(columns: list[dict[str, Any]], shown: list[int]) -> ReportTable:
+def _column_table(columns: list[Column], shown: list[int]) -> ReportTable:
     rows = []
     for at in shown:
         column = columns[at]
         name = shortened(column["name"], _VALUES_WIDTH)
         missing = f"{column['missing']:,}"
         rows.append([str(at + 1), name, column["kind"], column["role"], missing, _values(column)])
-    return ReportTable([["#", "Column", "Kind", "Role", "Missing", "Values"]], rows, [1, 2, 3, 5])
+    head = ["#", "Column", "Kind", "Role", "Missing", "Values"]
+    return ReportTable([head], rows, text_columns=[1, 2, 3, 5])
 
 
-def _values(column: dict[str, Any]) -> str:
+def _values(column: Column) -> str:
     if "min" in column:
         return " to ".join(_cell(column[end], column["kind"]) for end in ("min", "max"))
     examples = [_cell(example) for example in column.get("examples", ())]
@@ -96,7 +89,9 @@ def _values(column: dict[str, Any]) -> str:
 def _cell(value: Any, kind: str = "") -> str:
     if isinstance(value, str):
         return shortened(value.removesuffix("T00:00:00") if kind == "date" else value, _CELL_WIDTH)
-    return "?" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "?" if value is None else str(value)
 
 
 def _head_section(report: Report, shown: list[int]) -> Section:

@@ -1,0 +1,122 @@
+"""The lines and rows that several layouts show: the data, its scaling, and its attributes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from competitive_cli.analysis.report import Report
+from competitive_cli.render.sections import counted, listed, numbers
+
+Column = dict[str, Any]  # one of the report's `data.attributes`
+
+STATISTICS = {"min": "min", "max": "max", "mean": "mean", "std": "std. dev."}
+_SCALES = {"range": "scaled to -1..1", "zscore": "as z-scores", "none": "unscaled"}
+_DOWNWEIGHTED = {"unrelated": "Weighed lightly, as unrelated to the rest", "constant": "Constant"}
+_MOST_OUTLIER_LINES = 10
+
+
+def data_lines(data: dict[str, Any]) -> Iterator[str]:
+    """What was used and what was left out, from a report's `data`."""
+    paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
+    features = [column for column in data["attributes"] if column["role"] == "feature"]
+    yield f"Data: {listed(paths)} ({size_of(data)})" if paths else f"Data: {size_of(data)}"
+    yield f"Used: {_names(features)}"
+    yield from column_notes(data["attributes"])
+    if missing := sum(column["missing"] for column in features):
+        yield f"Missing: {counted(missing, 'value')}, left out of distances and statistics"
+
+
+def size_of(data: dict[str, Any]) -> str:
+    return f"{counted(data['rows'], 'row')}, {counted(len(data['attributes']), 'column')}"
+
+
+def column_notes(columns: Sequence[Column]) -> Iterator[str]:
+    """Which columns were left out, and which labels were taken for the same."""
+    by_reason = defaultdict(list)
+    for column in columns:
+        if column["role"] != "feature":
+            by_reason[column["reason"]].append(column)
+    for reason, left_out in by_reason.items():
+        yield f"Left out: {_names(left_out)} ({reason})"
+
+    for column in columns:
+        spellings = defaultdict(list)
+        for spelling, label in column.get("respelt", {}).items():
+            spellings[label].append(spelling)
+        if labels := [f"{label} (also {', '.join(rest)})" for label, rest in spellings.items()]:
+            yield f"Spellings merged in {column['name']}: {listed(labels)}"
+
+
+def encoding_lines(report: Report) -> Iterator[str]:
+    """How the rows were turned into points, and how far apart two are."""
+    options, columns = report["options"], report["data"]["attributes"]
+    if words := report["data"]["words"]:
+        steps = ["a ready bag"]
+        if options["stemmer"]:
+            steps = [f"stemmer {options['stemmer']}", f"stop words {options['stop_words']}"]
+        if options["weighting"]:
+            steps.append(f"weighting {options['weighting']}")
+        yield f"Words: {words:,} ({', '.join(steps)})"
+
+    scale = options["scale"]
+    if scale == "auto":
+        scale = "zscore" if report["command"] == "classify" else "range"
+    scaled = has_attribute_table(report) or not options["weighting"]
+    yield f"Distance: {options['distance']}" + f", with numbers {_SCALES[scale]}" * scaled
+    if logged := [column for column in columns if "log" in column]:
+        yield f"On a log scale, for their long tails: {_names(logged)}"
+    for reason, title in _DOWNWEIGHTED.items():
+        if light := [column for column in columns if column.get("downweighted") == reason]:
+            yield f"{title}: {_names(light)}"
+    yield from _outlier_lines([column for column in columns if "far" in column])
+
+
+def _outlier_lines(columns: Sequence[Column]) -> Iterator[str]:
+    for column in columns[:_MOST_OUTLIER_LINES]:
+        outliers, clip = column["far"]["values"], column.get("clip", {})
+        low, high = clip.get("low"), clip.get("high")
+        bounds = []
+        if low is not None and any(value < low for value in outliers):
+            bounds.append(low)
+        if high is not None and any(value > high for value in outliers):
+            bounds.append(high)
+        clipped = f", clipped at {' and '.join(numbers(bounds))}" if bounds else ""
+        values = ", ".join(f"{value:.15g}" for value in outliers)
+        rows = counted(column["far"]["rows"], "row")
+        yield f"Far from the rest in {column['name']}: {values} ({rows}{clipped})"
+    if rest := columns[_MOST_OUTLIER_LINES:]:
+        yield f"Far values also in: {_names(rest)}"
+    if codes := list(dict.fromkeys(code for column in columns for code in column["far"]["codes"])):
+        flags = " ".join(f"--missing {code!r}" for code in codes[:_MOST_OUTLIER_LINES])
+        yield f"If these stand for no value in every column, say so: {flags}"
+    elif columns:
+        yield "Correct any that is a slip; --missing VALUE reads one as missing, in every column."
+
+
+def _names(columns: Sequence[Column]) -> str:
+    return listed([column["name"] for column in columns])
+
+
+def has_attribute_table(report: Report) -> bool:
+    """Whether there are attributes to tabulate: words are too many, and are listed instead."""
+    data = report["data"]
+    if data["words"] and not report["options"]["stemmer"]:
+        return False
+    return any(each["role"] == "feature" and each["kind"] != "text" for each in data["attributes"])
+
+
+def attribute_rows(profiles: Sequence[dict[str, dict[str, Any]]]) -> list[list[str]]:
+    """WEKA's layout: under each attribute its value and statistics, with a column per profile."""
+    rows = []
+    for name, first in profiles[0].items():
+        cells = [profile[name] for profile in profiles]
+        values = [cell["value"] for cell in cells]
+        rows += [[name], ["  value", *(values if isinstance(values[0], str) else numbers(values))]]
+        for key, title in STATISTICS.items():
+            if key in first:
+                rows.append([f"  {title}", *numbers([cell[key] for cell in cells])])
+        for label in first.get("counts", ()):
+            rows.append([f"  {label}", *numbers([cell["counts"][label] for cell in cells])])
+    return rows
