@@ -55,7 +55,7 @@ def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[Chang
     same_data = bool(before) and None not in before and before == after
     found: dict[str, ChangedDefault] = {}
     for run, rerun in _paired_runs(saved, new) if sweep else [(saved, new)]:
-        for default in _in_run(kind, run, rerun, same_data, tolerance):
+        for default in _changed_in_run(kind, run, rerun, same_data, tolerance):
             found.setdefault(default.key, default)
     rules = _changed_rules(saved, new, bool(found)) if same_data and not sweep else ()
     return [*found.values(), *rules]
@@ -65,9 +65,9 @@ def _changed_rules(saved: Report, new: Report, explained: bool) -> Iterator[Chan
     """The automatic choices that are now made otherwise, which `options` does not show."""
     # Reports of maps gained `merge` when these rules changed.
     old_map = saved["command"] == "som" and "merge" not in member(saved, "options", dict)
-    before, after = (_class_of(report) for report in (saved, new))
-    current = saved["command"] == "som" and not old_map
-    if before != after and not current and member(new, "options", dict).get("class") == "auto":
+    new_map = saved["command"] == "som" and not old_map
+    before, after = _class_of(saved), _class_of(new)
+    if before != after and not new_map and member(new, "options", dict).get("class") == "auto":
         yield ChangedDefault("class", before, after, f"the class is now {after}, not {before}")
     elif saved.get("cluster_scores") and "cluster_choice" not in saved:
         was, now = (member(report, "options", dict).get("clusters") for report in (saved, new))
@@ -84,17 +84,20 @@ def _class_of(report: Report) -> str:
 
 def _paired_runs(saved: Report, new: Report) -> Iterator[tuple[Any, Any]]:
     """By their options, since a new default may rank them differently."""
-    before, after = (
-        {json.dumps(member(run, "given", dict), sort_keys=True): run for run in runs}
-        for runs in (member(report, "runs", list) for report in (saved, new))
-    )
+    before, after = _runs_by_options(saved), _runs_by_options(new)
     return ((run, after[given]) for given, run in before.items() if given in after)
 
 
-def _in_run(
+def _runs_by_options(sweep: Report) -> dict[str, Any]:
+    runs = member(sweep, "runs", list)
+    return {json.dumps(member(run, "given", dict), sort_keys=True): run for run in runs}
+
+
+def _changed_in_run(
     kind: type[TrainingOptions], saved: Any, new: Any, same_data: bool, tolerance: float
 ) -> list[ChangedDefault]:
-    """A value that nobody gave may also have followed the data, or another option."""
+    """The options that moved because their default did. One that nobody gave may instead have
+    followed the data, or another option."""
     known, given = declared(kind), member(new, "given", dict)
     recorded, after = member(saved, "options", dict), member(new, "options", dict)
     before = BEFORE_THE_OPTION | recorded if recorded else {}
@@ -109,19 +112,23 @@ def _in_run(
     certain = [
         each
         for each in unasked
-        if each.key not in recorded or _is_stated(known[each.key], each, same_data)
+        if each.key not in recorded or _is_documented(known[each.key], each, same_data)
     ]
     nothing_else = same_data and asked.isdisjoint(each.key for each in moved)
     return certain or (unasked if nothing_else else [])
 
 
-def _is_stated(option: Option, moved: ChangedDefault, same_data: bool) -> bool:
+def _is_documented(option: Option, moved: ChangedDefault, same_data: bool) -> bool:
     """Whether the help names the new value as the default, and the old one for no data."""
     default = option.usual or spelt(option.default)
-    stated = [clause.partition(" for ")[0] for clause in default.split("; ")]
-    # A stated number, such as the ten folds, gives way to what the data allows.
+    documented = [clause.partition(" for ")[0] for clause in default.split("; ")]
+    # A documented number, such as the ten folds, gives way to what the data allows.
     may_follow_data = is_number(moved.new) and not same_data
-    return spelt(moved.new) in stated and spelt(moved.saved) not in stated and not may_follow_data
+    return (
+        spelt(moved.new) in documented
+        and spelt(moved.saved) not in documented
+        and not may_follow_data
+    )
 
 
 def _can_give(kind: type[TrainingOptions], given: dict[str, Any], moved: ChangedDefault) -> bool:

@@ -1,4 +1,4 @@
-"""One thing that moved, and when two numbers count as the same."""
+"""A difference between two outputs, and when two numbers count as the same."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ class Difference(NamedTuple):
 
     def describe(self) -> str:
         if self.saved is Absent:
-            return f"{self.place}: {_spelt(self.new)} is new"
+            return f"{self.place}: {_quoted(self.new)} is new"
         if self.new is Absent:
-            return f"{self.place}: {_spelt(self.saved)} is gone"
-        line = f"{self.place}: {_spelt(self.saved)} -> {_spelt(self.new)}"
+            return f"{self.place}: {_quoted(self.saved)} is gone"
+        line = f"{self.place}: {_quoted(self.saved)} -> {_quoted(self.new)}"
         if not (is_number(self.saved) and is_number(self.new)):
             return line
         change = float(self.new) - self.saved
@@ -45,6 +45,6 @@ def agree(saved: Any, new: Any, tolerance: float) -> bool:
     return bool(saved == new)
 
 
-def _spelt(value: Any) -> str:
+def _quoted(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}..."

@@ -8,7 +8,7 @@ from typing import Any
 from competitive_cli.checking.differences import Absent, Difference, agree, is_number
 from competitive_cli.checking.saved import is_report, member
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]  # from the top of a document to one of its values
 
 # What a report holds besides results, with ... for any position: how it was asked for, which
 # `options` repeats, and remarks on figures that are compared themselves. Spellings are among
@@ -28,10 +28,10 @@ _ZERO = 1e-6
 
 
 def compare_documents(
-    saved: Any, new: Any, tolerance: float, idle: Collection[str] = ()
+    saved: Any, new: Any, tolerance: float, left_out: Collection[str] = ()
 ) -> list[Difference]:
     """Keys that `saved` lacks are passed over, so that reports can gain figures. So are the
-    `idle` options, which the new run went without."""
+    options that were `left_out` of the new run."""
     report = is_report(saved)
     zeros = {name: size * tolerance * _ZERO for name, size in _sizes(new).items()} if report else {}
     return [
@@ -39,11 +39,13 @@ def compare_documents(
         for path, before, after in _unequal(saved, new, (), report)
         if not agree(before, after, tolerance)
         and not _both_zero(path, before, after, zeros)
-        and not (path[-2:-1] in (("given",), ("options",)) and path[-1] in idle)
+        and not (path[-2:-1] in (("given",), ("options",)) and path[-1] in left_out)
     ]
 
 
-def _unequal(saved: Any, new: Any, path: Path, report: bool) -> Iterator[tuple[Path, Any, Any]]:
+def _unequal(
+    saved: Any, new: Any, path: KeyPath, report: bool
+) -> Iterator[tuple[KeyPath, Any, Any]]:
     if saved == new:
         return
     if report and tuple(... if isinstance(step, int) else step for step in path) in _NOT_RESULTS:
@@ -74,13 +76,13 @@ def _sizes(report: Any) -> dict[str, float]:
     return sizes
 
 
-def _both_zero(path: Path, saved: Any, new: Any, zeros: Mapping[Any, float]) -> bool:
+def _both_zero(path: KeyPath, saved: Any, new: Any, zeros: Mapping[Any, float]) -> bool:
     """Between 0 and 1e-17 no relative tolerance would do."""
     zero = zeros.get(path[3], 0) if len(path) == 5 and path[0] == "clusters" else 0
     return all(is_number(figure) and abs(figure) < zero for figure in (saved, new))
 
 
-def _place(path: Path, document: Any) -> str:
+def _place(path: KeyPath, document: Any) -> str:
     """Such as `cluster 2, sepallength, mean`, or `classes, counts[0][1]`."""
     words: list[str] = []
     for step in path:

@@ -16,54 +16,53 @@ from typing import NamedTuple
 from competitive_cli.checking.saved import USE_AGAINST
 from competitive_cli.support.errors import InputError
 
-# Each path as it was typed, with its saved SHA-256 if the report has one.
-Wanted = Mapping[str, str | None]
 
-
-class Place(NamedTuple):
+class Location(NamedTuple):
     folder: str  # that the paths start from
     changed: list[str]  # the files there that are not as they were saved
-    doubt: str | None = None  # why another folder may be the one
+    ambiguity: str | None = None  # why another folder may be the one
 
 
-def locate(wanted: Wanted, saved: str, named: Sequence[str]) -> Place:
+def locate(hashes: Mapping[str, str | None], saved: str, named: Sequence[str]) -> Location:
     """Of the folders that the user `named`, the current one and the saved file's, the one whose
-    files are most like those saved."""
-    _require_files(list(wanted), saved)
+    files are most like those saved. `hashes` has each path as typed, and its SHA-256 if known."""
+    paths = list(hashes)
+    _require_files(paths, saved)
     chosen = [*named, "", os.path.dirname(saved)]
-    digest = cache(_sha256_of)
+    cached_sha256 = cache(_sha256_of)
 
     def sha256(folder: str, path: str) -> str:
-        return digest(os.path.realpath(os.path.join(folder, path)))
+        return cached_sha256(os.path.realpath(os.path.join(folder, path)))
 
     def forbidden(folder: str, path: str) -> bool:
         inside = any(_is_within(os.path.join(folder, path), each) for each in chosen)
-        return not inside and (wanted[path] is None or wanted[path] != sha256(folder, path))
+        return not inside and (hashes[path] is None or hashes[path] != sha256(folder, path))
 
-    places, barred = [], []
-    for folder in _holding_all(list(wanted), chosen, saved):
-        if outside := [os.path.join(folder, path) for path in wanted if forbidden(folder, path)]:
-            barred += outside
+    locations, refused = [], []
+    for folder in _folders_holding(paths, chosen, saved):
+        if outside := [os.path.join(folder, path) for path in paths if forbidden(folder, path)]:
+            refused += outside
             continue
-        changed = [path for path, own in wanted.items() if own not in (None, sha256(folder, path))]
-        places.append(Place(folder, [os.path.join(folder, path) for path in changed]))
-        if not changed and None not in wanted.values():
+        changed = [path for path in paths if hashes[path] not in (None, sha256(folder, path))]
+        locations.append(Location(folder, [os.path.join(folder, path) for path in changed]))
+        if not changed and None not in hashes.values():
             break
-    if not places:
+    if not locations:
         raise InputError(
-            f"{barred[0]} lies outside the current folder and the saved file's, and the report "
+            f"{refused[0]} lies outside the current folder and the saved file's, and the report "
             "does not hold its SHA-256; if it is the data, name its folder with --data",
             saved,
         )
-    best = min(places, key=lambda place: len(place.changed))
-    for rival in () if best.folder in named else places:
-        unlike = (
-            path for path in wanted if sha256(best.folder, path) != sha256(rival.folder, path)
-        )
-        if len(rival.changed) == len(best.changed) and (path := next(unlike, None)):
-            either = " or ".join(os.path.join(each.folder, path) for each in (best, rival))
-            doubt = f"its data may be {either}; name the right folder with --data"
-            return best._replace(doubt=doubt)
+
+    best = min(locations, key=lambda location: len(location.changed))
+    if best.folder in named:
+        return best
+    for other in locations:
+        unlike = [path for path in paths if sha256(best.folder, path) != sha256(other.folder, path)]
+        if unlike and len(other.changed) == len(best.changed):
+            either = " or ".join(os.path.join(each.folder, unlike[0]) for each in (best, other))
+            ambiguity = f"its data may be {either}; name the right folder with --data"
+            return best._replace(ambiguity=ambiguity)
     return best
 
 
@@ -76,7 +75,7 @@ def _require_files(paths: list[str], saved: str) -> None:
         raise InputError(f"its data is on another computer; {USE_AGAINST}", saved)
 
 
-def _holding_all(paths: list[str], folders: list[str], saved: str) -> list[str]:
+def _folders_holding(paths: list[str], folders: list[str], saved: str) -> list[str]:
     absent = {
         folder: [path for path in paths if not os.path.isfile(os.path.join(folder, path))]
         for folder in folders

@@ -23,8 +23,8 @@ def format_of(path: str) -> str:
     return {".json": "json", ".xml": "junit"}.get(os.path.splitext(path)[1].lower(), "text")
 
 
-def render_verdicts(verdicts: Sequence[Verdict], form: str) -> str:
-    return {"text": _as_text, "json": _as_json, "junit": _as_junit}[form](verdicts)
+def render_verdicts(verdicts: Sequence[Verdict], format: str) -> str:
+    return {"text": _as_text, "json": _as_json, "junit": _as_junit}[format](verdicts)
 
 
 def _headline(verdict: Verdict) -> str:
@@ -40,7 +40,9 @@ def _details(verdict: Verdict) -> list[str]:
         lines.append(verdict.problem or "the results are the same")
     for default in verdict.changed_defaults:
         lines.append(default.describe() + ("" if verdict.updated else f"; {default.remedy()}"))
-    lines += [f"{flag(key)} has no effect here, and was left out" for key in verdict.idle_options]
+    lines += [
+        f"{flag(key)} has no effect here, and was left out" for key in verdict.options_left_out
+    ]
     lines += [difference.describe() for difference in verdict.differences[:_MOST_LISTED]]
     if (more := len(verdict.differences) - _MOST_LISTED) > 0:
         lines.append(f"and {more:,} more, which --format json lists")
@@ -55,8 +57,8 @@ def _as_text(verdicts: Sequence[Verdict]) -> str:
             lines.append(f"{visible(verdict.saved)}: {_headline(verdict)}")
             lines += [f"  {line}" for line in _details(verdict)]
     if len(verdicts) > 1:
-        tally = Counter(verdict.status for verdict in verdicts)
-        totals = ", ".join(f"{count} {status}" for status, count in tally.items())
+        statuses = Counter(verdict.status for verdict in verdicts)
+        totals = ", ".join(f"{count} {status}" for status, count in statuses.items())
         lines.append(f"{counted(len(verdicts), 'saved output')}: {totals}")
     return "".join(f"{line}\n" for line in lines)
 
@@ -70,7 +72,7 @@ def _as_json(verdicts: Sequence[Verdict]) -> str:
             "changed_inputs": list(verdict.changed_inputs),
             "differences": [difference.as_dict() for difference in verdict.differences],
             "changed_defaults": [default.as_dict() for default in verdict.changed_defaults],
-            "options_without_effect": list(map(flag, verdict.idle_options)),
+            "options_without_effect": list(map(flag, verdict.options_left_out)),
         }
         for verdict in verdicts
     ]

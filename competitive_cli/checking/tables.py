@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 Line = tuple[int, str]  # its number from 1, and its text
 
+_RULE_LETTERS = "=-|: \t"  # in text and in Markdown
 # The first two lines of the table by cluster and attribute: WEKA's, or ours.
 _HEAD = re.compile(r"(?:Attribute|Cluster)((?: +\d+)+)")
 _SIZES = re.compile(r"(?:\(rows\))?(?: *\((?:\d+|empty)\))+")
@@ -17,27 +18,27 @@ _WEKA_ROW = re.compile(r"(value|min|max|mean|std\. dev\.)(.*)")
 _WEKA_CELL = re.compile(r"-?\d+(?:\.\d{1,4})?(?:e[-+]\d+)?|NaN|\S+")
 
 
-class Parts(NamedTuple):
+class ParsedText(NamedTuple):
     cells: dict[str, str]  # by place
     lines: list[Line]  # all the rest, without rules and blank lines
 
 
-def take_apart(text: str) -> Parts:
+def parse_text(text: str) -> ParsedText:
     """How cells are padded, and where a wide table is continued, is lost."""
     lines = [
         (number, line.rstrip())
         for number, line in enumerate(text.splitlines(), 1)
-        if line.strip("=- \t")
+        if line.strip(_RULE_LETTERS)
     ]
-    parts = Parts({}, [])
+    parsed = ParsedText({}, [])
     at = 0
     while at < len(lines):
-        if taken := _take_table(lines, at, parts.cells):
+        if taken := _take_table(lines, at, parsed.cells):
             at += taken
         else:
-            parts.lines.append(lines[at])
+            parsed.lines.append(lines[at])
             at += 1
-    return parts
+    return parsed
 
 
 def _take_table(lines: Sequence[Line], start: int, cells: dict[str, str]) -> int:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from competitive_cli.checking.differences import Absent, Difference, agree, is_number
-from competitive_cli.checking.tables import Line, csv_rows, take_apart
+from competitive_cli.checking.tables import Line, csv_rows, parse_text
 
 # Digits within a word are part of that word.
 _NUMBER = re.compile(r"((?<![\w.])[-+]?\d{1,310}(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w))", re.ASCII)
@@ -24,7 +24,7 @@ def compare_texts(saved: str, new: str, tolerance: float) -> list[Difference]:
     saved_rows, new_rows = csv_rows(saved), csv_rows(new)
     if saved_rows and new_rows and saved_rows[0] == new_rows[0]:
         return list(_in_rows(saved_rows, new_rows, tolerance))
-    before, after = take_apart(saved), take_apart(new)
+    before, after = parse_text(saved), parse_text(new)
     found = []
     for place in before.cells | after.cells:
         cells = _value(before.cells.get(place)), _value(after.cells.get(place))

@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
     problem: str | None = None  # why there is no new output to compare
     updated: bool = False
     changed_defaults: Sequence[ChangedDefault] = ()
-    idle_options: Sequence[str] = ()  # the keys of those that it was run without
+    options_left_out: Sequence[str] = ()  # by key, as they now have no effect
 
     @property
     def status(self) -> str:
@@ -53,6 +53,8 @@ class Verdict(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """A verdict, with what --update needs to replace the saved output."""
+
     verdict: Verdict
     content: bytes | None = None  # of the new output
     inputs: Sequence[str] = ()  # the files that were read for it
@@ -64,12 +66,12 @@ def rerun(saved: Output, replay_of: Callable[[Report], Replay], options: CheckOp
         replay = replay_of(report)
     except (DamageError, InputError) as damage:
         raise damaged(damage, saved.name) from None
-    hashes = dict(inputs_of(report))
-    wanted = {path: hashes.get(path) for path in replay.paths}
-    folder, changed, doubt = locate(wanted, saved.name, options.data)
+    recorded = dict(inputs_of(report))
+    hashes = {path: recorded.get(path) for path in replay.paths}
+    folder, changed, ambiguity = locate(hashes, saved.name, options.data)
     inputs = [os.path.join(folder, path) for path in replay.paths]
-    if doubt:
-        return Finding(Verdict(saved.name, changed, problem=doubt), inputs=inputs)
+    if ambiguity:
+        return Finding(Verdict(saved.name, changed, problem=ambiguity), inputs=inputs)
     try:
         with _working_in(folder):
             text = as_json(replay.run())
@@ -78,21 +80,21 @@ def rerun(saved: Output, replay_of: Callable[[Report], Replay], options: CheckOp
         return Finding(Verdict(saved.name, changed, problem=problem), inputs=inputs)
     new = json.loads(text)
     given = member(report, "given", dict)
-    idle = [key for key in given if given[key] is not None and key not in new["given"]]
-    verdict = _on_reports(saved.name, changed, report, new, options.tolerance, idle)
+    left_out = [key for key in given if given[key] is not None and key not in new["given"]]
+    verdict = _compare_reports(saved.name, changed, report, new, options.tolerance, left_out)
     return Finding(verdict, text.encode("utf-8", "backslashreplace"), inputs)
 
 
-def _on_reports(
-    name: str, changed: list[str], saved: Report, new: Report, tolerance: float, idle: list[str]
+def _compare_reports(
+    name: str, changed: list[str], saved: Report, new: Report, tolerance: float, left_out: list[str]
 ) -> Verdict:
-    differences = compare_documents(saved, new, tolerance, idle)
+    differences = compare_documents(saved, new, tolerance, left_out)
     defaults = changed_defaults(saved, new, tolerance) if differences else []
     # A new default that moves no result, as on a table of plain columns, fails no check.
     places = tuple(f"options, {default.key}" for default in defaults)
     if all(difference.place.endswith(places) for difference in differences):
         differences, defaults = [], []
-    return Verdict(name, changed, differences, changed_defaults=defaults, idle_options=idle)
+    return Verdict(name, changed, differences, changed_defaults=defaults, options_left_out=left_out)
 
 
 @contextmanager
@@ -108,18 +110,17 @@ def _working_in(folder: str) -> Iterator[None]:
 
 def compare(saved: Output, new: Output, tolerance: float) -> Finding:
     if (saved.document is None) != (new.document is None):
-        forms = ["text" if output.document is None else "JSON" for output in (saved, new)]
+        formats = ["text" if output.document is None else "JSON" for output in (saved, new)]
         raise InputError(
-            f"it is {forms[0]} and {new.name} is {forms[1]}; write both with the same --format",
+            f"it is {formats[0]} and {new.name} is {formats[1]}; write both with the same --format",
             saved.name,
         )
     if saved.document is None:
         verdict = Verdict(saved.name, differences=compare_texts(saved.text, new.text, tolerance))
     elif is_report(saved.document):
         before, after = report_in(saved), report_in(new)
-        verdict = _on_reports(
-            saved.name, _changed_inputs(before, after), before, after, tolerance, []
-        )
+        changed = _changed_inputs(before, after)
+        verdict = _compare_reports(saved.name, changed, before, after, tolerance, left_out=[])
     else:
         differences = compare_documents(saved.document, new.document, tolerance)
         verdict = Verdict(saved.name, differences=differences)

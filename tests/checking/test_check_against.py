@@ -97,6 +97,15 @@ def test_names_what_moved_in_our_table_wherever_it_is_continued(complearn, datas
     assert difference == ("cluster 14, vacation, generous", count, 99)
 
 
+@pytest.mark.parametrize(("name", "format"), [("lvq.txt", "text"), ("lvq.md", "markdown")])
+def test_tables_that_an_earlier_release_spaced_are_the_same(name, format, complearn, monkeypatch):
+    monkeypatch.chdir(TESTS / "checking" / "saved")
+    saved = Path(name).read_text("utf-8")
+    new = complearn("lvq", "cities.csv", "--clusters", 2, "--format", format).out
+    assert moved(saved, new) == []
+    assert moved(saved, new.replace("2.5", "2.6"))
+
+
 def test_csv_cells_are_named_by_row_and_column(complearn, datasets):
     saved = complearn("lvq", datasets / "iris.arff", "--clusters", 1, "--format", "csv").out
     assert moved(saved, saved.replace(",7.9,", ",8,")) == [

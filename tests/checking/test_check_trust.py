@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from test_check import edit, replace_in
+from helpers.checking import edit, replace_in
 
 SECRET = "ada@example.org"
 

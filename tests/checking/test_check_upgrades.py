@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from test_check import edit, move_a_mean, replace_in
+from helpers.checking import edit, move_a_mean, replace_in
 
 from competitive_cli.checking import defaults
 from competitive_cli.options.clustering import LvqOptions
