@@ -23,7 +23,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
     Standard output counts as whatever the shell has pointed it at.
     """
     sources = {_STDIN if path == "-" else path for path in inputs}
-    taken = {_identity(source): "an input" for source in sources if _keeps_bytes(source)}
+    # A service has one socket for its input and its output alike, and loses nothing by that.
+    taken = {_identity(each): "an input" for each in sources if not stat.S_ISSOCK(_mode(each))}
     for path in outputs:
         if path is None:
             continue
@@ -34,7 +35,7 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
         if stat.S_ISCHR(_mode(target)):
             continue
         if owner := taken.get(identity := _identity(target)):
-            raise InputError(f"is also {owner}; write to another file", _place(path))
+            raise InputError(f"is also {owner}; write to another file", _display_name(path))
         taken[identity] = "standard output" if path == "-" else "another output"
 
 
@@ -69,7 +70,7 @@ def writing(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
     except OSError as error:
         if not (is_closed_pipe(error) and is_stream(name)):
             cause = error.strerror or error
-            raise InputError(f"cannot be written: {cause}", _place(name)) from None
+            raise InputError(f"cannot be written: {cause}", _display_name(name)) from None
 
 
 def write_text(path: str | os.PathLike[str] | None, text: str) -> None:
@@ -141,12 +142,7 @@ def _leads_to_descriptor(path: str) -> bool:
 def _standard_descriptor(path: str) -> int | None:
     """Standard output or error, if that is this very file."""
     candidates = (_STDOUT, _STDERR) if stat.S_ISREG(_mode(path)) else ()
-    return next((own for own in candidates if _identity(own) == _identity(path)), None)
-
-
-def _keeps_bytes(source: str | int) -> bool:
-    """Unlike a socket, which a service has for its input and its output alike."""
-    return not stat.S_ISSOCK(_mode(source))
+    return next((each for each in candidates if _identity(each) == _identity(path)), None)
 
 
 def _mode(target: str | int) -> int:
@@ -165,5 +161,5 @@ def _identity(target: str | int) -> object:
     return target if isinstance(target, int) else os.path.normcase(os.path.realpath(target))
 
 
-def _place(path: str) -> str:
+def _display_name(path: str) -> str:
     return "standard output" if path == "-" else path

@@ -14,7 +14,7 @@ SOM = "SelfOrganizingMap"
 LVQ = "LVQ"
 _PACKAGE = "weka.clusterers."
 _LAUNCHER_FLAGS = ("weka.Run", "-no-scan", "-no-load")
-_MOST_WHOLE = 2**31 - 1
+_MAX_JAVA_INT = 2**31 - 1
 _JAVA_NUMBER = r"[-+]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?[fFdD]?)"
 
 
@@ -39,7 +39,7 @@ class Job(NamedTuple):
         return self.width * self.height
 
 
-class _Number(NamedTuple):
+class _NumberFlag(NamedTuple):
     """A flag whose value WEKA ignores unless `above < value <= most`."""
 
     field: str
@@ -54,17 +54,17 @@ class _Number(NamedTuple):
 
 _NUMBERS = {
     SOM: {
-        "-W": _Number("width", 0),
-        "-H": _Number("height", 0),
-        "-L": _Number("rate", 0.01, 1),
-        "-O": _Number("ordering_epochs", 1999),
-        "-C": _Number("convergence_epochs", 999),
+        "-W": _NumberFlag("width", 0),
+        "-H": _NumberFlag("height", 0),
+        "-L": _NumberFlag("rate", 0.01, 1),
+        "-O": _NumberFlag("ordering_epochs", 1999),
+        "-C": _NumberFlag("convergence_epochs", 999),
     },
-    LVQ: {"-C": _Number("width", 0), "-L": _Number("rate", 0, 1)},
+    LVQ: {"-C": _NumberFlag("width", 0), "-L": _NumberFlag("rate", 0, 1)},
 }
 _GENERAL = ("-t", "-T", "-c", "-p")
 _SWITCHES = ("-I", "-S")
-_OUR_WAY = {
+_ALTERNATIVES = {
     "-d": "to keep a model, use `complearn {command} DATA --save MODEL.json`",
     "-l": "train with `complearn {command} DATA --save MODEL.json`, "
     "then use `complearn predict MODEL.json DATA` or `complearn report MODEL.json DATA`",
@@ -104,14 +104,14 @@ def parse(arguments: Sequence[str], warn: Callable[[str], None]) -> Job:
     for flag, number in _NUMBERS[scheme].items():
         if flag not in values:
             continue
-        usual = getattr(job, number.field)
-        value = _number(flag, values[flag], type(usual))
+        default = getattr(job, number.field)
+        value = _number(flag, values[flag], type(default))
         if number.above < value <= number.most:
             job = job._replace(**{number.field: value})
         else:
             ignored.append(
                 f"{flag} {values[flag]} is ignored, as WEKA takes only {number.describe()}; "
-                f"using {usual:g}"
+                f"using {default:g}"
             )
     if "-p" in values and job.class_column:
         ignored.append(f"-p {values['-p']} is ignored, as WEKA ignores it beside -c")
@@ -155,8 +155,8 @@ def _values(scheme: str, flags: Sequence[str]) -> dict[str, str]:
 
 def _unsupported(scheme: str, flag: str) -> str:
     command = "som" if scheme == SOM else "lvq"
-    if flag in _OUR_WAY:
-        return f"{flag} is not supported: {_OUR_WAY[flag].format(command=command)}"
+    if flag in _ALTERNATIVES:
+        return f"{flag} is not supported: {_ALTERNATIVES[flag].format(command=command)}"
     if flag in _NUMBERS[SOM]:
         return f"{flag} is a flag of {SOM}, not of {LVQ}; see `complearn lvq --help` for our own"
     if not flag.startswith("-"):
@@ -174,10 +174,10 @@ def java_number(text: str) -> float | None:
 def _number(flag: str, text: str, kind: type) -> Any:
     value = java_number(text)
     if value is None or (kind is int and not text.lstrip("+-").isdigit()):
-        form = "a whole number" if kind is int else "a number"
-        raise InputError(f"{flag} must be {form}, not {text!r}")
-    if kind is int and abs(value) > _MOST_WHOLE:
-        raise InputError(f"{flag} {text} is too large; the limit is {_MOST_WHOLE:,}")
+        expected = "a whole number" if kind is int else "a number"
+        raise InputError(f"{flag} must be {expected}, not {text!r}")
+    if kind is int and abs(value) > _MAX_JAVA_INT:
+        raise InputError(f"{flag} {text} is too large; the limit is {_MAX_JAVA_INT:,}")
     return kind(value)
 
 

@@ -18,7 +18,7 @@ from competitive_cli.weka.flags import Job, java_number
 
 # Scaling and the statistics hold several copies of the rows.
 _BYTES_PER_CELL = 8 * 6
-_HEADED = ColumnOptions(header=True)
+_WITH_HEADER = ColumnOptions(header=True)
 _OURS = "`complearn som` or `lvq`"
 
 
@@ -49,13 +49,12 @@ def read_instances(job: Job) -> Instances:
 
 
 def _read(path: str) -> Dataset:
-    data = read([path], _HEADED, Hints({}))
+    data = read([path], _WITH_HEADER, Hints({}))
     found = data.sources[0].found
     if found["format"] == "CSV" and found["delimiter"] in (",", None) and os.path.isfile(path):
-        # Now that the names are known, every column can be asked for as it is spelt.
-        data = _typed_as_weka(
-            read([path], _HEADED, Hints(dict.fromkeys(data.names, "nominal"))), path
-        )
+        # Now that the names are known, every column can be asked for as plain text.
+        as_labels = Hints(dict.fromkeys(data.names, "nominal"))
+        data = _typed_as_weka(read([path], _WITH_HEADER, as_labels), path)
     size = len(data) * len(data.attributes) * _BYTES_PER_CELL
     require_memory(size, "WEKA's way of training", f"use {_OURS}", path)
     return Dataset(data.attributes, dense(data.values).astype(float, copy=False), data.weights)
@@ -115,11 +114,11 @@ def _check_trainable(data: Dataset, path: str) -> None:
 def _first_difference(trained: tuple[Attribute, ...], tested: tuple[Attribute, ...]) -> str | None:
     if len(trained) != len(tested):
         return f"this file has {len(tested)}, not {len(trained)}"
-    for position, (ours, theirs) in enumerate(zip(trained, tested, strict=True), 1):
-        if ours.name != theirs.name:
-            return f"column {position} is {theirs.name!r}, not {ours.name!r}"
-        if ours.kind != theirs.kind:
-            return f"{ours.name!r} is {theirs.kind}, not {ours.kind}"
-        if list(ours.labels) != list(theirs.labels):
-            return f"{ours.name!r} has other labels, or has them in another order"
+    for position, (expected, found) in enumerate(zip(trained, tested, strict=True), 1):
+        if expected.name != found.name:
+            return f"column {position} is {found.name!r}, not {expected.name!r}"
+        if expected.kind != found.kind:
+            return f"{expected.name!r} is {found.kind}, not {expected.kind}"
+        if list(expected.labels) != list(found.labels):
+            return f"{expected.name!r} has other labels, or has them in another order"
     return None

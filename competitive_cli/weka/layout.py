@@ -45,7 +45,7 @@ def model(job: Job, names: Sequence[str], statistics: Statistics | None) -> str:
 
 def _table(names: Sequence[str], statistics: Statistics) -> str:
     sizes = statistics.sizes.tolist()
-    margin = max(9, *map(_length, names)) + 2
+    margin = max(9, *map(_java_length, names)) + 2
     width = _number_width(statistics) + 1
 
     def cells(texts: Iterable[object]) -> str:
@@ -71,7 +71,8 @@ def _number_width(statistics: Statistics) -> int:
     sizes = np.maximum(np.abs(statistics.mean), statistics.std).ravel().tolist()
     if math.inf in sizes:
         raise InputError("these numbers overflow WEKA's statistics; add -S, or use `complearn som`")
-    return max((7 if size < 1 else int(_lg(size) + 6) for size in sizes if size == size), default=0)
+    known = [size for size in sizes if not math.isnan(size)]
+    return max((7 if size < 1 else int(_log10(size) + 6) for size in known), default=0)
 
 
 def cluster_sizes(clusters: Array, units: int, gap: bool = False) -> str:
@@ -118,15 +119,15 @@ def _joined(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _lg(size: float) -> float:
-    """Not `log10`: this quotient falls just short of 3 at 1000, and WEKA's widths show it."""
+def _log10(size: float) -> float:
+    """Not `math.log10`: this quotient falls just short of 3 at 1000, and WEKA's widths show it."""
     return math.log(size) / math.log(10)
 
 
 def _digits(count: int) -> int:
-    return int(_lg(count) + 1)
+    return int(_log10(count) + 1)
 
 
-def _length(name: str) -> int:
+def _java_length(name: str) -> int:
     """As Java counts it, where an emoji is two."""
     return len(name.encode("utf-16-le", "surrogatepass")) // 2
