@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from competitive_cli.render.sections import ReportTable, Section, Verbatim
-from competitive_cli.render.text import visible
+from competitive_cli.render.text import MOST_CELLS_TABULATED, visible
 
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {mark: f"\\{mark}" for mark in "\\`*_[]|$~#"}
@@ -36,6 +36,9 @@ def _table(table: ReportTable) -> str:
     for row in table.rows:
         cells = list(map(_escaped, row))
         rows.append(cells if len(row) == count else [f"**{cells[0]}**", *[""] * (count - 1)])
-    # With no rows, tabulate sees no columns to align.
-    alignments = table.alignments(count) if rows else None
-    return tabulate(rows, head, "pipe", colalign=alignments, disable_numparse=True)
+    alignments = table.alignments(count)
+    if 0 < len(rows) * count <= MOST_CELLS_TABULATED:
+        return tabulate(rows, head, "pipe", colalign=alignments, disable_numparse=True)
+    # Markdown needs no padding, so a large table goes without, as does an empty one.
+    rule = [":--" if alignment == "left" else "--:" for alignment in alignments]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))

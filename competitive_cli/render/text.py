@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
 
 from competitive_cli.render.sections import ReportTable, Section, Verbatim
 
 WIDTH = 100
+# tabulate takes 3 µs for each cell, and a report can have millions.
+MOST_CELLS_TABULATED = 2000
 _GAP = 2  # between columns, as in tabulate's "plain" format
 # A last column that starts further right than this is too narrow to wrap.
 _DEEPEST_INDENT = 69
@@ -19,7 +24,7 @@ Row = Sequence[str]
 def as_text(sections: Sequence[Section]) -> str:
     lines: list[str] = []
     for title, parts in sections:
-        lines += [visible(title), "=" * min(WIDTH, _widest([visible(title)]))]
+        lines += [visible(title), "=" * min(WIDTH, *_widths([visible(title)]))]
         after_table = False
         for at, part in enumerate(parts):
             is_table = isinstance(part, ReportTable)
@@ -65,17 +70,18 @@ def _table(table: ReportTable) -> list[str]:
     # Headings within the table may run over its columns, so they take no part in the layout.
     count = max(map(len, rows))
     full_rows = [row for row in rows if len(row) == count]
-    widths = list(map(_widest, zip(*full_rows, strict=True)))
+    lengths = np.fromiter(chain.from_iterable(map(_widths, full_rows)), np.int32)
+    widths = lengths.reshape(-1, count).max(axis=0).tolist()
     alignments = table.alignments(count)
+    large = len(rows) * count > MOST_CELLS_TABULATED
+    in_bulk = [large and "".join(row).isascii() for row in full_rows]
 
     lines: list[str] = []
     for panel in [slice(1, None)] if table.text_columns else _panels(widths):
-        cells = [(row[0], *row[panel]) for row in full_rows]
-        aligned = iter(_aligned(cells, [alignments[0], *alignments[panel]]))
+        rule, aligned = _panel(full_rows, in_bulk, panel, widths, alignments)
         panel_lines = [next(aligned) if len(row) == count else row[0].rstrip() for row in rows]
         if table.head and table.rows:
-            width = widths[0] + sum(_GAP + each for each in widths[panel])
-            panel_lines.insert(len(table.head), "-" * min(WIDTH, width))
+            panel_lines.insert(len(table.head), rule)
         lines += ["", *panel_lines] if lines else panel_lines
 
     indent = sum(width + _GAP for width in widths[:-1])
@@ -95,20 +101,38 @@ def _panels(widths: list[int]) -> Iterator[slice]:
     yield slice(start, None)
 
 
-def _aligned(rows: Sequence[Row], alignments: Sequence[str]) -> list[str]:
-    """A line for each row."""
+def _panel(
+    rows: list[Row], in_bulk: list[bool], panel: slice, widths: list[int], alignments: list[str]
+) -> tuple[str, Iterator[str]]:
+    """A panel's rule, and a line for each row. The rows `in_bulk` are ASCII, so one template
+    gives them the lines that tabulate would."""
+    widths, alignments = [widths[0], *widths[panel]], [alignments[0], *alignments[panel]]
+    others = [(row[0], *row[panel]) for row, bulk in zip(rows, in_bulk, strict=True) if not bulk]
+    # A first row of dashes holds the columns at their full widths.
+    tabulated = _tabulated([["-" * width for width in widths], *others], alignments)
+    rule = "-" * min(WIDTH, len(next(tabulated)))
+
+    signs = ["-" if alignment == "left" else "" for alignment in alignments]
+    template = (" " * _GAP).join(map("%{}{}s".format, signs, widths))
+    return rule, (
+        (template % (row[0], *row[panel])).rstrip() if bulk else next(tabulated)
+        for row, bulk in zip(rows, in_bulk, strict=True)
+    )
+
+
+def _tabulated(rows: list[Row], alignments: list[str]) -> Iterator[str]:
     from tabulate import tabulate
 
     # tabulate strips its cells, so a bar holds each row's indent in place meanwhile.
     barred = [[f"|{name}", *cells] for name, *cells in rows]
     text = tabulate(barred, tablefmt="plain", colalign=alignments, disable_numparse=True)
-    return [line[1:] for line in text.split("\n")]
+    return (line[1:] for line in text.split("\n"))
 
 
-def _widest(cells: Sequence[str]) -> int:
+def _widths(cells: Row) -> Iterator[int]:
     """On a terminal, where a Japanese letter takes two places and a combining mark none."""
     if "".join(cells).isascii():
-        return max(map(len, cells))
+        return map(len, cells)
     from wcwidth import wcswidth
 
-    return max(map(wcswidth, cells))
+    return map(wcswidth, cells)

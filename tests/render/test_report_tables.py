@@ -1,5 +1,6 @@
 """A report's tables as text and as Markdown."""
 
+import re
 import subprocess
 import sys
 
@@ -72,6 +73,22 @@ def test_a_wide_table_is_cut_into_panels_that_fit():
     assert max(map(wcswidth, lines)) <= text.WIDTH
     assert lines.count("heading") == 4
     assert [cell for line in lines if line.startswith("row") for cell in line.split()[1:]] == cells
+
+
+@pytest.mark.parametrize("text_columns", [(), (2, 30)])
+def test_a_large_table_is_written_as_tabulate_would(text_columns, monkeypatch):
+    words = [*WIDE_LETTERS, *LIKE_NUMBERS, "", "%s", "two\nlines"]
+    rows = [[f"  {word}", *(word * (at % 3) for at in range(30))] for word in words]
+    table = ReportTable(rows[-2:], [["heading"], *rows], text_columns)
+    by_tabulate = text_lines(table), markdown_lines(table)
+    for module in text, markdown:
+        monkeypatch.setattr(module, "MOST_CELLS_TABULATED", 0)
+    assert text_lines(table) == by_tabulate[0]
+    unpadded, padded = (
+        [re.sub("-+", "-", line.replace(" ", "")) for line in lines]
+        for lines in (markdown_lines(table), by_tabulate[1])
+    )
+    assert unpadded == padded
 
 
 def test_a_last_column_of_text_wraps_under_itself():
