@@ -123,12 +123,9 @@ def _is_documented(option: Option, moved: ChangedDefault, same_data: bool) -> bo
     default = option.usual or spelt(option.default)
     documented = [clause.partition(" for ")[0] for clause in default.split("; ")]
     # A documented number, such as the ten folds, gives way to what the data allows.
-    may_follow_data = is_number(moved.new) and not same_data
-    return (
-        spelt(moved.new) in documented
-        and spelt(moved.saved) not in documented
-        and not may_follow_data
-    )
+    if is_number(moved.new) and not same_data:
+        return False
+    return spelt(moved.new) in documented and spelt(moved.saved) not in documented
 
 
 def _can_give(kind: type[TrainingOptions], given: dict[str, Any], moved: ChangedDefault) -> bool:

@@ -78,8 +78,10 @@ def _sizes(report: Any) -> dict[str, float]:
 
 def _both_zero(path: KeyPath, saved: Any, new: Any, zeros: Mapping[Any, float]) -> bool:
     """Between 0 and 1e-17 no relative tolerance would do."""
-    zero = zeros.get(path[3], 0) if len(path) == 5 and path[0] == "clusters" else 0
-    return all(is_number(figure) and abs(figure) < zero for figure in (saved, new))
+    match path:
+        case ("clusters", _, "attributes", name, _) if name in zeros:
+            return all(is_number(figure) and abs(figure) < zeros[name] for figure in (saved, new))
+    return False
 
 
 def _place(path: KeyPath, document: Any) -> str:
