@@ -1,4 +1,4 @@
-"""A report laid out for reading: headings, sentences and grids, which each format draws."""
+"""A report laid out for reading: headings, sentences and tables, which each format draws."""
 
 from __future__ import annotations
 
@@ -10,18 +10,22 @@ from competitive_cli import kernels
 _MOST_NAMES_LISTED = 40
 
 
-class Grid(NamedTuple):
-    """Cells of text. The first column names the rows, and is repeated where a grid is continued.
+class ReportTable(NamedTuple):
+    """Cells of text. The first column names the rows, and is repeated where a table is continued.
 
-    A row of one cell is a heading within the grid.
+    A row of one cell is a heading within the table.
     """
 
     head: Sequence[Sequence[str]]
     rows: Sequence[Sequence[str]]
-    # Columns of words, which are set flush left like the first; all others hold numbers.
-    words: Sequence[int] = ()
+    # These are set flush left like the first; all others hold numbers.
+    text_columns: Sequence[int] = ()
     # Whether each line shares out one count among the columns, so that a page can shade it.
-    crossed: bool = False
+    shaded: bool = False
+
+    def alignments(self, count: int) -> list[str]:
+        """Of each of its `count` columns, in tabulate's words."""
+        return ["left" if at in (0, *self.text_columns) else "right" for at in range(count)]
 
 
 class Verbatim(str):
@@ -30,7 +34,7 @@ class Verbatim(str):
 
 class Section(NamedTuple):
     title: str
-    parts: Sequence[str | Grid]
+    parts: Sequence[str | ReportTable]
 
 
 def number(value: float | None) -> str:
@@ -58,36 +62,3 @@ def counted(count: float, noun: str) -> str:
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMES_LISTED
     return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def data_lines(data: dict[str, Any]) -> list[str]:
-    """What was used and what was left out, from a report's `data`."""
-    paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
-    attributes = data["attributes"]
-    features = [attribute for attribute in attributes if attribute["role"] == "feature"]
-    size = f"{counted(data['rows'], 'row')}, {counted(len(attributes), 'column')}"
-    lines = [
-        f"Data: {listed(paths)} ({size})" if paths else f"Data: {size}",
-        f"Used: {listed([attribute['name'] for attribute in features])}",
-    ]
-    by_reason: dict[str, list[str]] = {}
-    for attribute in attributes:
-        if attribute["role"] != "feature":
-            by_reason.setdefault(attribute["reason"], []).append(attribute["name"])
-    lines += [f"Left out: {listed(names)} ({reason})" for reason, names in by_reason.items()]
-    lines += respelling_lines(attributes)
-    if missing := sum(attribute["missing"] for attribute in features):
-        lines.append(f"Missing: {counted(missing, 'value')}, left out of distances and statistics")
-    return lines
-
-
-def respelling_lines(attributes: Sequence[dict[str, Any]]) -> list[str]:
-    lines = []
-    for attribute in attributes:
-        by_label: dict[str, list[str]] = {}
-        for typed, label in attribute.get("respelt", {}).items():
-            by_label.setdefault(label, []).append(typed)
-        if by_label:
-            labels = [f"{label} (also {', '.join(typed)})" for label, typed in by_label.items()]
-            lines.append(f"Spellings merged in {attribute['name']}: {listed(labels)}")
-    return lines
