@@ -3,11 +3,11 @@
 import os
 import platform
 import re
-import runpy
 import shlex
 import subprocess
 import sys
 import sysconfig
+from ast import literal_eval
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from graphlib import TopologicalSorter
@@ -68,20 +68,31 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 SIBLING_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
+NAMED_NUMBER = re.compile(r"^([A-Z][A-Z0-9_]*) = (-?\d[\d._e-]*)(?: +#.*)?$", re.MULTILINE)
+# What the marks in kernels/decorators.py stand for.
+C_MARK = re.compile(r"^( *)@(c_function|c_inline)\n", re.MULTILINE)
+C_DECORATORS = {
+    "c_function": ["cfunc", "nogil", "exceptval(check=False)"],
+    "c_inline": ["cfunc", "inline", "nogil", "exceptval(check=False)"],
+}
 
 
 def joined_source(changed_constants: dict[str, int]) -> str:
     """All the kernels as one module, so that they inline each other and load as one file."""
-    constants = runpy.run_path(str(KERNELS / "constants.py")) | changed_constants
-    source = "cdef enum:\n"
-    for name, value in constants.items():
-        source += f"    {name} = {value}\n" if isinstance(value, int) else ""
+
+    def as_c_constant(match: re.Match) -> str:
+        name, value = match[1], changed_constants.get(match[1], literal_eval(match[2]))
+        return f"cdef {'enum:' if isinstance(value, int) else 'const double'} {name} = {value}"
+
+    def as_decorators(match: re.Match) -> str:
+        return "".join(f"{match[1]}@cython.{name}\n" for name in C_DECORATORS[match[2]])
+
     texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(KERNELS.glob("*.py"))}
     needs = {name: SIBLING_IMPORT.findall(text) for name, text in texts.items()}
-    for name in TopologicalSorter(needs).static_order():
-        if name not in ("__init__", "constants"):
-            source += SIBLING_IMPORT.sub("", texts[name])
-    return source
+    order = TopologicalSorter(needs).static_order()
+    source = "".join(texts[name] for name in order if name not in ("__init__", "decorators"))
+    source = SIBLING_IMPORT.sub("", source)
+    return C_MARK.sub(as_decorators, NAMED_NUMBER.sub(as_c_constant, source))
 
 
 class BuildKernels(build_ext):

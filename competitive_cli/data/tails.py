@@ -12,6 +12,8 @@ from competitive_cli.support.arrays import Array
 
 # A column is surveyed in units of its middle values. Larger multiples would overflow.
 _LARGEST_MULTIPLE = 1e150
+# A unit is a power of two, so that it rounds nothing. A lower power would have no inverse.
+_LOWEST_UNIT_POWER = -1000
 
 
 class Tails(NamedTuple):
@@ -37,11 +39,7 @@ def survey_tails(sample: Array, rows: int, logs: bool) -> Tails:
     columns = np.array(sample.T, order="C")
     columns.sort(axis=1)
     columns = columns.astype(float, copy=False)
-    known = (columns == columns).sum(axis=1)
-    places = np.outer(known - 1, [0.25, 0.75, 0, 1]).astype(np.intp)
-    sizes = np.nan_to_num(np.abs(np.take_along_axis(columns, places, axis=1)))
-    sizes = np.where(sizes[:, :2].any(axis=1), sizes[:, :2].max(axis=1), sizes.max(axis=1))
-    units = np.ldexp(1.0, (np.frexp(sizes)[1] - 1).clip(-1000))
+    units = _units_of(columns)
     with np.errstate(over="ignore"):
         columns *= 1 / units[:, None]
     columns.clip(-_LARGEST_MULTIPLE, _LARGEST_MULTIPLE, out=columns)
@@ -49,7 +47,7 @@ def survey_tails(sample: Array, rows: int, logs: bool) -> Tails:
     found = np.tile(unknown, (len(columns), 1))
     tails = Tails(*found.T)
     kernels.survey_tails(columns, units, math.log(max(1, rows / len(sample))), logs, found)
-    # Values that were cut short and yet not found far say nothing true of their column.
+    # Values that were clipped and yet not found far say nothing true of their column.
     found[np.maximum(-tails.low, tails.high) == _LARGEST_MULTIPLE] = unknown
     with np.errstate(over="ignore"):
         for field in tails.mean, tails.deviation:
@@ -57,3 +55,13 @@ def survey_tails(sample: Array, rows: int, logs: bool) -> Tails:
         for key in "low", "high", "origin", "cofactor", "low_limit", "high_limit":
             getattr(tails, key)[:] *= units
     return tails
+
+
+def _units_of(columns: Array) -> Array:
+    """For each sorted column, about the size of its quartiles, or of its ends if those are 0."""
+    known = (columns == columns).sum(axis=1)
+    places = np.outer(known - 1, [0.25, 0.75, 0, 1]).astype(np.intp)
+    sizes = np.nan_to_num(np.abs(np.take_along_axis(columns, places, axis=1)))
+    quartiles = sizes[:, :2].max(axis=1)
+    sizes = np.where(quartiles > 0, quartiles, sizes.max(axis=1))
+    return np.ldexp(1.0, (np.frexp(sizes)[1] - 1).clip(_LOWEST_UNIT_POWER))

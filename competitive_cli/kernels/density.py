@@ -5,12 +5,12 @@ import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, log
 
 from .constants import LANES
-from .declarations import Doubles, Doubles2, Doubles3, Index
+from .declarations import Doubles, Doubles2, Doubles3, Index, Ints2
 
 
 def log_densities(
     numbers: Doubles2,
-    labels: cython.const[cython.int][:, ::1],
+    labels: Ints2,
     means: Doubles3,
     precisions: Doubles3,
     log_peaks: Doubles3,
@@ -33,9 +33,11 @@ def log_densities(
                 for column in range(numbers.shape[1]):
                     value: cython.double = numbers[at, column]
                     for lane in range(LANES):
-                        gap: cython.double = value - means[group, column, lane]
-                        gap *= precisions[group, column, lane]
-                        part: cython.double = log_peaks[group, column, lane] - 0.5 * gap * gap
+                        z_score: cython.double = value - means[group, column, lane]
+                        z_score *= precisions[group, column, lane]
+                        part: cython.double = (
+                            log_peaks[group, column, lane] - 0.5 * z_score * z_score
+                        )
                         totals[lane] += part if value == value else 0.0
                 for column in range(labels.shape[1]):
                     label: Index = labels[at, column]
@@ -44,12 +46,12 @@ def log_densities(
                             totals[lane] += log_label_shares[group, label, lane]
                 for lane in range(LANES):
                     joint[group * LANES + lane] = totals[lane]
-            most: cython.double = -INFINITY
+            greatest: cython.double = -INFINITY
             for lane in range(joint.shape[0]):
-                most = joint[lane] if joint[lane] > most else most
+                greatest = joint[lane] if joint[lane] > greatest else greatest
             total: cython.double = 0.0
             for lane in range(joint.shape[0]):
                 # Smaller terms are below the ninth digit of the sum.
-                if joint[lane] > most - 25:
-                    total += exp(joint[lane] - most)
-            out[at] = most + log(total)
+                if joint[lane] > greatest - 25:
+                    total += exp(joint[lane] - greatest)
+            out[at] = greatest + log(total)

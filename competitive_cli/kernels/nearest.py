@@ -6,11 +6,25 @@ from cython.cimports.libc.math import NAN
 
 from .constants import COSINE, EUCLIDEAN, LANES, TILE_ROWS, TILE_UNITS
 from .declarations import Doubles, Doubles3, Index, Ints, Longs, Real
-from .distance import Ranking, Row, distance_from, rank, score, score_group, stage, term, unranked
-from .online import aligned
-from .screen import Screen, Verdict, screen_tile
+from .decorators import c_function, c_inline
+from .distance import distance_from, score, term
+from .screen import Candidates, Screen, screen_tile
+from .units import (
+    Ranking,
+    Row,
+    Units,
+    aligned,
+    empty_row,
+    load_row,
+    rank,
+    rank_all,
+    score_group,
+    units_of,
+    unranked,
+)
 
-Units = cython.struct(weights=cython.p_double, count=Index, width=Index, kind=cython.int)
+# A difference below this share of its terms has lost too many digits.
+LEAST_REMAINDER = 1e-6
 
 
 def nearest_dense(
@@ -36,20 +50,20 @@ def nearest_dense(
     scratch: cython.double[::1] = np.empty(
         (width + factors.shape[0] * TILE_UNITS) * TILE_ROWS + 2 * width + LANES
     )
-    row = Row(values=cython.address(scratch[0]), known=cython.address(scratch[width]), square=0.0)
+    row = empty_row(cython.address(scratch[0]), width)
     screen = cython.declare(Screen)
     screen.kind = kind
     screen.width = width
     screen.groups = factors.shape[0]
-    screen.middle = cython.cast(cython.p_double, cython.address(middle[0]))
+    screen.middle = cython.address(middle[0])
     screen.scale = scale
     screen.factors = cython.cast(cython.p_float, cython.address(factors[0, 0, 0]))
     screen.longest = longest
     screen.tile = cython.cast(cython.p_float, aligned(row.known + width))
     screen.scores = screen.tile + 2 * width * TILE_ROWS
     wanted: cython.int = nearest.shape[0]
-    measured: cython.bint = distances.shape[0] > 0
-    verdict = cython.declare(Verdict)
+    wants_distances: cython.bint = distances.shape[0] > 0
+    candidates = cython.declare(Candidates)
     tile: Index
     lane: Index
     with cython.nogil:
@@ -57,17 +71,19 @@ def nearest_dense(
             start: Index = tile * TILE_ROWS
             count: Index = min(TILE_ROWS, rows.shape[0] - start)
             cells: cython.pointer[cython.const[Real]] = cython.address(rows[start, 0])
-            screen_tile(screen, cells, count, wanted, cython.address(verdict))
+            screen_tile(screen, cells, count, wanted, cython.address(candidates))
             for lane in range(count):
                 # A row with nothing known ties every unit, so it has one candidate only
                 # where there is one unit.
-                if verdict.count[lane] == 1 and not measured and unit_count > 1:
-                    nearest[0, start + lane] = verdict.last[lane]
+                if candidates.count[lane] == 1 and not wants_distances and unit_count > 1:
+                    nearest[0, start + lane] = candidates.last[lane]
                     continue
-                gaps: cython.bint = stage(cells + lane * width, width, kind, cython.address(row))
+                gaps: cython.bint = load_row(cells + lane * width, width, kind, cython.address(row))
                 share: cython.double = share_known(row, shares) if gaps else 1.0
-                ranking = settle(units, row, screen, cython.address(verdict), lane, wanted)
-                record(ranking, kind, share, start + lane, nearest, distances)
+                ranking = rank_candidates(
+                    units, row, screen, cython.address(candidates), lane, wanted
+                )
+                store_ranking(ranking, kind, share, start + lane, nearest, distances)
 
 
 def nearest_sparse(
@@ -82,13 +98,14 @@ def nearest_sparse(
     nearest: cython.int[:, ::1],
     distances: cython.double[:, ::1],
 ) -> None:
-    """`nearest_dense` for sparse rows, whose stored values correct each unit's `at_zero`."""
+    """`nearest_dense` for sparse rows. `at_zero` is each unit's total for a row of zeros,
+    which the stored values then correct."""
     width: Index = weights.shape[1]
     units = units_of(weights, unit_count, kind)
     scratch: cython.double[::1] = np.empty(2 * width)
-    row = Row(values=cython.address(scratch[0]), known=cython.address(scratch[width]), square=0.0)
+    row = empty_row(cython.address(scratch[0]), width)
     totals = cython.declare(cython.double[LANES])
-    unseen = cython.declare(cython.double[LANES])
+    at_missing = cython.declare(cython.double[LANES])
     at: Index
     entry: Index
     group: Index
@@ -96,47 +113,53 @@ def nearest_sparse(
     with cython.nogil:
         for at in range(starts.shape[0] - 1):
             row.square = 0.0
-            absent: Index = 0
+            missing: Index = 0
             share: cython.double = 1.0
             for entry in range(starts[at], starts[at + 1]):
                 if values[entry] == values[entry]:
                     row.square += values[entry] * values[entry]
                 else:
-                    absent += 1
+                    missing += 1
                     share -= shares[columns[entry]]
             ranking = unranked()
             cancels: cython.bint = False
             for group in range(weights.shape[0]):
                 for lane in range(LANES):
                     totals[lane] = 0.0
-                    unseen[lane] = 0.0
+                    at_missing[lane] = 0.0
                 for entry in range(starts[at], starts[at + 1]):
-                    own: cython.p_double = units.weights + (group * width + columns[entry]) * LANES
+                    lanes: cython.p_double = (
+                        units.weights + (group * width + columns[entry]) * LANES
+                    )
                     value: cython.double = values[entry]
                     if value != value:
                         for lane in range(LANES):
-                            unseen[lane] += zero_term(kind, own[lane])
+                            at_missing[lane] += zero_term(kind, lanes[lane])
                     elif kind == EUCLIDEAN:
                         for lane in range(LANES):
-                            totals[lane] += value * (value - 2 * own[lane])
+                            totals[lane] += value * (value - 2 * lanes[lane])
                     else:
                         for lane in range(LANES):
-                            totals[lane] += term(kind, value, own[lane]) - term(kind, 0, own[lane])
+                            totals[lane] += term(kind, value, lanes[lane]) - term(
+                                kind, 0, lanes[lane]
+                            )
                 for lane in range(min(LANES, unit_count - group * LANES)):
-                    rest: cython.double = at_zero[group * LANES + lane] - unseen[lane]
-                    cancels |= kind == COSINE and rest < 1e-6 * unseen[lane]
+                    rest: cython.double = at_zero[group * LANES + lane] - at_missing[lane]
+                    cancels |= kind == COSINE and rest < LEAST_REMAINDER * at_missing[lane]
                     total: cython.double = totals[lane] if kind == COSINE else totals[lane] + rest
                     scored: cython.double = score(kind, total, row.square, rest)
                     rank(cython.address(ranking), group * LANES + lane, scored)
             # Where the correction cancels nearly all of the start, its digits are lost.
-            if cancels or (kind != COSINE and ranking.least < 1e-6 * at_zero[ranking.winner]):
+            if cancels or (
+                kind != COSINE and ranking.least < LEAST_REMAINDER * at_zero[ranking.winner]
+            ):
                 for entry in range(width):
                     row.values[entry] = 0.0
                 for entry in range(starts[at], starts[at + 1]):
                     row.values[columns[entry]] = values[entry]
-                stage(row.values, width, kind, cython.address(row))
-                ranking = rank_all(units, row, cython.NULL, 0)
-            record(ranking, kind, share if absent < width else 0.0, at, nearest, distances)
+                load_row(row.values, width, kind, cython.address(row))
+                ranking = rank_all(units, row)
+            store_ranking(ranking, kind, share if missing < width else 0.0, at, nearest, distances)
 
 
 def all_distances(
@@ -150,19 +173,18 @@ def all_distances(
     width: Index = rows.shape[1]
     units = units_of(weights, out.shape[1], kind)
     scratch: cython.double[::1] = np.empty(2 * width)
-    row = Row(values=cython.address(scratch[0]), known=cython.address(scratch[width]), square=0.0)
+    row = empty_row(cython.address(scratch[0]), width)
     scores = cython.declare(cython.double[LANES])
     at: Index
     group: Index
     lane: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
-            has_gaps: cython.bint = stage(
-                cython.address(rows[at, 0]), width, kind, cython.address(row)
-            )
-            share: cython.double = share_known(row, shares) if has_gaps else 1.0
+            cells: cython.pointer[cython.const[Real]] = cython.address(rows[at, 0])
+            gaps: cython.bint = load_row(cells, width, kind, cython.address(row))
+            share: cython.double = share_known(row, shares) if gaps else 1.0
             for group in range(weights.shape[0]):
-                score_group(units.weights + group * width * LANES, width, kind, row, scores)
+                score_group(units, group, row, scores)
                 for lane in range(LANES):
                     found: cython.double = distance_from(kind, scores[lane], share)
                     out[at, group * LANES + lane] = found if share > 0 else NAN
@@ -179,25 +201,14 @@ def totals_at_zero(weights: Doubles3, kind: cython.int, totals: cython.double[::
                 totals[group * LANES + lane] += zero_term(kind, weights[group, attribute, lane])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def zero_term(kind: cython.int, weight: cython.double) -> cython.double:
     return weight * weight if kind == COSINE else term(kind, 0, weight)
 
 
-@cython.cfunc
-def units_of(weights: Doubles3, count: Index, kind: cython.int) -> Units:
-    start = cython.cast(cython.p_double, cython.address(weights[0, 0, 0]))
-    return Units(weights=start, count=count, width=weights.shape[1], kind=kind)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def share_known(row: Row, shares: Doubles) -> cython.double:
+    """The part of a whole row that its known values stand for."""
     known: cython.double = 0.0
     whole: cython.double = 0.0
     attribute: Index
@@ -207,59 +218,50 @@ def share_known(row: Row, shares: Doubles) -> cython.double:
     return known / whole
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def settle(
+@c_inline
+def rank_candidates(
     units: Units,
     row: Row,
     screen: Screen,
-    verdict: cython.pointer[Verdict],
+    candidates: cython.pointer[Candidates],
     lane: Index,
     wanted: cython.int,
 ) -> Ranking:
-    count: cython.int = verdict.count[lane]
+    """Rank, exactly, the units that the screen left for the row in `lane`."""
+    count: cython.int = candidates.count[lane]
     if count == 0:
-        return rank_all(units, row, cython.NULL, 0)
+        return rank_all(units, row)
     if count > wanted:
-        return rank_all(units, row, screen.scores + lane, verdict.limit[lane])
+        return rank_within(units, row, screen.scores + lane, candidates.limit[lane])
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()
     at: cython.int
     for at in range(2 - count, 2):
-        unit: Index = verdict.last[lane] if at else verdict.first[lane]
-        group: cython.p_double = units.weights + unit // LANES * units.width * LANES
-        score_group(group, units.width, units.kind, row, scores)
+        unit: Index = candidates.last[lane] if at else candidates.first[lane]
+        score_group(units, unit // LANES, row, scores)
         rank(cython.address(ranking), unit, scores[unit % LANES])
     return ranking
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def rank_all(units: Units, row: Row, screened: cython.p_float, limit: cython.float) -> Ranking:
-    """Rank every unit, or those whose `screened` score is within `limit`."""
+@c_function
+def rank_within(units: Units, row: Row, screened: cython.p_float, limit: cython.float) -> Ranking:
+    """Rank the units whose `screened` score is within `limit`."""
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()
     scored_group: Index = -1
     unit: Index
     for unit in range(units.count):
-        if screened and screened[unit * TILE_ROWS] > limit:
+        if screened[unit * TILE_ROWS] > limit:
             continue
         if unit // LANES != scored_group:
             scored_group = unit // LANES
-            group: cython.p_double = units.weights + scored_group * units.width * LANES
-            score_group(group, units.width, units.kind, row, scores)
+            score_group(units, scored_group, row, scores)
         rank(cython.address(ranking), unit, scores[unit % LANES])
     return ranking
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def record(
+@c_inline
+def store_ranking(
     ranking: Ranking,
     kind: cython.int,
     share: cython.double,

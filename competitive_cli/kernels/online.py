@@ -2,29 +2,32 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, fabs
+from cython.cimports.libc.math import fabs
 
-from .constants import EUCLIDEAN, LANES, WEKA, WEKA_CEILING, WEKA_PLAIN
-from .declarations import Doubles, Doubles2, Index, Ints
-from .distance import Row, stage, sweep_group
+from .constants import EUCLIDEAN, LANES, LEAST_WEIGHT, WEKA, WEKA_CEILING, WEKA_PLAIN
+from .declarations import DoublePointer, Doubles, Doubles2, Index, IntPointer, Ints, Ints2
+from .decorators import c_inline
+from .units import aligned, empty_row, load_row, move_unit, sweep_group
+
+MOST_CACHED_PULLS = 262144
 
 Network = cython.struct(
     weights=cython.p_double,
     units=Index,
     groups=Index,
     width=Index,
-    truncated=cython.p_int,
-    stand_ins=cython.p_double,
+    truncated=IntPointer,
+    stand_ins=DoublePointer,
     scores=cython.p_double,
-    staging=cython.p_double,
+    row_scratch=cython.p_double,
     # Unit `u` is pulled by `strengths[levels[origins[winner] + places[u]]]`.
-    strengths=cython.p_double,
-    levels=cython.p_int,
-    origins=cython.p_int,
-    places=cython.p_int,
+    strengths=DoublePointer,
+    levels=IntPointer,
+    origins=IntPointer,
+    places=IntPointer,
     # The pulls of recent winners, a slot for each, kept for an epoch.
     pulls=cython.p_double,
-    slot_owners=cython.p_int,
+    slot_winners=cython.p_int,
     slot_mask=Index,
 )
 
@@ -42,18 +45,11 @@ def shuffle_rows(
                 orders[epoch, at], orders[epoch, other] = orders[epoch, other], orders[epoch, at]
 
 
-def exponentiate(values: cython.double[::1]) -> None:
-    """Replace each value with its exponential."""
-    at: Index
-    for at in range(values.shape[0]):
-        values[at] = exp(values[at])
-
-
 def train_online(
     weights: cython.double[:, :, ::1],
     rows: Doubles2,
     gaps: cython.bint,
-    visits: cython.const[cython.int][:, ::1],
+    visits: Ints2,
     strengths: Doubles2,
     levels: Ints,
     origins: Ints,
@@ -65,81 +61,69 @@ def train_online(
     """Show `rows[visits[epoch]]` to the units, one epoch for each row of `strengths`.
 
     With a single strength per epoch only the winner moves. `truncated` and `stand_ins` are read
-    for WEKA's distance alone.
+    for WEKA's distance winner_only.
     """
     groups: Index = weights.shape[0]
     width: Index = weights.shape[1]
     slots: Index = 1
-    while slots < places.shape[0] and slots * groups * LANES < 2**18:
+    while slots < places.shape[0] and slots * groups * LANES < MOST_CACHED_PULLS:
         slots *= 2
     scratch: cython.double[::1] = np.zeros((slots + 1) * groups * LANES + 4 * width + LANES)
-    owners: cython.int[::1] = np.empty(slots, np.int32)
+    slot_winners: cython.int[::1] = np.empty(slots, np.int32)
     network = cython.declare(Network)
     network.weights = cython.address(weights[0, 0, 0])
     network.units = places.shape[0]
     network.groups = groups
     network.width = width
-    network.truncated = cython.cast(cython.p_int, cython.address(truncated[0]))
-    network.stand_ins = cython.cast(cython.p_double, cython.address(stand_ins[0]))
+    network.truncated = cython.address(truncated[0])
+    network.stand_ins = cython.address(stand_ins[0])
     network.scores = aligned(cython.address(scratch[0]))
     network.pulls = network.scores + groups * LANES
-    network.staging = network.pulls + slots * groups * LANES
-    network.levels = cython.cast(cython.p_int, cython.address(levels[0]))
-    network.origins = cython.cast(cython.p_int, cython.address(origins[0]))
-    network.places = cython.cast(cython.p_int, cython.address(places[0]))
-    network.slot_owners = cython.address(owners[0])
+    network.row_scratch = network.pulls + slots * groups * LANES
+    network.levels = cython.address(levels[0])
+    network.origins = cython.address(origins[0])
+    network.places = cython.address(places[0])
+    network.slot_winners = cython.address(slot_winners[0])
     network.slot_mask = slots - 1
     cells = cython.cast(cython.p_double, cython.address(rows[0, 0]))
     steps: Index = visits.shape[1]
-    alone: cython.bint = strengths.shape[1] == 1
+    winner_only: cython.bint = strengths.shape[1] == 1
     epoch: Index
     at: Index
     with cython.nogil:
         for epoch in range(visits.shape[0]):
-            network.strengths = cython.cast(cython.p_double, cython.address(strengths[epoch, 0]))
-            order = cython.cast(cython.p_int, cython.address(visits[epoch, 0]))
+            network.strengths = cython.address(strengths[epoch, 0])
+            order: IntPointer = cython.address(visits[epoch, 0])
             for at in range(slots):
-                owners[at] = -1
+                slot_winners[at] = -1
+            # The common cases get loops of their own; the last serves any distance.
             if (kind == EUCLIDEAN and not gaps) or kind == WEKA_PLAIN:
-                run_epoch(network, cells, order, steps, alone, EUCLIDEAN, False)
+                run_epoch(network, cells, order, steps, winner_only, EUCLIDEAN, False)
             elif kind == EUCLIDEAN:
-                run_epoch(network, cells, order, steps, alone, EUCLIDEAN, True)
+                run_epoch(network, cells, order, steps, winner_only, EUCLIDEAN, True)
             elif kind == WEKA and not gaps:
-                run_epoch(network, cells, order, steps, alone, WEKA, False)
+                run_epoch(network, cells, order, steps, winner_only, WEKA, False)
             else:
-                run_epoch(network, cells, order, steps, alone, kind, True)
-            # A weight that decays towards zero would become subnormal, which is very slow.
-            # Not so under WEKA's distance: it prints the sign that such weights keep.
+                run_epoch(network, cells, order, steps, winner_only, kind, True)
+            # WEKA prints the sign that tiny weights keep, so under its distance they stay.
             for at in range(groups * width * LANES if kind not in (WEKA, WEKA_PLAIN) else 0):
-                network.weights[at] *= 0.0 if fabs(network.weights[at]) < 1e-140 else 1.0
+                network.weights[at] *= 0.0 if fabs(network.weights[at]) < LEAST_WEIGHT else 1.0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def aligned(start: cython.p_double) -> cython.p_double:
-    """The first cache line at or after `start`."""
-    return start + (64 - cython.cast(cython.size_t, start) % 64) % 64 // 8
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def run_epoch(
     network: Network,
     cells: cython.p_double,
-    order: cython.p_int,
+    order: IntPointer,
     steps: Index,
-    alone: cython.bint,
+    winner_only: cython.bint,
     kind: cython.int,
     gaps: cython.bint,
 ) -> cython.void:
     """Each step moves the units towards the last row and scores the next, in one sweep."""
     width: Index = network.width
-    row = Row(values=network.staging, known=network.staging + width, square=0.0)
-    last = Row(values=row.known + width, known=row.known + 2 * width, square=0.0)
+    row = empty_row(network.row_scratch, width)
+    last = empty_row(network.row_scratch + 2 * width, width)
     winner: Index = -1
     step: Index
     group: Index
@@ -149,15 +133,15 @@ def run_epoch(
         row, last = last, row
         source: cython.p_double = cells + order[step if step < steps else 0] * width
         if gaps:
-            stage(source, width, kind, cython.address(row))
+            load_row(source, width, kind, cython.address(row))
         else:
             row.values = source
         if gaps and kind == WEKA:
             for attribute in range(width):
                 row.values[attribute] += (1 - row.known[attribute]) * network.stand_ins[attribute]
         # A group or two are moved as cheaply as one unit.
-        if winner >= 0 and (not alone or network.groups <= 2):
-            pulls: cython.p_double = pulls_around(network, winner, alone)
+        if winner >= 0 and (not winner_only or network.groups <= 2):
+            pulls: cython.p_double = pulls_around(network, winner, winner_only)
             for group in range(network.groups):
                 sweep_group(
                     network.weights + group * width * LANES, width, kind, network.truncated, gaps,
@@ -165,7 +149,7 @@ def run_epoch(
                 )  # fmt: skip
         else:
             if winner >= 0:
-                move_winner(network, winner, last, gaps)
+                move_unit(network.weights, width, winner, last, network.strengths[0], gaps, False)
             for group in range(network.groups):
                 sweep_group(
                     network.weights + group * width * LANES, width, kind, network.truncated, gaps,
@@ -176,44 +160,24 @@ def run_epoch(
             winner = winner if network.scores[winner] < WEKA_CEILING else 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def pulls_around(network: Network, winner: Index, alone: cython.bint) -> cython.p_double:
+@c_inline
+def pulls_around(network: Network, winner: Index, winner_only: cython.bint) -> cython.p_double:
+    """How far each unit moves when `winner` wins."""
     slot: Index = winner & network.slot_mask
     pulls: cython.p_double = network.pulls + slot * network.groups * LANES
     unit: Index
-    if network.slot_owners[slot] != winner:
-        network.slot_owners[slot] = winner
-        levels: cython.p_int = network.levels + network.origins[winner]
+    if network.slot_winners[slot] != winner:
+        network.slot_winners[slot] = winner
+        levels: IntPointer = network.levels + network.origins[winner]
         for unit in range(network.units):
-            if alone:
+            if winner_only:
                 pulls[unit] = network.strengths[0] if unit == winner else 0.0
             else:
                 pulls[unit] = network.strengths[levels[network.places[unit]]]
     return pulls
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def move_winner(network: Network, winner: Index, row: Row, gaps: cython.bint) -> cython.void:
-    weights: cython.p_double = network.weights + winner // LANES * network.width * LANES
-    weights += winner % LANES
-    rate: cython.double = network.strengths[0]
-    attribute: Index
-    for attribute in range(network.width):
-        pulled: cython.double = row.known[attribute] if gaps else 1.0
-        weight: cython.double = weights[attribute * LANES]
-        weights[attribute * LANES] = weight + rate * ((row.values[attribute] - weight) * pulled)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def first_least(scores: cython.p_double, units: Index) -> Index:
     """The first unit with the least score, found without a branch that could be mispredicted.
 
@@ -231,8 +195,8 @@ def first_least(scores: cython.p_double, units: Index) -> Index:
     padded: Index = (units + LANES - 1) // LANES * LANES
     first: cython.longlong = least
     for unit in range(padded):
-        own: cython.longlong = bits[unit]
-        real: cython.longlong = own if unit < units else first
+        stored: cython.longlong = bits[unit]
+        real: cython.longlong = stored if unit < units else first
         least = real if real < least else least
     winner = units - 1
     for unit in range(padded):

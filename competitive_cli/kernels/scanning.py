@@ -1,4 +1,4 @@
-"""Lines of CSV and ARFF cut into cells, for text that holds no surprises.
+"""Lines of CSV and ARFF cut into cells: the fast path, for well-formed text.
 
 The text is UTF-8, has no carriage return and ends in a line feed. Plain numbers are read here.
 Every other cell becomes a token, listed once however often it occurs, whose meaning is left to
@@ -9,34 +9,26 @@ import cython
 from cython.cimports.libc.math import NAN
 from cython.cimports.libc.string import memchr, memcmp, memcpy
 
-from .constants import PLAIN_SORTS
-from .declarations import Index
-from .digits import BytePointer, Bytes, Word, read_number
+from .constants import PLAIN_SORTS, WHOLE
+from .declarations import BytePointer, Bytes, Index
+from .decorators import c_function, c_inline
+from .digits import UInt64, read_number
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def skip_padding(text: BytePointer, at: Index, separator: cython.int) -> Index:
     while text[at] == ord(" ") or (text[at] == ord("\t") and separator != ord("\t")):
         at += 1
     return at
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def ends_cell(byte: cython.uchar, separator: cython.int) -> cython.bint:
     """A space for a separator stands for any run of spaces and tabs."""
     return byte == separator or byte == ord("\n") or (separator == ord(" ") and byte == ord("\t"))
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def skip_quoted(text: BytePointer, at: Index, size: Index) -> Index:
     """From an opening quote to just after its closing one, or to `size`."""
     quote: cython.uchar = text[at]
@@ -70,18 +62,12 @@ def whole_records(data: Bytes, size: Index, separator: cython.int, quote: cython
     return whole
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def ends_word(byte: cython.uchar) -> cython.bint:
     return byte <= ord(" ") or byte in b",%'\"{}"
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def next_arff_token(text: BytePointer, at: Index) -> Index:
     """Skip separators and any comment, but not the end of the line."""
     while (text[at] <= ord(" ") and text[at] != ord("\n")) or text[at] == ord(","):
@@ -97,50 +83,62 @@ def next_arff_token(text: BytePointer, at: Index) -> Index:
 class Scanner:
     """One scan's output arrays, which the caller makes large enough.
 
-    `spelt` marks the columns whose numbers are tokens too. Each of those has tokens of its own;
-    the others share theirs, as column -1. `slots` is a zeroed hash table, a power of two long.
+    A token's cell is NaN in `values`; `spots` lists those places, and `spot_tokens` their tokens.
     """
 
-    spelt: Bytes
+    # The columns whose numbers are tokens too. Each of those has its separate tokens; the other
+    # columns share theirs, as column -1.
+    as_text: Bytes
     values: cython.double[::1]
-    lines: cython.int[::1]
-    sorts: cython.int[:, ::1]
+    lines: cython.int[::1]  # by row
+    type_counts: cython.int[:, ::1]  # [column][type of plain number]
     spots: cython.int[::1]
     spot_tokens: cython.int[::1]
     token_columns: cython.int[::1]
-    token_bounds: cython.int[::1]
-    pool: cython.uchar[::1]
-    slots: cython.int[::1]
+    token_bounds: cython.int[::1]  # in `pool`
+    pool: cython.uchar[::1]  # the tokens, each followed by a carriage return
+    slots: cython.int[::1]  # a zeroed hash table of the tokens, a power of two long
     spot_count = cython.declare(Index, visibility="readonly")
     token_count = cython.declare(Index, visibility="readonly")
     sparse = cython.declare(cython.bint, visibility="readonly")
 
-    def __init__(self, spelt: object, values: object, lines: object, *arrays: object) -> None:
-        self.spelt, self.values, self.lines = spelt, values, lines
-        self.sorts, self.spots, self.spot_tokens, self.token_columns = arrays[:4]
-        self.token_bounds, self.pool, self.slots = arrays[4:]
+    def __init__(
+        self,
+        as_text: Bytes,
+        values: cython.double[::1],
+        lines: cython.int[::1],
+        type_counts: cython.int[:, ::1],
+        spots: cython.int[::1],
+        spot_tokens: cython.int[::1],
+        token_columns: cython.int[::1],
+        token_bounds: cython.int[::1],
+        pool: cython.uchar[::1],
+        slots: cython.int[::1],
+    ) -> None:
+        self.as_text, self.values, self.lines = as_text, values, lines
+        self.type_counts, self.spots, self.spot_tokens = type_counts, spots, spot_tokens
+        self.token_columns, self.token_bounds = token_columns, token_bounds
+        self.pool, self.slots = pool, slots
         self.token_bounds[0] = 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def note_token(self, cell: BytePointer, size: Index, column: Index, spot: Index) -> cython.void:
-        """Tokens are kept in the pool, each followed by a carriage return."""
+    @c_function
+    def add_token(self, cell: BytePointer, size: Index, column: Index, spot: Index) -> cython.void:
+        """List the cell, unless it is missing, and its token, unless that is listed already."""
         self.values[spot] = NAN
         if size == 0 or (size == 1 and cell[0] == ord("?")):
             return
-        owner: cython.int = column if self.spelt[column] else -1
-        mixed: Word = cython.cast(Word, owner + 2) * 1000003
+        token_column: cython.int = column if self.as_text[column] else -1
+        hashed: UInt64 = cython.cast(UInt64, token_column + 2) * 1000003
         at: Index
         for at in range(size):
-            mixed = (mixed ^ cell[at]) * 1540483477
+            hashed = (hashed ^ cell[at]) * 1540483477
         mask: Index = self.slots.shape[0] - 1
-        slot: Index = ((mixed ^ (mixed >> 29)) * 1540483477 >> 24) & mask
+        slot: Index = ((hashed ^ (hashed >> 29)) * 1540483477 >> 24) & mask
         token: Index = self.slots[slot] - 1
         while token >= 0:
             start: Index = self.token_bounds[token]
             if (
-                self.token_columns[token] == owner
+                self.token_columns[token] == token_column
                 and self.token_bounds[token + 1] - start == size + 1
                 and memcmp(cython.address(self.pool[start]), cell, size) == 0
             ):
@@ -151,7 +149,7 @@ class Scanner:
             token = self.token_count
             self.token_count += 1
             self.slots[slot] = token + 1
-            self.token_columns[token] = owner
+            self.token_columns[token] = token_column
             start = self.token_bounds[token]
             memcpy(cython.address(self.pool[start]), cell, size)
             self.pool[start + size] = ord("\r")
@@ -167,15 +165,15 @@ class Scanner:
         """Scan CSV records, and return the number of rows."""
         text: BytePointer = cython.address(data[0])
         values: cython.p_double = cython.address(self.values[0])
-        sorts: cython.p_int = cython.address(self.sorts[0, 0])
-        spelt: BytePointer = cython.address(self.spelt[0])
+        type_counts: cython.p_int = cython.address(self.type_counts[0, 0])
+        as_text: BytePointer = cython.address(self.as_text[0])
         size: Index = data.shape[0]
-        width: Index = self.spelt.shape[0]
+        width: Index = self.as_text.shape[0]
         bare_mark: cython.int = -1 if mark == separator else mark
         at: Index = 0
         line: Index = 0
         rows: Index = 0
-        sort: cython.int = 0
+        number_type: cython.int = 0
         value: cython.double = 0
         place: Index
         with cython.nogil:
@@ -188,13 +186,13 @@ class Scanner:
                     spot: Index = rows * width + column
                     quoted: cython.bint = text[at] == quote
                     end: Index = -1
-                    if column < width and not spelt[column]:
+                    if column < width and not as_text[column]:
                         end = read_number(
                             text,
                             at + quoted,
                             mark if quoted else bare_mark,
                             cython.address(value),
-                            cython.address(sort),
+                            cython.address(number_type),
                         )
                     if quoted and end >= 0:
                         end = end + 1 if text[end] == quote else -1
@@ -202,9 +200,10 @@ class Scanner:
                         end = skip_padding(text, end, separator)
                     if end >= 0 and ends_cell(text[end], separator):
                         values[spot] = value
-                        sorts[column * PLAIN_SORTS + sort] += 1
+                        type_counts[column * PLAIN_SORTS + number_type] += 1
                         filled = True
                     else:
+                        # The cell is no plain number, so it becomes a token.
                         end = skip_quoted(text, at, size) if quoted else at
                         if end == size:
                             return -1
@@ -222,7 +221,7 @@ class Scanner:
                             length = 0 if length == 2 and width > 1 else length
                         filled |= length > 0
                         if column < width:
-                            self.note_token(text + at, length, column, spot)
+                            self.add_token(text + at, length, column, spot)
                         elif length:
                             return -1
                     column += 1
@@ -237,17 +236,14 @@ class Scanner:
                 at += 1
         return rows
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
+    @c_inline
     def arff_cell(self, text: BytePointer, at: Index, column: Index, spot: Index) -> Index:
         """Read one value, and return where it ends."""
-        sort: cython.int = 0
+        number_type: cython.int = 0
         end: Index
-        if not self.spelt[column]:
+        if not self.as_text[column]:
             value: cython.p_double = cython.address(self.values[spot])
-            end = read_number(text, at, ord("."), value, cython.address(sort))
+            end = read_number(text, at, ord("."), value, cython.address(number_type))
             if end >= 0 and ends_word(text[end]):
                 return end
         end = at
@@ -264,7 +260,7 @@ class Scanner:
                 end += 1
         if end == at:
             return -1
-        self.note_token(text + at, end - at, column, spot)
+        self.add_token(text + at, end - at, column, spot)
         return end
 
     @cython.ccall
@@ -277,12 +273,12 @@ class Scanner:
     ) -> Index:
         """Scan ARFF rows, dense or sparse, and return their number. `weights` starts as ones."""
         text: BytePointer = cython.address(data[0])
-        width: Index = self.spelt.shape[0]
+        width: Index = self.as_text.shape[0]
         at: Index = 0
         line: Index = 0
         rows: Index = 0
         spot: Index = 0
-        sort: cython.int = 0
+        number_type: cython.int = 0
         index: cython.double = 0
         with cython.nogil:
             starts[0] = 0
@@ -296,9 +292,9 @@ class Scanner:
                     while text[at] != ord("}") if sparse else column < width:
                         if sparse:
                             at = read_number(
-                                text, at, -1, cython.address(index), cython.address(sort)
+                                text, at, -1, cython.address(index), cython.address(number_type)
                             )
-                            if at < 0 or sort or not ends_word(text[at]):
+                            if at < 0 or number_type != WHOLE or not ends_word(text[at]):
                                 return -1
                             if not column <= index < width:
                                 return -1
@@ -314,7 +310,9 @@ class Scanner:
                     at = next_arff_token(text, at + sparse)
                     if text[at] == ord("{"):
                         weight: cython.p_double = cython.address(weights[rows])
-                        at = read_number(text, at + 1, ord("."), weight, cython.address(sort))
+                        at = read_number(
+                            text, at + 1, ord("."), weight, cython.address(number_type)
+                        )
                         if at < 0 or text[at] != ord("}") or weight[0] < 0:
                             return -1
                         at = next_arff_token(text, at + 1)

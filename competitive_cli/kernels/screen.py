@@ -3,20 +3,25 @@
 Rows and units are first moved to the units' middle and scaled to about 1, so that data far
 from the origin keeps its differences. A Euclidean score is `|w|² - 2 x·w`. A unit stays a
 candidate if its score is within a bound on the rounding error of the best; `nearest.py` settles
-between candidates in float64, so nothing here can change a result.
+between candidates in float64, so nothing here can change a result. The bounds hold for the
+Euclidean, Manhattan and cosine distances; under any other, every unit is a candidate.
 """
 
 import cython
 from cython.cimports.libc.math import INFINITY, fabsf, fmaf, sqrtf
 
 from .constants import COSINE, EUCLIDEAN, HAS_FMA, MANHATTAN, TILE_ROWS, TILE_UNITS
-from .declarations import Index, Real
+from .declarations import DoublePointer, Doubles2, Index, Real
+from .decorators import c_function, c_inline
+
+# Larger sizes and scores are too near the end of float32.
+LARGEST_SCREENED = 1e30
 
 Screen = cython.struct(
     kind=cython.int,
     width=Index,
     groups=Index,
-    middle=cython.p_double,
+    middle=DoublePointer,
     scale=cython.double,
     # [group][1 + 2 * width][TILE_UNITS]: a score's start, its factor for each value, and its
     # factor for each missing value.
@@ -28,7 +33,7 @@ Screen = cython.struct(
 
 # For each row of a tile: the score to beat, and the count, first and last of the units that do.
 # A count of 0 means that float32 cannot tell, and every unit is a candidate.
-Verdict = cython.struct(
+Candidates = cython.struct(
     limit=cython.float[TILE_ROWS],
     count=cython.int[TILE_ROWS],
     first=cython.int[TILE_ROWS],
@@ -37,92 +42,88 @@ Verdict = cython.struct(
 )
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def screen_tile(
     screen: Screen,
     cells: cython.pointer[cython.const[Real]],
     rows: Index,
     wanted: cython.int,
-    verdict: cython.pointer[Verdict],
+    candidates: cython.pointer[Candidates],
 ) -> cython.void:
     """Find the candidates for the `wanted` (1 or 2) nearest units of up to TILE_ROWS rows."""
     sizes = cython.declare(cython.float[TILE_ROWS])
     best = cython.declare(cython.float[TILE_ROWS])
     lane: Index
+    if screen.kind not in (EUCLIDEAN, MANHATTAN, COSINE):
+        for lane in range(TILE_ROWS):
+            candidates.count[lane] = 0
+        return
     load_tile(screen, cells, rows)
-    verdict.has_gaps = measure_tile(screen, sizes)
+    candidates.has_gaps = measure_tile(screen, sizes)
     for lane in range(TILE_ROWS):
         best[lane] = INFINITY
     if screen.kind == MANHATTAN:
         score_tile(screen, screen.width, True, best)
     else:
-        score_tile(screen, screen.width * (2 if verdict.has_gaps else 1), False, best)
+        score_tile(screen, screen.width * (2 if candidates.has_gaps else 1), False, best)
     if wanted == 2:
         second_least(screen, best)
-    set_limits(screen, sizes, best, verdict)
+    set_limits(screen, sizes, best, candidates)
     if wanted == 2:
-        count_candidates(screen, True, verdict)
+        count_candidates(screen, True, candidates)
     else:
-        count_candidates(screen, False, verdict)
-    screened: cython.bint = screen.kind in (EUCLIDEAN, MANHATTAN, COSINE)
+        count_candidates(screen, False, candidates)
     for lane in range(TILE_ROWS):
-        if not (screened and sizes[lane] < 1e30 and verdict.limit[lane] < 1e30):
-            verdict.count[lane] = 0
+        if not (sizes[lane] < LARGEST_SCREENED and candidates.limit[lane] < LARGEST_SCREENED):
+            candidates.count[lane] = 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def load_tile(
     screen: Screen, cells: cython.pointer[cython.const[Real]], rows: Index
 ) -> cython.void:
+    """Fill `screen.tile` with the rows, moved and scaled as the units are."""
     width: Index = screen.width
-    turned = cython.declare(cython.double[TILE_ROWS])
+    column = cython.declare(cython.double[TILE_ROWS])
     attribute: Index
     lane: Index
     for lane in range(TILE_ROWS):
-        turned[lane] = 0.0
+        column[lane] = 0.0
     for attribute in range(width):
         middle: cython.double = screen.middle[attribute]
         if rows == TILE_ROWS:
             for lane in range(TILE_ROWS):
-                turned[lane] = cells[lane * width + attribute]
+                column[lane] = cells[lane * width + attribute]
         else:
             for lane in range(rows):
-                turned[lane] = cells[lane * width + attribute]
+                column[lane] = cells[lane * width + attribute]
         for lane in range(TILE_ROWS):
-            screen.tile[attribute * TILE_ROWS + lane] = (turned[lane] - middle) * screen.scale
+            screen.tile[attribute * TILE_ROWS + lane] = (column[lane] - middle) * screen.scale
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
     """Put each row's |x|², or its Manhattan length, in `sizes`; say whether a value is missing."""
     total = cython.declare(cython.float[TILE_ROWS])
-    absent = cython.declare(cython.int[TILE_ROWS])
+    missing = cython.declare(cython.int[TILE_ROWS])
     tile: cython.p_float = screen.tile
     cells: Index = screen.width * TILE_ROWS
     attribute: Index
     lane: Index
     for lane in range(TILE_ROWS):
         total[lane] = 0
-        absent[lane] = 0
+        missing[lane] = 0
     for attribute in range(screen.width):
         for lane in range(TILE_ROWS):
             value: cython.float = tile[attribute * TILE_ROWS + lane]
             size: cython.float = fabsf(value) if screen.kind == MANHATTAN else value * value
             total[lane] += size if value == value else 0
-            absent[lane] |= value != value
+            missing[lane] |= value != value
     has_gaps: cython.int = 0
     for lane in range(TILE_ROWS):
         # An angle over some of the attributes is no sum of factors, so it is not screened.
-        sizes[lane] = INFINITY if screen.kind == COSINE and absent[lane] else total[lane]
-        has_gaps |= absent[lane]
+        sizes[lane] = INFINITY if screen.kind == COSINE and missing[lane] else total[lane]
+        has_gaps |= missing[lane]
     if has_gaps and screen.kind != MANHATTAN:
         for lane in range(cells):
             value = tile[lane]
@@ -131,10 +132,7 @@ def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
     return has_gaps
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def score_tile(
     screen: Screen, terms: Index, manhattan: cython.bint, best: cython.p_float
 ) -> cython.void:
@@ -175,31 +173,23 @@ def score_tile(
             best[lane] = lesser(lesser(least, lesser(e[lane], f[lane])), best[lane])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def add_term(
     manhattan: cython.bint, value: cython.float, factor: cython.float, total: cython.float
 ) -> cython.float:
     if manhattan:
-        gap: cython.float = fabsf(value - factor)
-        return total + (gap if gap > 0 else 0)
+        # A missing value is NaN here, and adds nothing.
+        difference: cython.float = fabsf(value - factor)
+        return total + (difference if difference > 0 else 0)
     return fmaf(value, factor, total) if HAS_FMA else total + value * factor
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def lesser(one: cython.float, other: cython.float) -> cython.float:
     return one if one < other else other
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def second_least(screen: Screen, found: cython.p_float) -> cython.void:
     least = cython.declare(cython.float[TILE_ROWS])
     unit: Index
@@ -214,21 +204,21 @@ def second_least(screen: Screen, found: cython.p_float) -> cython.void:
             least[lane] = lesser(least[lane], scored)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def set_limits(
-    screen: Screen, sizes: cython.p_float, best: cython.p_float, verdict: cython.pointer[Verdict]
+    screen: Screen,
+    sizes: cython.p_float,
+    best: cython.p_float,
+    candidates: cython.pointer[Candidates],
 ) -> cython.void:
     """Widen `best` by the rounding that two scores can have between them.
 
     A sum of n products is off by at most about n·2⁻²⁴ of the sum of their sizes, which for a
     Euclidean score is under (|x| + |w|)². A unit at distance r has |w| ≤ |x| + r.
     """
-    terms: Index = screen.width * (2 if verdict.has_gaps else 1)
+    terms: Index = screen.width * (2 if candidates.has_gaps else 1)
     rounding: cython.float = 2.5 * (terms + 8) / 2.0**24 if terms < 2**18 else INFINITY
-    has_gaps: cython.bint = verdict.has_gaps
+    has_gaps: cython.bint = candidates.has_gaps
     underflow: cython.float = 1e-30
     lane: Index
     for lane in range(TILE_ROWS):
@@ -241,15 +231,12 @@ def set_limits(
             reach = sqrtf(size)
         elif not has_gaps:
             reach = near if near < reach else reach
-        verdict.limit[lane] = best[lane] + rounding * reach + underflow
+        candidates.limit[lane] = best[lane] + rounding * reach + underflow
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def count_candidates(
-    screen: Screen, pairs: cython.bint, verdict: cython.pointer[Verdict]
+    screen: Screen, pairs: cython.bint, candidates: cython.pointer[Candidates]
 ) -> cython.void:
     limit = cython.declare(cython.float[TILE_ROWS])
     count = cython.declare(cython.int[TILE_ROWS])
@@ -258,7 +245,7 @@ def count_candidates(
     unit: Index
     lane: Index
     for lane in range(TILE_ROWS):
-        limit[lane] = verdict.limit[lane]
+        limit[lane] = candidates.limit[lane]
         count[lane] = 0
         total[lane] = 0
         last[lane] = 0
@@ -270,15 +257,13 @@ def count_candidates(
             total[lane] = total[lane] + number if within & pairs else total[lane]
             last[lane] = number if within else last[lane]
     for lane in range(TILE_ROWS):
-        verdict.count[lane] = count[lane]
-        verdict.last[lane] = last[lane]
+        candidates.count[lane] = count[lane]
+        candidates.last[lane] = last[lane]
         # Only read where two are wanted, and there are two candidates.
-        verdict.first[lane] = total[lane] - last[lane]
+        candidates.first[lane] = total[lane] - last[lane]
 
 
-def screen_factors(
-    moved: cython.const[cython.double][:, ::1], kind: cython.int, factors: cython.float[:, :, ::1]
-) -> float:
+def screen_factors(moved: Doubles2, kind: cython.int, factors: cython.float[:, :, ::1]) -> float:
     """Fill `Screen.factors` for units that are moved and scaled; return the greatest |w|²."""
     width: Index = moved.shape[1]
     longest: cython.double = 0.0

@@ -8,9 +8,47 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs, sqrt, trunc
 
-from .constants import FEWEST_JUDGED
 from .declarations import Doubles, Index
-from .taming import signed_log
+from .decorators import c_function, c_inline
+from .transforms import signed_log
+
+# A column needs this many values besides its commonest to say anything of its tails.
+FEWEST_JUDGED = 6
+# The logarithm and the far values depend on each other, so they are found in turns.
+MOST_ROUNDS = 3
+
+# Long tails. A tail is measured from the median to one of these quantiles.
+LOW_QUANTILE = 0.025
+HIGH_QUANTILE = 0.975
+LEAST_SKEW = 1.0
+LEAST_TAIL_RATIO = 2.0  # of a lone long tail to the other
+LEAST_TAIL_QUARTILES = 4.0  # for each of two long tails, in interquartile ranges
+LEAST_TRAIL_RATIO = 1.6  # of two long tails together to the middle 80%
+SMALL_COUNT_SPAN = 10.0
+# A group at one end is no tail, and is not far.
+FEWEST_IN_GROUP = 5
+GROUP_DEVIATION = 0.3  # at most, as a share of its distance from the rest
+GROUP_SPANS = 2.0  # its first values lie within this many spans of the rest
+
+# Far values lie beyond a gap of `GAP_SPANS + EXTRA_SPANS / distinct` spans of the others.
+GAP_SPANS = 0.5
+EXTRA_SPANS = 20.0
+REPEATED_EXTRA_SPANS = 40.0  # for a sentinel that is known only by its repeats
+# The gap must also be this many times the mean excess of the EXCESS_VALUES values before it.
+GAP_EXCESSES = 8.0
+EXCESS_VALUES = 20
+# At most one in so many of the rows, and of the different values, is far.
+ROWS_PER_FAR = 4
+ROWS_PER_NINES = 2
+DISTINCT_PER_FAR = 20
+
+# Sentinels, which stand for no value.
+FEWEST_REPEATS = 3
+LARGEST_NINES = 1e15
+# A lone 9 is an ordinary count, unless it has this many copies and this gap before it.
+FEWEST_LONE_NINES = 5
+LONE_NINE_GAP = 3.0
+SENTINEL_MARGIN = 0.1  # the share of the gap before a sentinel that is far too
 
 # A cofactor of 0 is no logarithm. `side` is 1 for an upper tail, -1 for a lower, and 0 for both.
 Logarithm = cython.struct(origin=cython.double, cofactor=cython.double, side=cython.double)
@@ -36,18 +74,18 @@ Survey = cython.struct(
 def survey_tails(
     columns: cython.double[:, ::1],
     units: Doubles,
-    rarity: cython.double,
+    log_rows: cython.double,
     logs: cython.bint,
     found: cython.double[:, ::1],
 ) -> None:
     """Fill a line of `found`, as `data.tails.Tails` names its fields, for each sorted column.
 
-    A column is measured in its `units`, and has NaN last. `rarity` is the logarithm of the rows
+    A column is measured in its `units`, and has NaN last. `log_rows` is the logarithm of the rows
     that each sampled one stands for.
     """
-    room: cython.double[::1] = np.empty(columns.shape[1] + 1)
+    doubles: cython.double[::1] = np.empty(columns.shape[1] + 1)
     places: Index[::1] = np.empty(columns.shape[1] + 1, np.intp)
-    scratch: cython.p_double = cython.address(room[0])
+    scratch: cython.p_double = cython.address(doubles[0])
     starts: cython.pointer[Index] = cython.address(places[0])
     at: Index
     with cython.nogil:
@@ -58,17 +96,15 @@ def survey_tails(
                 count -= 1
             if count:
                 line = cython.cast(cython.pointer[Survey], cython.address(found[at, 0]))
-                survey_column(values, count, units[at], rarity, logs, scratch, starts, line)
+                survey_column(values, count, units[at], log_rows, logs, scratch, starts, line)
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def survey_column(
     values: cython.p_double,
     count: Index,
     unit: cython.double,
-    rarity: cython.double,
+    log_rows: cython.double,
     logs: cython.bint,
     scratch: cython.p_double,
     starts: cython.pointer[Index],
@@ -89,9 +125,9 @@ def survey_column(
         line.low_limit, line.high_limit = -lower.limit, upper.limit
         logs = logs and not are_small_counts(values, count, unit)
 
-        # The far values are not yet known, so a first logarithm goes by those near the middle.
+        # The far values are not yet known, so a first logarithm is fitted to those near the middle.
         distinct = find_distinct(values, count, starts)
-        low: cython.double = values[starts[trimmed(distinct)]]
+        low: cython.double = values[starts[trimmed_count(distinct)]]
         high: cython.double = values[starts[distinct - 1 - most_far(distinct)]]
         first: Index = 0
         end: Index = count
@@ -101,25 +137,21 @@ def survey_column(
             end -= 1
         if logs:
             log = logarithm_for(values + first, end - first)
-        for at in range(3):
-            upper = far_end(values, count, log, 1.0, rarity, scratch, starts)
-            lower = far_end(values, count, log, -1.0, rarity, scratch, starts)
+        for at in range(MOST_ROUNDS):
+            upper = far_end(values, count, log, 1.0, log_rows, scratch, starts)
+            lower = far_end(values, count, log, -1.0, log_rows, scratch, starts)
             settled: cython.bint = first == count - lower.count and end == upper.count
             first, end = count - lower.count, upper.count
-            if settled or not logs or at == 2:
+            if settled or not logs or at == MOST_ROUNDS - 1:
                 break
             refitted: Logarithm = logarithm_for(values + first, end - first)
             # Values that only a logarithm kept from being far must not take it away.
-            if refitted.cofactor or moments_of(values + first, end - first).skew ** 2 < 1:
+            if refitted.cofactor or fabs(moments_of(values + first, end - first).skew) < LEAST_SKEW:
                 log = refitted
         values, count = values + first, end - first
         line.low_limit, line.low_group = max(line.low_limit, -lower.limit), lower.grouped
         line.high_limit, line.high_group = min(line.high_limit, upper.limit), upper.grouped
-    for at in range(count):
-        scratch[at] = values[at]
-    if log.cofactor:
-        for at in range(count):
-            scratch[at] = signed_log((values[at] - log.origin) / log.cofactor)
+    copy_logged(values, count, log, log.cofactor != 0, scratch)
     moments: Moments = moments_of(scratch, count)
     line.distinct = find_distinct(values, count, starts)
     line.low, line.high = values[0], values[count - 1]
@@ -127,9 +159,7 @@ def survey_column(
     line.mean, line.deviation = moments.mean, moments.deviation
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def before_sentinels(
     values: cython.p_double, count: Index, unit: cython.double, starts: cython.pointer[Index]
 ) -> End:
@@ -141,51 +171,47 @@ def before_sentinels(
         near: Index = starts[distinct]
         copies: Index = end.count - near
         gap: cython.double = values[near] - values[near - 1]
-        span: cython.double = values[near - 1] - values[starts[trimmed(distinct)]]
+        span: cython.double = values[near - 1] - values[starts[trimmed_count(distinct)]]
         size: cython.double = fabs(values[near]) * unit + 1
         power: cython.double = 10.0
-        while power < size < 1e15:
+        while power < size < LARGEST_NINES:
             power *= 10
-        # A lone 9 is an ordinary count.
-        nines: cython.bint = size == power and (power > 10 or (copies >= 5 and gap * unit >= 3))
-        coded: cython.bint = nines and gap > 0.5 * span and 2 * (count - near) < count
-        repeated: cython.bint = copies >= 3 and gap > (0.5 + 40.0 / distinct) * span
-        if not coded and not (repeated and 4 * (count - near) <= count):
+        stands_out: cython.bint = copies >= FEWEST_LONE_NINES and gap * unit >= LONE_NINE_GAP
+        nines: cython.bint = size == power and (power > 10 or stands_out)
+        nines &= gap > GAP_SPANS * span and ROWS_PER_NINES * (count - near) < count
+        repeated: cython.bint = copies >= FEWEST_REPEATS and ROWS_PER_FAR * (count - near) <= count
+        repeated &= gap > (GAP_SPANS + REPEATED_EXTRA_SPANS / distinct) * span
+        if not (nines or repeated):
             break
-        end.count, end.limit = near, values[near] - 0.1 * gap
+        end.count, end.limit = near, values[near] - SENTINEL_MARGIN * gap
     return end
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def are_small_counts(values: cython.p_double, count: Index, unit: cython.double) -> cython.bint:
-    """Such as children in a household: a logarithm would only part none from some."""
+    """Such as children in a household: a logarithm would only separate none from some."""
     at: Index = 0
     while at < count and values[at] * unit == trunc(values[at] * unit):
         at += 1
-    return at == count and (values[count - 1] - values[0]) * unit <= 10
+    return at == count and (values[count - 1] - values[0]) * unit <= SMALL_COUNT_SPAN
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def logarithm_for(values: cython.p_double, count: Index) -> Logarithm:
     log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
     middle: cython.double = quantile(values, count, 0.5)
     quartiles: cython.double = quantile(values, count, 0.75) - quantile(values, count, 0.25)
-    below: cython.double = middle - quantile(values, count, 0.025)
-    above: cython.double = quantile(values, count, 0.975) - middle
+    below: cython.double = middle - quantile(values, count, LOW_QUANTILE)
+    above: cython.double = quantile(values, count, HIGH_QUANTILE) - middle
+    deciles: cython.double = quantile(values, count, 0.9) - quantile(values, count, 0.1)
     # A thin ring round a dense core reaches as far, but does not trail off.
-    trails: cython.bint = below + above > 1.6 * (
-        quantile(values, count, 0.9) - quantile(values, count, 0.1)
-    )
-    if trails and min(below, above) > 4 * quartiles > 0:
+    trails: cython.bint = below + above > LEAST_TRAIL_RATIO * deciles
+    if trails and min(below, above) > LEAST_TAIL_QUARTILES * quartiles > 0:
         return Logarithm(origin=middle, cofactor=quartiles, side=0.0)
     skew: cython.double = moments_of(values, count).skew
-    if skew > 1:
+    if skew > LEAST_SKEW:
         log = upper_logarithm(values, count)
-    elif skew < -1 and middle <= 0:
+    elif skew < -LEAST_SKEW and middle <= 0:
         # Debts have a long tail too. Marks that crowd under their maximum have none.
         mirror(values, count)
         log = upper_logarithm(values, count)
@@ -194,28 +220,24 @@ def logarithm_for(values: cython.p_double, count: Index) -> Logarithm:
     return log
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def upper_logarithm(values: cython.p_double, count: Index) -> Logarithm:
     """The logarithm that puts the median halfway between the ends of the middle 95%."""
-    origin: cython.double = quantile(values, count, 0.025)
+    origin: cython.double = quantile(values, count, LOW_QUANTILE)
     below: cython.double = quantile(values, count, 0.5) - origin
-    above: cython.double = quantile(values, count, 0.975) - origin - below
+    above: cython.double = quantile(values, count, HIGH_QUANTILE) - origin - below
     floor: Index = 0
     while floor < count and values[floor] <= origin:
         floor += 1
-    if floor == count or above < 2 * below or ends_in_a_group(values, count):
+    if floor == count or above < LEAST_TAIL_RATIO * below or ends_in_a_group(values, count):
         return Logarithm(origin=0.0, cofactor=0.0, side=0.0)
     cofactor: cython.double = below * (below / (above - below)) if below else 0.0
-    # The more rows lie on the floor, as zeros do, the less they may be parted from the rest.
+    # The more rows lie on the floor, as zeros do, the less they may be separated from the rest.
     step: cython.double = quantile(values + floor, count - floor, 0.25) - origin
     return Logarithm(origin=origin, cofactor=max(cofactor, 2 * step * floor / count), side=1.0)
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def ends_in_a_group(values: cython.p_double, count: Index) -> cython.bint:
     """Whether the upper part of the best split in two is a tight group, and so no tail."""
     whole: Moments = moments_of(values, count)
@@ -229,42 +251,42 @@ def ends_in_a_group(values: cython.p_double, count: Index) -> cython.bint:
             best, split = total * total / at / (count - at), at
     upper: Moments = moments_of(values + split, count - split)
     apart: cython.double = (upper.mean - whole.mean) * count / split
-    return count - split >= 5 and upper.deviation < 0.3 * apart
+    return count - split >= FEWEST_IN_GROUP and upper.deviation < GROUP_DEVIATION * apart
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def far_end(
     values: cython.p_double,
     count: Index,
     log: Logarithm,
     side: cython.double,
-    rarity: cython.double,
-    tamed: cython.p_double,
+    log_rows: cython.double,
+    scratch: cython.p_double,
     starts: cython.pointer[Index],
 ) -> End:
     """One end of the values, mirrored if `side` is -1. Only a long tail is judged by its log."""
     logged: cython.bint = log.cofactor > 0 and log.side != -side
-    at: Index
-    for at in range(count):
-        tamed[at] = values[at]
-    if logged:
-        for at in range(count):
-            tamed[at] = signed_log((values[at] - log.origin) / log.cofactor)
+    copy_logged(values, count, log, logged, scratch)
     if side < 0:
-        mirror(tamed, count)
-    end: End = upper_end(tamed, count, rarity, starts)
+        mirror(scratch, count)
+    end: End = upper_end(scratch, count, log_rows, starts)
     if logged:
         end.limit = side * log.origin + log.cofactor * copysign(expm1(fabs(end.limit)), end.limit)
     return end
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
+def copy_logged(
+    values: cython.p_double, count: Index, log: Logarithm, logged: cython.bint, out: cython.p_double
+) -> cython.void:
+    at: Index
+    for at in range(count):
+        out[at] = signed_log((values[at] - log.origin) / log.cofactor) if logged else values[at]
+
+
+@c_function
 def upper_end(
-    values: cython.p_double, count: Index, rarity: cython.double, starts: cython.pointer[Index]
+    values: cython.p_double, count: Index, log_rows: cython.double, starts: cython.pointer[Index]
 ) -> End:
     """Far values lie beyond a gap that is wide for the column's span, and for its tail."""
     distinct: Index = find_distinct(values, count, starts)
@@ -274,47 +296,41 @@ def upper_end(
     for last in range(distinct - 1 - most_far(distinct), distinct):
         near: Index = starts[last + 1]
         edge: cython.double = values[near - 1]
-        span: cython.double = edge - values[starts[trimmed(distinct)]]
+        span: cython.double = edge - values[starts[trimmed_count(distinct)]]
         gap: cython.double = values[near] - edge if near < count else INFINITY
-        least: cython.double = (0.5 + 20.0 / distinct) * span
-        if span <= 0 or gap <= least or 4 * (count - near) > count:
+        least: cython.double = (GAP_SPANS + EXTRA_SPANS / distinct) * span
+        if span <= 0 or gap <= least or ROWS_PER_FAR * (count - near) > count:
             continue
         # In an exponential tail, the gap after the largest value is about the mean excess. The
         # top quarter counts as the value before it, so that one slip does not excuse the next.
-        top: Index = min(20, near // 4)
+        top: Index = min(EXCESS_VALUES, near // 4)
         excess: cython.double = 0.0
         for at in range(near - top, near):
             capped: cython.double = min(values[at], values[near - 1 - top // 4])
             excess += (capped - values[near - top - 1]) / (top - top // 4)
-        least = max(least, (8 + rarity) * excess)
-        several: cython.bint = distinct - 1 - last >= 5
-        if gap > least and not (several and values[starts[last + 5]] - edge < 2 * span):
+        least = max(least, (GAP_EXCESSES + log_rows) * excess)
+        several: cython.bint = distinct - 1 - last >= FEWEST_IN_GROUP
+        if several and values[starts[last + FEWEST_IN_GROUP]] - edge < GROUP_SPANS * span:
+            continue
+        if gap > least:
             tight: cython.bint = several and values[count - 1] - values[near] < gap
             return End(count=near, limit=edge + least, grouped=tight)
     return end
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def most_far(distinct: Index) -> Index:
-    """How many of the different values at one end may be far."""
-    return max(distinct // 20, min(3, (distinct - 1) // 2))
+    """How many of the different values at one end may be far: a few, even in a short column."""
+    return max(distinct // DISTINCT_PER_FAR, min(3, (distinct - 1) // 2))
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def trimmed(distinct: Index) -> Index:
+@c_inline
+def trimmed_count(distinct: Index) -> Index:
     """How many of the different values at the other end are left out of the span."""
-    return max(distinct // 20, min(2, (distinct - 1) // 3))
+    return max(distinct // DISTINCT_PER_FAR, min(2, (distinct - 1) // 3))
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def find_distinct(values: cython.p_double, count: Index, starts: cython.pointer[Index]) -> Index:
     """Count the different values; `starts` gets where each begins, and then `count`."""
     distinct: Index = 1
@@ -327,9 +343,7 @@ def find_distinct(values: cython.p_double, count: Index, starts: cython.pointer[
     return distinct
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def moments_of(values: cython.p_double, count: Index) -> Moments:
     """Of sorted values, which are measured in their range so that no power overflows."""
     span: cython.double = values[count - 1] - values[0]
@@ -353,17 +367,12 @@ def moments_of(values: cython.p_double, count: Index) -> Moments:
     return Moments(mean=middle + first * span, deviation=deviation * span, skew=skew)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def quantile(values: cython.p_double, count: Index, share: cython.double) -> cython.double:
     return values[cython.cast(Index, share * (count - 1) + 0.5)]
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
+@c_function
 def mirror(values: cython.p_double, count: Index) -> cython.void:
     """Negate sorted values, and keep them sorted."""
     at: Index

@@ -72,7 +72,7 @@ def add_product(left: Doubles2, right: Doubles2, out: cython.double[:, ::1]) -> 
     inner: Index
     column: Index
     with cython.nogil:
-        for strip in range(whole // (PRODUCT_COLUMNS)):
+        for strip in range(whole // PRODUCT_COLUMNS):
             first: Index = strip * PRODUCT_COLUMNS
             for row in range(left.shape[0]):
                 for column in range(PRODUCT_COLUMNS):

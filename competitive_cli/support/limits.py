@@ -18,7 +18,7 @@ MAX_WEIGHT = 1e24
 
 # Jobs this small are never refused, which spares them the cost of asking the system.
 ALWAYS_FITS = 64 * 2**20
-_OWN_GROUPS = "/proc/self/cgroup"
+_GROUP_MEMBERSHIP = "/proc/self/cgroup"
 _GROUPS_ROOT = "/sys/fs/cgroup"
 # A control group's files and figures, in version 2 and then in version 1.
 _MEMORY_CAPS = ("memory.max", "memory.high", "memory.limit_in_bytes")
@@ -27,7 +27,7 @@ _QUOTA_AND_PERIOD = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
 
 
 def available_memory() -> int:
-    """The bytes that this process may still take, under the machine's and its own caps."""
+    """The bytes that this process may still take, under the machine's limits and its job's."""
     import psutil
 
     used = psutil.Process().memory_info()
@@ -49,7 +49,10 @@ def available_memory() -> int:
 
 
 def within_cpu_quota(cores: int) -> int:
-    """No more cores than this process's share of time would fill."""
+    """No more cores than this process's share of time would fill.
+
+    joblib's `cpu_count` is slow to import, and misses a quota on any group but the root.
+    """
     for group in _control_groups("cpu"):
         match _words_in(group, *_QUOTA_AND_PERIOD):
             case [quota, period] if quota.isdigit():
@@ -62,7 +65,7 @@ def _control_groups(controller: str) -> Iterator[str]:
 
     A container may show its own group as the root, and then the deeper folders are not there.
     """
-    with suppress(OSError), open(_OWN_GROUPS, "rb") as lines:
+    with suppress(OSError), open(_GROUP_MEMBERSHIP, "rb") as lines:
         for line in lines:
             _, controllers, path = os.fsdecode(line).rstrip("\n").split(":", 2)
             if not controllers or controller in controllers.split(","):
@@ -72,7 +75,7 @@ def _control_groups(controller: str) -> Iterator[str]:
 
 
 def _words_in(folder: str, *names: str) -> list[str]:
-    """Of those of the files that are there."""
+    """The words in the named files, of which any may be absent."""
     words: list[str] = []
     for name in names:
         with suppress(OSError), open(os.path.join(folder, name), "rb") as file:

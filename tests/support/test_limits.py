@@ -21,10 +21,10 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's c
 @pytest.fixture
 def groups(tmp_path, monkeypatch):
     def call(membership, files):
-        for name, text in {"own": membership, **files}.items():
+        for name, text in {"cgroup": membership, **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"{text}\n")
-        monkeypatch.setattr(limits, "_OWN_GROUPS", str(tmp_path / "own"))
+        monkeypatch.setattr(limits, "_GROUP_MEMBERSHIP", str(tmp_path / "cgroup"))
         monkeypatch.setattr(limits, "_GROUPS_ROOT", str(tmp_path))
 
     return call

@@ -1,6 +1,7 @@
 """Distances from rows to prototypes under a learned metric, and their slopes.
 
 Euclidean distances are squared here. A missing value is left out of both row and prototype.
+Any distance is measured pair by pair. The Euclidean and the cosine can also use matrix products.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 
 _CELLS_PER_PIECE = 2**19
+_FEWEST_PIECE_ROWS = 32
 _MOST_PIECE_ROWS = 4096
 _TINY = 1e-300
 # A difference below this share of its terms has fewer than ten good digits.
@@ -28,17 +30,29 @@ _FARTHEST_CENTRE = 1000
 _NO_SLOPES = np.zeros(0)
 
 
+def _kernel_code(distance: str) -> int:
+    return DISTANCES[distance]
+
+
+def _is_squared_euclidean(distance: str) -> bool:
+    return distance == "euclidean"
+
+
+def _is_cosine(distance: str) -> bool:
+    return distance == "cosine"
+
+
 class Piece(NamedTuple):
-    """Some of the rows, with the way to measure them."""
+    """Some of the rows, and the method that computes their distances."""
 
     numbers: Array
-    way: type[Measured]
+    method: type[PieceDistances]
     values: Matrix
-    absent: Matrix | None  # if given, it has 1 where a value is missing, and `values` has 0
+    missing: Matrix | None  # if given, it has 1 where a value is missing, and `values` has 0
     distance: str
 
-    def against(self, prototypes: Prototypes) -> Measured:
-        return self.way(self, prototypes)
+    def against(self, prototypes: Prototypes) -> PieceDistances:
+        return self.method(self, prototypes)
 
 
 def all_distances(
@@ -52,17 +66,18 @@ def all_distances(
     centre = weights.mean(axis=0)
     # Terms are least about the middle, unless a far prototype has drawn it away from the others.
     central = np.abs(centre).max() <= _FARTHEST_CENTRE * np.abs(weights).max(axis=1).min()
-    if distance == "euclidean" and not is_sparse(values) and central:
+    if _is_squared_euclidean(distance) and not is_sparse(values) and central:
         values, prototypes = values - centre, prototypes._replace(weights=weights - centre)
     for piece in pieces(values, prototypes, distance):
-        left = piece.numbers
-        if piece.way is not _ByPairs:
-            with np.errstate(over="ignore", invalid="ignore"):
-                distances, sound = piece.against(prototypes).checked_distances()
-            yield left[sound], distances if sound.all() else distances[sound]
-            left = left[~sound]
-        for part in pieces(values[left], prototypes, distance, by_pairs=True) if len(left) else ():
-            yield left[part.numbers], part.against(prototypes).distances()
+        with np.errstate(over="ignore", invalid="ignore"):
+            distances, accurate = piece.against(prototypes).checked_distances()
+        if accurate.all():
+            yield piece.numbers, distances
+            continue
+        yield piece.numbers[accurate], distances[accurate]
+        redone = piece.numbers[~accurate]
+        for part in pieces(values[redone], prototypes, distance, by_pairs=True):
+            yield redone[part.numbers], part.against(prototypes).distances()
 
 
 def pieces(
@@ -70,36 +85,38 @@ def pieces(
 ) -> Iterator[Piece]:
     """The rows in pieces of bounded size. Only the shapes of `prototypes` matter here."""
     count, width = values.shape
-    axes = 0 if prototypes.metric is None else prototypes.metric.ndim
-    by_pairs = by_pairs or distance == "manhattan" or (axes == 3 and not is_sparse(values))
-    paired = np.full(count, by_pairs)
-    quick = _ByOwnProducts if axes == 3 else _ByProducts
-    if axes >= 2:
+    metric_axes = 0 if prototypes.metric is None else prototypes.metric.ndim
+    local = metric_axes == 3
+    has_products = _is_squared_euclidean(distance) or _is_cosine(distance)
+    paired = np.full(count, by_pairs or not has_products or (local and not is_sparse(values)))
+    if metric_axes >= 2:
+        # A matrix mixes the columns, so a missing one cannot be taken out of a product.
         paired |= missing_cells(values) > 0
+    by_products = _ByLocalProducts if local else _ByProducts
     stored = values.nnz // max(1, count) if is_sparse(values) else width
-    for way, chosen, cells in ((quick, ~paired, stored), (_ByPairs, paired, width)):
+    for method, chosen, cells in ((by_products, ~paired, stored), (_ByPairs, paired, width)):
         size = _CELLS_PER_PIECE // max(len(prototypes.weights), cells)
-        size = min(max(32, size), _MOST_PIECE_ROWS)
-        every = np.flatnonzero(chosen)
-        for start in range(0, len(every), size):
-            numbers = every[start : start + size]
-            own = values if len(numbers) == count else values[numbers]
-            parts = _without_gaps(own) if way is _ByProducts else (own, None)
-            yield Piece(numbers, way, *parts, distance)
+        size = min(max(_FEWEST_PIECE_ROWS, size), _MOST_PIECE_ROWS)
+        all_numbers = np.flatnonzero(chosen)
+        for start in range(0, len(all_numbers), size):
+            numbers = all_numbers[start : start + size]
+            rows = values if len(numbers) == count else values[numbers]
+            rows, missing = _split_missing(rows) if method is _ByProducts else (rows, None)
+            yield Piece(numbers, method, rows, missing, distance)
 
 
-def _without_gaps(values: Matrix) -> tuple[Matrix, Matrix | None]:
+def _split_missing(values: Matrix) -> tuple[Matrix, Matrix | None]:
     cells = values.data if is_sparse(values) else values
     if not (gaps := np.isnan(cells)).any():
         return values, None
-    known, absent = np.where(gaps, 0, cells), gaps.astype(float)
+    known, missing = np.where(gaps, 0, cells), gaps.astype(float)
     if is_sparse(values):
-        return with_data(values, known), with_data(values, absent)
-    return known, absent
+        return with_data(values, known), with_data(values, missing)
+    return known, missing
 
 
-class Measured:
-    """A piece of rows against one state of the prototypes."""
+class PieceDistances:
+    """The distances from a piece's rows to the prototypes as they now are."""
 
     def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
         self.piece = piece
@@ -110,8 +127,8 @@ class Measured:
         raise NotImplementedError
 
     def checked_distances(self) -> tuple[Array, Array]:
-        """The distances by products, and whether all of each row's kept their digits."""
-        raise NotImplementedError
+        """The distances, and for each row whether they are accurate."""
+        return self.distances(), np.ones(len(self.piece.numbers), bool)
 
     def rivals(self, classes: Array) -> tuple[Array, Array]:
         """Each row's nearest prototype of its class and of another, and how far: each [2][row]."""
@@ -119,10 +136,10 @@ class Measured:
         rows = np.arange(len(classes))
         # The prototypes of a class lie together; its last one pads the list.
         first, end = (np.searchsorted(self.classes, classes + step) for step in (0, 1))
-        own = np.minimum(first + np.arange((end - first).max())[:, None], end - 1)
-        right = own[distances[rows, own].argmin(axis=0), rows]
+        same_class = np.minimum(first + np.arange((end - first).max())[:, None], end - 1)
+        right = same_class[distances[rows, same_class].argmin(axis=0), rows]
         nearest = distances[rows, right]
-        distances[rows, own] = np.inf
+        distances[rows, same_class] = np.inf
         wrong = distances.argmin(axis=1)
         return np.array([right, wrong]), np.maximum([nearest, distances[rows, wrong]], 0)
 
@@ -132,146 +149,149 @@ class Measured:
         raise NotImplementedError
 
 
-class _ByPairs(Measured):
-    """The general way, in compiled loops over each row and prototype."""
+class _ByPairs(PieceDistances):
+    """The general method, in compiled loops over each row and prototype."""
 
     def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
         super().__init__(piece, prototypes)
         maps = np.ones(self.weights.shape[1]) if self.metric is None else self.metric
         self.maps = np.ascontiguousarray(maps).reshape((1,) * (3 - maps.ndim) + maps.shape)
-        kind = DISTANCES[piece.distance]
-        self.given = (dense(piece.values), self.weights, self.maps, maps.ndim == 1, kind)
+        kind = _kernel_code(piece.distance)
+        self.arguments = (dense(piece.values), self.weights, self.maps, maps.ndim == 1, kind)
 
     def distances(self) -> Array:
         distances = np.empty((len(self.piece.numbers), len(self.weights)))
-        kernels.mapped_distances(*self.given, distances)
+        kernels.mapped_distances(*self.arguments, distances)
         return distances
 
     def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         by_weights, by_maps = np.zeros_like(self.weights), np.zeros_like(self.maps)
-        kernels.mapped_slopes(*self.given, chosen.astype(np.int32), factors, by_weights, by_maps)
+        chosen = chosen.astype(np.int32)
+        kernels.mapped_slopes(*self.arguments, chosen, factors, by_weights, by_maps)
         return by_weights, _NO_SLOPES if self.metric is None else by_maps.reshape(self.metric.shape)
 
 
-class _ByProducts(Measured):
-    """The fast way for a shared metric, which maps each row once and keeps sparse rows sparse.
+class _ByProducts(PieceDistances):
+    """The fast method for a shared metric, which maps each row once and keeps sparse rows sparse.
 
-    A distance is a function of the products x.x, x.w and w.w in the learned space.
+    A distance is a function of the products x.x, x.w and w.w in the learned space, for a row
+    x and a prototype w. They are `xx`, `xw` and `ww` here.
     """
 
     def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
         super().__init__(piece, prototypes)
         self.rows = project(piece.values, self.metric)
         self.units = project(self.weights, self.metric)
-        self.cosine = piece.distance == "cosine"
-        self._found: tuple[Array, Array, Array] | None = None
+        self.cosine = _is_cosine(piece.distance)
+        self._cached_products: tuple[Array, Array, Array] | None = None
 
     def _products(self) -> tuple[Array, Array, Array]:
         """x.x, x.w and w.w, which all broadcast to [row][prototype]."""
-        if self._found is None:
+        if self._cached_products is None:
             squares = self.units * self.units
-            of_units = squares.sum(axis=1)
-            if self.piece.absent is not None:
-                of_units = np.maximum(of_units - times(self.piece.absent, squares.T), 0)
-            of_rows = squared_lengths(self.rows)[:, None]
-            self._found = of_rows, times(self.rows, self.units.T), of_units
-        return self._found
+            ww = squares.sum(axis=1)
+            if self.piece.missing is not None:
+                ww = np.maximum(ww - times(self.piece.missing, squares.T), 0)
+            xx = squared_lengths(self.rows)[:, None]
+            self._cached_products = xx, times(self.rows, self.units.T), ww
+        return self._cached_products
 
     def distances(self) -> Array:
-        of_rows, of_both, of_units = self._products()
+        xx, xw, ww = self._products()
         if self.cosine:
-            return 1 - of_both / np.maximum(np.sqrt(of_rows) * np.sqrt(of_units), _TINY)
-        return of_units - 2 * of_both + of_rows
+            return 1 - xw / np.maximum(np.sqrt(xx) * np.sqrt(ww), _TINY)
+        return ww - 2 * xw + xx
 
     def checked_distances(self) -> tuple[Array, Array]:
         distances = self.distances()
-        of_rows, _, of_units = self._products()
+        xx, _, ww = self._products()
         if self.cosine:
-            sound = np.ones(len(distances), bool)
+            accurate = np.ones(len(distances), bool)
         else:
             # A distance much less than w.w is also much less than x.x, so one test will do.
-            sound = distances.min(axis=1) >= _LEAST_REMAINDER * of_rows[:, 0]
-        if self.piece.absent is not None:
+            accurate = distances.min(axis=1) >= _LEAST_REMAINDER * xx[:, 0]
+        if self.piece.missing is not None:
             # The missing columns were subtracted from w.w.
             whole = (self.units * self.units).sum(axis=1)
-            left = of_units if self.cosine else distances
-            sound &= (left >= _LEAST_REMAINDER * whole).all(axis=1)
-        return distances, sound
+            remainders = ww if self.cosine else distances
+            accurate &= (remainders >= _LEAST_REMAINDER * whole).all(axis=1)
+        return distances, accurate
 
     def rivals(self, classes: Array) -> tuple[Array, Array]:
-        if self.cosine or is_sparse(self.rows) or self.piece.absent is not None:
+        if self.cosine or is_sparse(self.rows) or self.piece.missing is not None:
             return super().rivals(classes)
         chosen, squares = np.empty((2, len(classes)), np.int64), np.empty((2, len(classes)))
         kernels.nearest_rivals(self.rows, self.units, classes, self.classes, chosen, squares)
         return chosen, squares
 
     def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
-        values, absent = self.piece.values, self.piece.absent
+        values, missing = self.piece.values, self.piece.missing
         weights, metric = self.weights, self.metric
-        by_row, by_both, by_unit = self._by_products(chosen, factors)
-        sums = self._sums(values, chosen, by_both)
-        masses = np.bincount(chosen.ravel(), by_unit.ravel(), len(weights))[:, None]
-        if absent is not None:
-            masses = masses - self._sums(absent, chosen, by_unit)
+        by_xx, by_xw, by_ww = self._product_slopes(chosen, factors)
+        sums = self._sums(values, chosen, by_xw)
+        masses = np.bincount(chosen.ravel(), by_ww.ravel(), len(weights))[:, None]
+        if missing is not None:
+            masses = masses - self._sums(missing, chosen, by_ww)
         pulls = sums + 2 * masses * weights
         if metric is None:
             return pulls, _NO_SLOPES
-        by_row = 2 * by_row.sum(axis=0)
+        by_xx = 2 * by_xx.sum(axis=0)
         if metric.ndim == 2:
-            by_metric = times(self.rows.T * by_row, values) + times(self.units.T, pulls)
+            by_metric = times(self.rows.T * by_xx, values) + times(self.units.T, pulls)
             by_metric += times(project(sums, metric).T, weights)
             return times(project(pulls, metric), metric), by_metric
         if is_sparse(values):
-            terms = np.repeat(by_row, np.diff(values.indptr)) * values.data**2
-            own = np.bincount(values.indices, terms, len(metric))
+            terms = np.repeat(by_xx, np.diff(values.indptr)) * values.data**2
+            from_rows = np.bincount(values.indices, terms, len(metric))
         else:
-            own = times(by_row[None], values**2)[0]
-        return pulls * metric**2, metric * (own + ((sums + pulls) * weights).sum(axis=0))
+            from_rows = times(by_xx[None], values**2)[0]
+        return pulls * metric**2, metric * (from_rows + ((sums + pulls) * weights).sum(axis=0))
 
-    def _by_products(self, chosen: Array, factors: Array) -> tuple[Array, Array, Array]:
+    def _product_slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array, Array]:
         """The slope of each pair's distance by x.x, by x.w and by w.w, times its factor."""
         if not self.cosine:
             return factors, -2 * factors, factors
-        of_rows, of_both, of_units = self._products()
-        pairs = (np.arange(len(of_rows)), chosen)
-        of_rows, of_units = of_rows.T, of_units[pairs[-of_units.ndim :]]
-        lengths = np.sqrt(of_rows) * np.sqrt(of_units)
-        by_both = -factors / np.where(lengths > _TINY, lengths, np.inf)
-        halved = -by_both * of_both[pairs] / 2
-        return halved / np.maximum(of_rows, _TINY), by_both, halved / np.maximum(of_units, _TINY)
+        xx, xw, ww = self._products()
+        pairs = (np.arange(len(xx)), chosen)
+        xx, ww = xx.T, ww[pairs[-ww.ndim :]]
+        lengths = np.sqrt(xx) * np.sqrt(ww)
+        by_xw = -factors / np.where(lengths > _TINY, lengths, np.inf)
+        halved = -by_xw * xw[pairs] / 2
+        return halved / np.maximum(xx, _TINY), by_xw, halved / np.maximum(ww, _TINY)
 
     def _sums(self, values: Matrix, chosen: Array, factors: Array) -> Array:
         """For each prototype, the sum of its rows times their factors."""
         space = Space.plain(values.shape[1], gaps=False)
         right, wrong = (
-            sum_by_unit(Rows(values, own), units.astype(np.int32), len(self.weights), space)
-            for units, own in zip(chosen, factors, strict=True)
+            sum_by_unit(Rows(values, masses), units.astype(np.int32), len(self.weights), space)
+            for units, masses in zip(chosen, factors, strict=True)
         )
         return (right + wrong)[:, :-1]
 
 
-class _ByOwnProducts(Measured):
-    """For local matrices and sparse rows: the fast way, for one prototype at a time."""
+class _ByLocalProducts(PieceDistances):
+    """For local matrices and sparse rows: the fast method, for one prototype at a time."""
 
-    def _alone(self, unit: int, rows: Array | slice) -> _ByProducts:
+    def _one_prototype(self, unit: int, rows: Array | slice) -> _ByProducts:
         assert self.metric is not None
-        own = Prototypes(self.weights[[unit]], self.classes[[unit]], self.metric[unit])
-        return _ByProducts(self.piece._replace(values=self.piece.values[rows]), own)
+        prototype = Prototypes(self.weights[[unit]], self.classes[[unit]], self.metric[unit])
+        return _ByProducts(self.piece._replace(values=self.piece.values[rows]), prototype)
 
     def distances(self) -> Array:
         units = range(len(self.weights))
-        return np.hstack([self._alone(unit, slice(None)).distances() for unit in units])
+        return np.hstack([self._one_prototype(unit, slice(None)).distances() for unit in units])
 
     def checked_distances(self) -> tuple[Array, Array]:
-        alone = (self._alone(unit, slice(None)) for unit in range(len(self.weights)))
-        distances, sound = zip(*(own.checked_distances() for own in alone), strict=True)
-        return np.hstack(distances), np.all(sound, axis=0)
+        singles = (self._one_prototype(unit, slice(None)) for unit in range(len(self.weights)))
+        distances, accurate = zip(*(one.checked_distances() for one in singles), strict=True)
+        return np.hstack(distances), np.all(accurate, axis=0)
 
     def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         by_weights, by_metric = np.zeros_like(self.weights), np.zeros_like(self.metric)
         for unit in np.unique(chosen).tolist():
             sides, rows = np.nonzero(chosen == unit)
-            own = np.array([factors[sides, rows], np.zeros(len(rows))])
-            slopes = self._alone(unit, rows).slopes(np.zeros(own.shape, np.intp), own)
+            # There is no second prototype, so its factors are 0.
+            padded = np.array([factors[sides, rows], np.zeros(len(rows))])
+            slopes = self._one_prototype(unit, rows).slopes(np.zeros(padded.shape, np.intp), padded)
             by_weights[unit], by_metric[unit] = slopes
         return by_weights, by_metric

@@ -1,14 +1,14 @@
-"""Numbers and labels, moved to where training happens."""
+"""Numbers and labels as the matrix that training sees."""
 
 import cython
 from cython.cimports.libc.math import NAN
 
-from .declarations import Doubles, Doubles2, Index, Ints, Real
+from .declarations import Doubles, Doubles2, Index, Ints, Longs2, Real
 
 
 def scale_columns(
     rows: cython.const[Real][:, ::1],
-    runs: cython.const[cython.longlong][:, ::1],
+    runs: Longs2,
     offsets: Doubles,
     spreads: Doubles,
     out: cython.double[:, ::1],
@@ -29,7 +29,7 @@ def scale_columns(
 
 def spread_labels(
     codes: Doubles2,
-    layout: cython.const[cython.longlong][:, ::1],
+    layout: Longs2,
     label_columns: Ints,
     label_values: Doubles,
     out: cython.double[:, ::1],

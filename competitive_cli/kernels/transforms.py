@@ -2,16 +2,14 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import copysign, fabs
+from cython.cimports.libc.math import copysign, exp, fabs
 
 from .constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
-from .declarations import Doubles, Doubles2, Index, Longs, Real
+from .declarations import DoublePointer, Doubles, Doubles2, Index, Longs, Longs2, Real
+from .decorators import c_inline
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def natural_log(value: cython.double) -> cython.double:
     """For values from 1 up. The C library's would not run as a vector operation."""
     parts = cython.declare(cython.double[2])
@@ -32,21 +30,15 @@ def natural_log(value: cython.double) -> cython.double:
     return (parts[1] - 4503599627370496.0) * 0.6931471805599453 + 2.0 * ratio * series
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def signed_log(moved: cython.double) -> cython.double:
     """`ln(1 + |moved|)`, with the sign of `moved`. NaN stays NaN."""
     logged: cython.double = copysign(natural_log(1.0 + fabs(moved)), moved)
     return logged if moved == moved else moved
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def tame(
+@c_inline
+def transform(
     value: cython.double,
     low: cython.double,
     high: cython.double,
@@ -60,46 +52,52 @@ def tame(
     return logged if inverse > 0 else value
 
 
-def transform_values(values: cython.double[::1], tamings: Doubles2, places: Longs) -> None:
-    """Put each value through the line of `tamings` that `places` gives for it."""
+def transform_values(values: cython.double[::1], transforms: Doubles2, places: Longs) -> None:
+    """Put each value through the line of `transforms` that `places` gives for it."""
     at: Index
     with cython.nogil:
         for at in range(values.shape[0]):
-            line: cython.pointer[cython.const[cython.double]] = cython.address(
-                tamings[places[at], 0]
-            )
+            line: DoublePointer = cython.address(transforms[places[at], 0])
             inverse: cython.double = 1.0 / line[COFACTOR] if line[COFACTOR] else 0.0
-            values[at] = tame(values[at], line[CLIP_LOW], line[CLIP_HIGH], line[ORIGIN], inverse)
+            value: cython.double = values[at]
+            values[at] = transform(value, line[CLIP_LOW], line[CLIP_HIGH], line[ORIGIN], inverse)
 
 
 def transform_columns(
     rows: cython.const[Real][:, ::1],
-    runs: cython.const[cython.longlong][:, ::1],
-    tamings: Doubles2,
+    runs: Longs2,
+    transforms: Doubles2,
     offsets: Doubles,
     spreads: Doubles,
     out: cython.double[:, ::1],
 ) -> None:
-    """`scale_columns` for columns that are tamed first."""
+    """`scale_columns` for columns that are transformed first."""
     # A field of neighbouring columns lies side by side, so that a run is one vector operation.
-    fields: cython.double[:, ::1] = np.array(tamings.T, order="C")
-    shrinks: cython.double[::1] = np.empty(spreads.shape[0])
+    fields: cython.double[:, ::1] = np.array(transforms.T, order="C")
+    inverse_spreads: cython.double[::1] = np.empty(spreads.shape[0])
     at: Index
     run: Index
     step: Index
     with cython.nogil:
         for at in range(fields.shape[1]):
-            shrinks[at] = 1.0 / spreads[at]
+            inverse_spreads[at] = 1.0 / spreads[at]
             fields[COFACTOR, at] = 1.0 / fields[COFACTOR, at] if fields[COFACTOR, at] else 0.0
         for at in range(rows.shape[0]):
             for run in range(runs.shape[0]):
                 shift: Index = runs[run, 0] - runs[run, 1]
                 for step in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
-                    value: cython.double = tame(
+                    value: cython.double = transform(
                         rows[at, step + shift],
                         fields[CLIP_LOW, step],
                         fields[CLIP_HIGH, step],
                         fields[ORIGIN, step],
                         fields[COFACTOR, step],
                     )
-                    out[at, step] = (value - offsets[step]) * shrinks[step]
+                    out[at, step] = (value - offsets[step]) * inverse_spreads[step]
+
+
+def exponentiate(values: cython.double[::1]) -> None:
+    """Replace each value with the C library's exponential of it."""
+    at: Index
+    for at in range(values.shape[0]):
+        values[at] = exp(values[at])

@@ -4,16 +4,14 @@ import cython
 from cython.cimports.libc.math import INFINITY, sqrt
 
 from .constants import DEVIATION, HIGH, LANES, LOW, MEAN, MISSING, NONZERO, WEIGHT
-from .declarations import Doubles, Doubles3, Index, Ints, Longs, Real
+from .declarations import DoublePointer, Doubles, Doubles3, Index, Ints, Longs, Real
+from .decorators import c_inline
 
 # A summary is [group][strip][SUMMARY_ROWS][LANES]; column c is in strip c // LANES.
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def note_range(cell: cython.p_double, value: cython.double, weight: cython.double) -> cython.void:
+@c_inline
+def add_to_range(cell: cython.p_double, value: cython.double, weight: cython.double) -> cython.void:
     counted: cython.bint = (value == value) & (weight > 0)
     low: cython.double = value if counted else INFINITY
     high: cython.double = value if counted else -INFINITY
@@ -24,11 +22,10 @@ def note_range(cell: cython.p_double, value: cython.double, weight: cython.doubl
     cell[NONZERO * LANES] += 0.0 if value == 0 else 1.0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def note_moments(cell: cython.p_double, value: cython.double, weight: cython.double) -> cython.void:
+@c_inline
+def add_to_moments(
+    cell: cython.p_double, value: cython.double, weight: cython.double
+) -> cython.void:
     """Sum the value and its square, measured from the middle of its range in half ranges."""
     low: cython.double = cell[LOW * LANES] * 0.5
     high: cython.double = cell[HIGH * LANES] * 0.5
@@ -38,17 +35,14 @@ def note_moments(cell: cython.p_double, value: cython.double, weight: cython.dou
     cell[DEVIATION * LANES] += weight * moved * moved
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def note(
+@c_inline
+def add_value(
     moments: cython.bint, cell: cython.p_double, value: cython.double, weight: cython.double
 ) -> cython.void:
     if moments:
-        note_moments(cell, value, weight)
+        add_to_moments(cell, value, weight)
     else:
-        note_range(cell, value, weight)
+        add_to_range(cell, value, weight)
 
 
 def summarise_dense(
@@ -73,10 +67,10 @@ def summarise_dense(
                 # Lanes past the last column read on into the next row, and are not used.
                 if first + LANES > width and at + LANES >= rows.shape[0]:
                     for lane in range(width - first):
-                        note(moments, cells + lane, rows[at, first + lane], weight)
+                        add_value(moments, cells + lane, rows[at, first + lane], weight)
                 else:
                     for lane in range(LANES):
-                        note(moments, cells + lane, rows[at, first + lane], weight)
+                        add_value(moments, cells + lane, rows[at, first + lane], weight)
 
 
 def summarise_sparse(
@@ -100,11 +94,11 @@ def summarise_sparse(
                 cell: cython.p_double = cython.address(
                     summary[group, column // LANES, 0, column % LANES]
                 )
-                note(moments, cell, values[entry], weight)
+                add_value(moments, cell, values[entry], weight)
 
 
 def finish_moments(strips: cython.double[:, :, ::1]) -> None:
-    """Turn the sums of `note_moments` into means and deviations."""
+    """Turn the sums of `add_to_moments` into means and deviations."""
     strip: Index
     lane: Index
     with cython.nogil:
@@ -128,28 +122,26 @@ def merge_summaries(strips: cython.double[:, :, ::1], others: Doubles3) -> None:
     with cython.nogil:
         for strip in range(strips.shape[0]):
             for lane in range(LANES):
-                other = cython.cast(cython.p_double, cython.address(others[strip, 0, lane]))
+                other: DoublePointer = cython.address(others[strip, 0, lane])
                 merge_cell(cython.address(strips[strip, 0, lane]), other)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def merge_cell(cell: cython.p_double, other: cython.p_double) -> cython.void:
+@c_inline
+def merge_cell(cell: cython.p_double, other: DoublePointer) -> cython.void:
     weight: cython.double = cell[WEIGHT * LANES] + other[WEIGHT * LANES]
     low: cython.double = min(cell[LOW * LANES], other[LOW * LANES])
     high: cython.double = max(cell[HIGH * LANES], other[HIGH * LANES])
     share: cython.double = other[WEIGHT * LANES] / (weight if weight > 0 else 1.0)
     both: cython.double = share * (1 - share)
     # In half ranges, so that squares stay finite.
-    unit: cython.double = high * 0.5 - low * 0.5
-    unit = unit if unit > 0 else 1.0
-    gap: cython.double = (other[MEAN * LANES] * 0.5 - cell[MEAN * LANES] * 0.5) / unit * 2
-    own: cython.double = cell[DEVIATION * LANES] / unit
-    theirs: cython.double = other[DEVIATION * LANES] / unit
-    variance: cython.double = (1 - share) * own * own + share * theirs * theirs
-    variance += both * gap * gap if both > 0 else 0.0
+    half_range: cython.double = high * 0.5 - low * 0.5
+    half_range = half_range if half_range > 0 else 1.0
+    shift: cython.double = (other[MEAN * LANES] * 0.5 - cell[MEAN * LANES] * 0.5) / half_range * 2
+    deviation: cython.double = cell[DEVIATION * LANES] / half_range
+    other_deviation: cython.double = other[DEVIATION * LANES] / half_range
+    variance: cython.double = (1 - share) * deviation * deviation
+    variance += share * other_deviation * other_deviation
+    variance += both * shift * shift if both > 0 else 0.0
     mean: cython.double = (1 - share) * cell[MEAN * LANES] + share * other[MEAN * LANES]
     cell[WEIGHT * LANES] = weight
     cell[LOW * LANES] = low
@@ -157,4 +149,4 @@ def merge_cell(cell: cython.p_double, other: cython.p_double) -> cython.void:
     cell[MISSING * LANES] += other[MISSING * LANES]
     cell[NONZERO * LANES] += other[NONZERO * LANES]
     cell[MEAN * LANES] = low if high == low else mean
-    cell[DEVIATION * LANES] = sqrt(variance) * unit
+    cell[DEVIATION * LANES] = sqrt(variance) * half_range

@@ -1,18 +1,19 @@
 """Distances under any learned metric, a prototype at a time, and their slopes.
 
 `maps` is [matrix][axis][column], with one matrix for all prototypes or one for each. If it is
-`diagonal`, its only row holds a factor for each column.
+`diagonal`, its only row holds a factor for each column. A column whose value is missing is 0 in
+both the row and the prototype. Both are then mapped, or only their difference where that will do.
 """
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
 
-from .constants import COSINE, MANHATTAN, PRODUCT_COLUMNS
-from .declarations import Doubles2, Doubles3, Index, Longs
-from .distance import Row, score, stage, term
-
-Cells = cython.typedef(cython.pointer[cython.const[cython.double]])
+from .constants import COSINE, EUCLIDEAN, PRODUCT_COLUMNS
+from .declarations import DoublePointer, Doubles2, Doubles3, Index, Ints2, Longs
+from .decorators import c_inline
+from .distance import depends_on_difference, score, term, term_slope
+from .units import empty_row, load_row
 
 
 def mapped_distances(
@@ -29,6 +30,8 @@ def mapped_distances(
     values: cython.p_double = cython.address(tiles[0, 0, 0])
     known: cython.p_double = cython.address(tiles[1, 0, 0])
     sides: cython.p_double = cython.address(tiles[2, 0, 0])
+    scratch: cython.double[::1] = np.empty(2 * width)
+    row = empty_row(cython.address(scratch[0]), width)
     scores = cython.declare(cython.double[PRODUCT_COLUMNS])
     axes: Index = width if diagonal else maps.shape[1]
     tile: Index
@@ -41,37 +44,31 @@ def mapped_distances(
             first: Index = tile * PRODUCT_COLUMNS
             count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
             for lane in range(count):
+                load_row(cython.address(rows[first + lane, 0]), width, kind, cython.address(row))
                 for column in range(width):
-                    cell: cython.double = rows[first + lane, column]
-                    values[column * PRODUCT_COLUMNS + lane] = cell if cell == cell else 0.0
-                    known[column * PRODUCT_COLUMNS + lane] = 1.0 if cell == cell else 0.0
+                    values[column * PRODUCT_COLUMNS + lane] = row.values[column]
+                    known[column * PRODUCT_COLUMNS + lane] = row.known[column]
             for unit in range(weights.shape[0]):
                 for column in range(width):
                     weight: cython.double = weights[unit, column]
                     for lane in range(PRODUCT_COLUMNS):
                         at = column * PRODUCT_COLUMNS + lane
                         sides[at] = unit_side(kind, weight * known[at], values[at])
-                own: Cells = cython.address(maps[unit % maps.shape[0], 0, 0])
-                score_mapped_tile(own, axes, width, diagonal, kind, sides, values, scores)
+                matrix: DoublePointer = cython.address(maps[unit % maps.shape[0], 0, 0])
+                score_mapped_tile(matrix, axes, width, diagonal, kind, sides, values, scores)
                 for lane in range(count):
                     out[first + lane, unit] = scores[lane]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def unit_side(kind: cython.int, weight: cython.double, value: cython.double) -> cython.double:
-    """What is mapped for the prototype. An angle needs the row mapped too; a gap does not."""
-    return weight if kind == COSINE else weight - value
+    """What is mapped for the prototype."""
+    return weight - value if depends_on_difference(kind) else weight
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def score_mapped_tile(
-    own: Cells,
+    matrix: DoublePointer,
     axes: Index,
     width: Index,
     diagonal: cython.bint,
@@ -90,11 +87,12 @@ def score_mapped_tile(
     for lane in range(PRODUCT_COLUMNS):
         totals[lane] = unit_squares[lane] = row_squares[lane] = rows[lane] = 0.0
     for axis in range(axes):
-        factors: Cells = own + (axis if diagonal else axis * width)
+        factors: DoublePointer = matrix + (axis if diagonal else axis * width)
         start: Index = axis * PRODUCT_COLUMNS if diagonal else 0
         map_tile(factors, 1 if diagonal else width, sides + start, units)
-        if kind == COSINE:
+        if not depends_on_difference(kind):
             map_tile(factors, 1 if diagonal else width, values + start, rows)
+        if kind == COSINE:
             for lane in range(PRODUCT_COLUMNS):
                 unit_squares[lane] += units[lane] * units[lane]
                 row_squares[lane] += rows[lane] * rows[lane]
@@ -104,13 +102,11 @@ def score_mapped_tile(
         scores[lane] = score(kind, totals[lane], row_squares[lane], unit_squares[lane])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def map_tile(
-    factors: Cells, count: Index, tile: cython.p_double, out: cython.p_double
+    factors: DoublePointer, count: Index, tile: cython.p_double, out: cython.p_double
 ) -> cython.void:
+    """`out = factors @ tile`."""
     column: Index
     lane: Index
     for lane in range(PRODUCT_COLUMNS):
@@ -126,7 +122,7 @@ def mapped_slopes(
     maps: Doubles3,
     diagonal: cython.bint,
     kind: cython.int,
-    chosen: cython.const[cython.int][:, ::1],
+    chosen: Ints2,
     factors: Doubles2,
     by_weights: cython.double[:, ::1],
     by_maps: cython.double[:, :, ::1],
@@ -134,47 +130,44 @@ def mapped_slopes(
     """Add the slopes of each row's distances to its `chosen` prototypes, times their `factors`."""
     width: Index = rows.shape[1]
     axes: Index = width if diagonal else maps.shape[1]
-    turned: Doubles3 = np.ascontiguousarray(np.swapaxes(maps, 1, 2))
+    transposed: Doubles3 = np.ascontiguousarray(np.swapaxes(maps, 1, 2))
     scratch: cython.double[:, ::1] = np.zeros((6, max(width, axes)))
-    row = Row(values=cython.address(scratch[0, 0]), known=cython.address(scratch[1, 0]), square=0.0)
+    row = empty_row(cython.address(scratch[0, 0]), width)
     side: cython.p_double = cython.address(scratch[2, 0])
     back: cython.p_double = cython.address(scratch[3, 0])
-    of_unit: cython.p_double = cython.address(scratch[4, 0])
-    of_row: cython.p_double = cython.address(scratch[5, 0])
+    mapped_unit: cython.p_double = cython.address(scratch[4, 0])
+    mapped_row: cython.p_double = cython.address(scratch[5, 0])
     at: Index
     pair: Index
     column: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
-            stage(cython.address(rows[at, 0]), width, kind, cython.address(row))
+            load_row(cython.address(rows[at, 0]), width, kind, cython.address(row))
             for pair in range(chosen.shape[0]):
                 unit: Index = chosen[pair, at]
-                own: Index = unit % maps.shape[0]
+                which: Index = unit % maps.shape[0]
                 for column in range(width):
                     weight: cython.double = weights[unit, column] * row.known[column]
                     side[column] = unit_side(kind, weight, row.values[column])
-                forward: Cells = cython.address(turned[own, 0, 0])
-                map_row(side, width, forward, diagonal, of_unit, axes)
-                if kind == COSINE:
-                    map_row(row.values, width, forward, diagonal, of_row, axes)
-                to_slopes(kind, of_unit, of_row, axes, factors[pair, at])
-                map_row(of_unit, axes, cython.address(maps[own, 0, 0]), diagonal, back, width)
+                forward: DoublePointer = cython.address(transposed[which, 0, 0])
+                map_row(side, width, forward, diagonal, mapped_unit, axes)
+                if not depends_on_difference(kind):
+                    map_row(row.values, width, forward, diagonal, mapped_row, axes)
+                to_slopes(kind, mapped_unit, mapped_row, axes, factors[pair, at])
+                map_row(mapped_unit, axes, cython.address(maps[which, 0, 0]), diagonal, back, width)
                 for column in range(width):
                     by_weights[unit, column] += back[column] * row.known[column]
-                slopes: cython.p_double = cython.address(by_maps[own, 0, 0])
-                add_outer(of_unit, axes, side, width, diagonal, slopes)
-                if kind == COSINE:
-                    add_outer(of_row, axes, row.values, width, diagonal, slopes)
+                slopes: cython.p_double = cython.address(by_maps[which, 0, 0])
+                add_outer(mapped_unit, axes, side, width, diagonal, slopes)
+                if not depends_on_difference(kind):
+                    add_outer(mapped_row, axes, row.values, width, diagonal, slopes)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def map_row(
     source: cython.p_double,
     count: Index,
-    matrix: Cells,
+    matrix: DoublePointer,
     diagonal: cython.bint,
     target: cython.p_double,
     width: Index,
@@ -188,7 +181,7 @@ def map_row(
         return
     # Four rows at a time, in the same order, spare three trips through `target`.
     for at in range(count // 4):
-        four: Cells = matrix + 4 * at * width
+        four: DoublePointer = matrix + 4 * at * width
         first: cython.double = source[4 * at]
         second: cython.double = source[4 * at + 1]
         third: cython.double = source[4 * at + 2]
@@ -203,10 +196,7 @@ def map_row(
             target[column] += first * matrix[at * width + column]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def add_outer(
     left: cython.p_double,
     count: Index,
@@ -215,6 +205,7 @@ def add_outer(
     diagonal: cython.bint,
     out: cython.p_double,
 ) -> cython.void:
+    """Add the outer product of `left` and `right` to `out`, or only its diagonal."""
     at: Index
     column: Index
     for column in range(width if diagonal else 0):
@@ -225,10 +216,7 @@ def add_outer(
             out[at * width + column] += factor * right[column]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@c_inline
 def to_slopes(
     kind: cython.int,
     unit: cython.p_double,
@@ -238,11 +226,23 @@ def to_slopes(
 ) -> cython.void:
     """Replace the mapped sides by the distance's slopes along them, times `factor`."""
     axis: Index
-    if kind != COSINE:
+    if depends_on_difference(kind):
         for axis in range(axes):
-            sign: cython.double = (unit[axis] > 0) - (unit[axis] < 0)
-            unit[axis] = factor * (sign if kind == MANHATTAN else 2 * unit[axis])
-        return
+            unit[axis] = factor * term_slope(kind, 0, unit[axis])
+    elif kind == COSINE:
+        to_cosine_slopes(unit, row, axes, factor)
+    else:
+        for axis in range(axes):
+            by_unit: cython.double = term_slope(kind, row[axis], unit[axis])
+            row[axis] = factor * term_slope(kind, unit[axis], row[axis])
+            unit[axis] = factor * by_unit
+
+
+@c_inline
+def to_cosine_slopes(
+    unit: cython.p_double, row: cython.p_double, axes: Index, factor: cython.double
+) -> cython.void:
+    axis: Index
     product: cython.double = 0.0
     unit_square: cython.double = 0.0
     row_square: cython.double = 0.0
@@ -298,12 +298,12 @@ def nearest_rivals(
                 for column in range(width):
                     weight: cython.double = weights[unit, column]
                     for lane in range(PRODUCT_COLUMNS):
-                        gap: cython.double = cells[column * PRODUCT_COLUMNS + lane] - weight
-                        totals[lane] += gap * gap
-                own: cython.longlong = unit_classes[unit]
+                        value: cython.double = cells[column * PRODUCT_COLUMNS + lane]
+                        totals[lane] += term(EUCLIDEAN, value, weight)
+                unit_class: cython.longlong = unit_classes[unit]
                 for lane in range(PRODUCT_COLUMNS):
-                    right: cython.double = totals[lane] if wanted[lane] == own else INFINITY
-                    wrong: cython.double = INFINITY if wanted[lane] == own else totals[lane]
+                    right: cython.double = totals[lane] if wanted[lane] == unit_class else INFINITY
+                    wrong: cython.double = INFINITY if wanted[lane] == unit_class else totals[lane]
                     best_right[lane] = unit if right < least_right[lane] else best_right[lane]
                     best_wrong[lane] = unit if wrong < least_wrong[lane] else best_wrong[lane]
                     least_right[lane] = right if right < least_right[lane] else least_right[lane]
