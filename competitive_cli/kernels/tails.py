@@ -281,7 +281,10 @@ def copy_logged(
 ) -> cython.void:
     at: Index
     for at in range(count):
-        out[at] = signed_log((values[at] - log.origin) / log.cofactor) if logged else values[at]
+        out[at] = values[at]
+    if logged:
+        for at in range(count):
+            out[at] = signed_log((values[at] - log.origin) / log.cofactor)
 
 
 @c_function

@@ -1,13 +1,16 @@
 """The program as a process: exit codes, signals, terminals, builds and what it imports."""
 
 import contextlib
+import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
+from helpers import ROOT
 
 from competitive_cli import kernels
 from competitive_cli.api import training
@@ -110,29 +113,50 @@ def test_an_input_is_never_overwritten(refusal, tmp_path):
     assert data.read_text() == "a\n1\n2\n"
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        "som --width 5 --height 4 --init pca --ordering-epochs 50 labor.arff",
-        "som --width 9 --height 7 --method batch --topology hexagonal segment-test.arff",
-        "lvq --clusters 5 --method batch --distance manhattan vote.arff",
-        "lvq --clusters 3 --distance cosine --scale zscore ionosphere.arff",
-    ],
-)
-def test_every_build_gives_the_same_bytes(complearn, datasets, monkeypatch, arguments):
+# Each command's recorded squared error. The C library's `exp` may vary it in the last digits.
+RECORDED_ERRORS = {
+    "som --width 5 --height 4 --init pca --ordering-epochs 50 labor.arff": 24.377072751,
+    "som --width 9 --height 7 --method batch --topology hexagonal segment-test.arff": 338.225018851,
+    "lvq --clusters 5 --method batch --distance manhattan vote.arff": 17573.7462623,
+    "lvq --clusters 3 --distance cosine --scale zscore ionosphere.arff": 40.5006622064,
+}
+
+
+@pytest.mark.parametrize("build", kernels.BUILDS)
+@pytest.mark.parametrize("arguments", RECORDED_ERRORS)
+def test_every_build_gives_the_recorded_result_and_the_same_bytes(
+    complearn, datasets, monkeypatch, arguments, build
+):
+    if build != "baseline" and not kernels.load(build):
+        pytest.skip(f"this machine cannot run the {build} kernels")
     monkeypatch.chdir(datasets)
-    outputs = set()
-    for build in kernels.usable_builds():
-        monkeypatch.setattr(kernels, "compiled", kernels.load(build))
-        outputs.add(complearn(*arguments.split(), "--format", "json"))
-    assert len(outputs) == 1
-    assert outputs.pop().code == 0
+
+    def output_with(name):
+        monkeypatch.setattr(kernels, "compiled", kernels.load(name))
+        return complearn(*arguments.split(), "--format", "json").out
+
+    output = output_with(build)
+    error = json.loads(output)["quality"]["sse"]
+    assert error == pytest.approx(RECORDED_ERRORS[arguments], rel=1e-10)
+    assert output == output_with("baseline")
 
 
 def test_the_version_names_the_build():
     assert output_of("--version", COMPLEARN_KERNELS="baseline").endswith(
         b"baseline)" + os.linesep.encode()
     )
+
+
+def test_a_checkout_without_compiled_kernels_says_what_to_do(tmp_path):
+    unbuilt = shutil.ignore_patterns("*.so", "*.pyd", "__pycache__")
+    shutil.copytree(ROOT / "competitive_cli", tmp_path / "competitive_cli", ignore=unbuilt)
+    # A compiled copy further down the path may be of another version.
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(
+        [*PROGRAM, "--version"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "pip install -e ." in done.stderr
 
 
 def test_locale_and_terminal_change_no_byte(tmp_path):

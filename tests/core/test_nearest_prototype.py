@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from helpers import references
 from scipy import sparse
 
 from competitive_cli import LVQClassifier, read
 from competitive_cli.core.classifier.prediction import class_distances
 from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.kernels.constants import DISTANCES
 
 METRIC_SHAPES = {"none": None, "diagonal": (4,), "matrix": (4, 4), "local": (5, 4, 4)}
 
@@ -16,8 +18,9 @@ def plain_distance(row, unit, matrix, distance):
     row, unit, matrix = row[known], unit[known], matrix[:, known]
     if distance == "euclidean":
         return ((matrix @ (row - unit)) ** 2).sum()
-    row, unit = matrix @ row, matrix @ unit
-    return 1 - row @ unit / np.linalg.norm(row) / np.linalg.norm(unit)
+    if distance == "manhattan":
+        return np.abs(matrix @ (row - unit)).sum()
+    return references.distances((matrix @ row)[None], (matrix @ unit)[None], distance).item()
 
 
 @pytest.mark.parametrize("far", [1e10, 1e13])
@@ -32,7 +35,7 @@ def test_one_far_cell_does_not_hide_the_nearest_prototype(far, datasets):
 
 @pytest.mark.parametrize("far_units", [1, 2, 4])
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize("distance", ["euclidean", "cosine"])
+@pytest.mark.parametrize("distance", DISTANCES)
 @pytest.mark.parametrize("kind", METRIC_SHAPES)
 def test_distances_keep_their_digits(kind, distance, stored, far_units):
     random = np.random.default_rng(0)
