@@ -13,7 +13,7 @@ from .constants import COSINE, EUCLIDEAN, PRODUCT_COLUMNS
 from .declarations import DoublePointer, Doubles2, Doubles3, Index, Ints2, Longs
 from .decorators import c_inline
 from .distance import depends_on_difference, score, term, term_slope
-from .units import empty_row, load_row
+from .units import empty_row, load_cell, load_row
 
 
 def mapped_distances(
@@ -30,8 +30,6 @@ def mapped_distances(
     values: cython.p_double = cython.address(tiles[0, 0, 0])
     known: cython.p_double = cython.address(tiles[1, 0, 0])
     sides: cython.p_double = cython.address(tiles[2, 0, 0])
-    scratch: cython.double[::1] = np.empty(2 * width)
-    row = empty_row(cython.address(scratch[0]), width)
     scores = cython.declare(cython.double[PRODUCT_COLUMNS])
     axes: Index = width if diagonal else maps.shape[1]
     tile: Index
@@ -44,10 +42,9 @@ def mapped_distances(
             first: Index = tile * PRODUCT_COLUMNS
             count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
             for lane in range(count):
-                load_row(cython.address(rows[first + lane, 0]), width, kind, cython.address(row))
                 for column in range(width):
-                    values[column * PRODUCT_COLUMNS + lane] = row.values[column]
-                    known[column * PRODUCT_COLUMNS + lane] = row.known[column]
+                    at = column * PRODUCT_COLUMNS + lane
+                    load_cell(rows[first + lane, column], values + at, known + at)
             for unit in range(weights.shape[0]):
                 for column in range(width):
                     weight: cython.double = weights[unit, column]

@@ -4,8 +4,8 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import NAN
 
-from .constants import COSINE, EUCLIDEAN, LANES, TILE_ROWS, TILE_UNITS
-from .declarations import Doubles, Doubles3, Index, Ints, Longs, Real
+from .constants import COSINE, EUCLIDEAN, LANES, MANHATTAN, TILE_ROWS, TILE_UNITS
+from .declarations import DoublePointer, Doubles, Doubles3, Index, IntPointer, Ints, Longs, Real
 from .decorators import c_function, c_inline
 from .distance import distance_from, score, term
 from .screen import Candidates, Screen, screen_tile
@@ -25,6 +25,9 @@ from .units import (
 
 # A difference below this share of its terms has lost too many digits.
 LEAST_REMAINDER = 1e-6
+
+# The entries from `first` to before `end`.
+SparseRow = cython.struct(columns=IntPointer, values=DoublePointer, first=Index, end=Index)
 
 
 def nearest_dense(
@@ -104,6 +107,9 @@ def nearest_sparse(
     units = units_of(weights, unit_count, kind)
     scratch: cython.double[::1] = np.empty(2 * width)
     row = empty_row(cython.address(scratch[0]), width)
+    stored = SparseRow(
+        columns=cython.address(columns[0]), values=cython.address(values[0]), first=0, end=0
+    )
     totals = cython.declare(cython.double[LANES])
     at_missing = cython.declare(cython.double[LANES])
     at: Index
@@ -112,10 +118,11 @@ def nearest_sparse(
     lane: Index
     with cython.nogil:
         for at in range(starts.shape[0] - 1):
+            stored.first, stored.end = starts[at], starts[at + 1]
             row.square = 0.0
             missing: Index = 0
             share: cython.double = 1.0
-            for entry in range(starts[at], starts[at + 1]):
+            for entry in range(stored.first, stored.end):
                 if values[entry] == values[entry]:
                     row.square += values[entry] * values[entry]
                 else:
@@ -124,25 +131,16 @@ def nearest_sparse(
             ranking = unranked()
             cancels: cython.bint = False
             for group in range(weights.shape[0]):
-                for lane in range(LANES):
-                    totals[lane] = 0.0
-                    at_missing[lane] = 0.0
-                for entry in range(starts[at], starts[at + 1]):
-                    lanes: cython.p_double = (
-                        units.weights + (group * width + columns[entry]) * LANES
-                    )
-                    value: cython.double = values[entry]
-                    if value != value:
-                        for lane in range(LANES):
-                            at_missing[lane] += zero_term(kind, lanes[lane])
-                    elif kind == EUCLIDEAN:
-                        for lane in range(LANES):
-                            totals[lane] += value * (value - 2 * lanes[lane])
-                    else:
-                        for lane in range(LANES):
-                            totals[lane] += term(kind, value, lanes[lane]) - term(
-                                kind, 0, lanes[lane]
-                            )
+                group_weights: cython.p_double = units.weights + group * width * LANES
+                # A constant distance makes the loop faster. The last call serves any distance.
+                if kind == EUCLIDEAN:
+                    sum_stored(EUCLIDEAN, group_weights, stored, totals, at_missing)
+                elif kind == MANHATTAN:
+                    sum_stored(MANHATTAN, group_weights, stored, totals, at_missing)
+                elif kind == COSINE:
+                    sum_stored(COSINE, group_weights, stored, totals, at_missing)
+                else:
+                    sum_stored(kind, group_weights, stored, totals, at_missing)
                 for lane in range(min(LANES, unit_count - group * LANES)):
                     rest: cython.double = at_zero[group * LANES + lane] - at_missing[lane]
                     cancels |= kind == COSINE and rest < LEAST_REMAINDER * at_missing[lane]
@@ -155,7 +153,7 @@ def nearest_sparse(
             ):
                 for entry in range(width):
                     row.values[entry] = 0.0
-                for entry in range(starts[at], starts[at + 1]):
+                for entry in range(stored.first, stored.end):
                     row.values[columns[entry]] = values[entry]
                 load_row(row.values, width, kind, cython.address(row))
                 ranking = rank_all(units, row)
@@ -199,6 +197,37 @@ def totals_at_zero(weights: Doubles3, kind: cython.int, totals: cython.double[::
         for attribute in range(weights.shape[1]):
             for lane in range(LANES):
                 totals[group * LANES + lane] += zero_term(kind, weights[group, attribute, lane])
+
+
+@c_inline
+def sum_stored(
+    kind: cython.int,
+    weights: cython.p_double,
+    row: SparseRow,
+    totals: cython.p_double,
+    at_missing: cython.p_double,
+) -> cython.void:
+    """For a group of units, sum what the row's stored values add to their totals at zero,
+    and the terms at zero that its missing values take away."""
+    sums = cython.declare(cython.double[LANES])
+    entry: Index
+    lane: Index
+    for lane in range(LANES):
+        sums[lane] = at_missing[lane] = 0.0
+    for entry in range(row.first, row.end):
+        column: cython.p_double = weights + row.columns[entry] * LANES
+        value: cython.double = row.values[entry]
+        if value != value:
+            for lane in range(LANES):
+                at_missing[lane] += zero_term(kind, column[lane])
+        elif kind == EUCLIDEAN:
+            for lane in range(LANES):
+                sums[lane] += value * (value - 2 * column[lane])
+        else:
+            for lane in range(LANES):
+                sums[lane] += term(kind, value, column[lane]) - term(kind, 0, column[lane])
+    for lane in range(LANES):
+        totals[lane] = sums[lane]
 
 
 @c_inline

@@ -4,7 +4,16 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import fabs
 
-from .constants import EUCLIDEAN, LANES, LEAST_WEIGHT, WEKA, WEKA_CEILING, WEKA_PLAIN
+from .constants import (
+    COSINE,
+    EUCLIDEAN,
+    LANES,
+    LEAST_WEIGHT,
+    MANHATTAN,
+    WEKA,
+    WEKA_CEILING,
+    WEKA_PLAIN,
+)
 from .declarations import DoublePointer, Doubles, Doubles2, Index, IntPointer, Ints, Ints2
 from .decorators import c_inline
 from .units import aligned, empty_row, load_row, move_unit, sweep_group
@@ -96,13 +105,19 @@ def train_online(
             order: IntPointer = cython.address(visits[epoch, 0])
             for at in range(slots):
                 slot_winners[at] = -1
-            # The common cases get loops of their own; the last serves any distance.
+            # Constant arguments make a loop faster. The last call serves any distance.
             if (kind == EUCLIDEAN and not gaps) or kind == WEKA_PLAIN:
                 run_epoch(network, cells, order, steps, winner_only, EUCLIDEAN, False)
             elif kind == EUCLIDEAN:
                 run_epoch(network, cells, order, steps, winner_only, EUCLIDEAN, True)
             elif kind == WEKA and not gaps:
                 run_epoch(network, cells, order, steps, winner_only, WEKA, False)
+            elif kind == WEKA:
+                run_epoch(network, cells, order, steps, winner_only, WEKA, True)
+            elif kind == MANHATTAN:
+                run_epoch(network, cells, order, steps, winner_only, MANHATTAN, True)
+            elif kind == COSINE:
+                run_epoch(network, cells, order, steps, winner_only, COSINE, True)
             else:
                 run_epoch(network, cells, order, steps, winner_only, kind, True)
             # WEKA prints the sign that tiny weights keep, so under its distance they stay.

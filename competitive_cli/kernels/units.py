@@ -39,6 +39,12 @@ def empty_row(scratch: cython.p_double, width: Index) -> Row:
 
 
 @c_inline
+def load_cell(cell: cython.double, value: cython.p_double, known: cython.p_double) -> cython.void:
+    known[0] = 1.0 if cell == cell else 0.0
+    value[0] = cell if cell == cell else 0.0
+
+
+@c_inline
 def load_row(
     cells: cython.pointer[cython.const[Real]],
     width: Index,
@@ -52,8 +58,7 @@ def load_row(
     attribute: Index
     for attribute in range(width):
         cell: cython.double = cells[attribute]
-        known[attribute] = 1.0 if cell == cell else 0.0
-        values[attribute] = cell if cell == cell else 0.0
+        load_cell(cell, values + attribute, known + attribute)
         missing |= cell != cell
     if kind == COSINE:
         row.square = 0.0
@@ -113,7 +118,7 @@ def score_group(units: Units, group: Index, row: Row, scores: cython.p_double) -
     width: Index = units.width
     kind: cython.int = units.kind
     weights: cython.p_double = units.weights + group * width * LANES
-    # Each test lets the compiler drop branches from the loop.
+    # A constant distance makes the loop faster. The last call serves any distance.
     if kind == EUCLIDEAN:
         sweep_group(weights, width, EUCLIDEAN, cython.NULL, True, row, scores, False, row, scores)
     elif kind != WEKA:
