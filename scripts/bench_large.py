@@ -20,7 +20,7 @@ from benchmarking import COMPLEARN, print_head, print_row, sheet_table, time_com
 from pyarrow.parquet import ParquetWriter
 
 from competitive_cli.backends import open_table
-from competitive_cli.backends.connecting import connection, quietly
+from competitive_cli.backends.dask.connecting import connection, quietly
 from competitive_cli.core.clusterer.batch import Trainer
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.options.clustering import SomOptions
@@ -83,17 +83,20 @@ def workers(count: int) -> Iterator[str]:
 
 
 def on_workers(folder: Path) -> None:
-    path = write_npy(folder / "million.npy", 4)
-    command = [*COMPLEARN, "som", path, "--width", 30, "--height", 30, "--epochs", 30]
-    title = f"som on one file of 1,000,000 x {COLUMNS}, 30 x 30 units, 30 epochs: the whole command"
-    print_head(title, "where", "s", "times one worker")
-    seconds = {}
-    for count in 1, 2:
-        with workers(count) as address:
-            seconds[f"{count} worker(s)"] = time_command([*command, "--scheduler", address], 2)[0]
-    seconds["2 threads, no Dask"] = time_command([*command, "--threads", 2], 2)[0]
-    for where, own in seconds.items():
-        print_row(where, own, seconds["1 worker(s)"] / own)
+    options = ["--width", 30, "--height", 30, "--epochs", 30]
+    title = f"som on 1,000,000 x {COLUMNS}, 30 x 30 units, 30 epochs: the whole command"
+    print_head(title, "files", "where", "s", "times one worker")
+    one = [write_npy(folder / "million.npy", 4)]
+    several = [write_parquet(folder / f"quarter-{at}.parquet", 1) for at in range(4)]
+    for files, paths in ("one .npy", one), ("four Parquet", several):
+        command, seconds = [*COMPLEARN, "som", *paths, *options], {}
+        for count in 1, 2:
+            with workers(count) as address:
+                cost = time_command([*command, "--scheduler", address], 2)
+            seconds[f"{count} worker(s)"] = cost.seconds
+        seconds["2 threads, no Dask"] = time_command([*command, "--threads", 2], 2).seconds
+        for where, taken in seconds.items():
+            print_row(files, where, taken, seconds["1 worker(s)"] / taken)
 
 
 def epoch_costs(path: Path, running: RunOptions, epochs: int) -> list[float]:
@@ -101,7 +104,7 @@ def epoch_costs(path: Path, running: RunOptions, epochs: int) -> list[float]:
 
     def meters() -> np.ndarray:
         counters = psutil.net_io_counters(pernic=True)
-        sent = sum(own.bytes_sent for name, own in counters.items() if name in ("lo", "lo0"))
+        sent = sum(nic.bytes_sent for name, nic in counters.items() if name in ("lo", "lo0"))
         return np.array([1e3 * time.perf_counter(), 1e3 * time.process_time(), sent / 1e3])
 
     options = SomOptions()

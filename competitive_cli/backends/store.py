@@ -1,4 +1,4 @@
-"""Blocks put by for later passes: in memory while a budget lasts, and then in a temporary file."""
+"""Storage for blocks: in memory while a budget lasts, and then in a temporary file."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 import pickle
 import tempfile
 import weakref
-from collections.abc import Hashable
 from contextlib import ExitStack
 from itertools import accumulate
 from threading import Lock, RLock
@@ -16,10 +15,10 @@ import numpy as np
 
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.limits import available_memory
-from competitive_cli.support.temporary import blaming, temporary_folder
+from competitive_cli.support.temporary import temporary_folder, writing_in
 
 # The rest is for training itself, and for whatever else runs.
-_USUAL_SHARE = 1 / 3
+_DEFAULT_SHARE = 1 / 3
 # Memory is taken in large slabs, which the system provides several times faster.
 _SLAB_BYTES = 2**25
 _ALIGNMENT = 64
@@ -35,7 +34,7 @@ class Budget:
         """Unless a size is `asked` for, it is a share of `room`, or of the free memory."""
         self.asked = asked
         self.folder = folder or temporary_folder()  # for what is beyond it
-        self.size = self.left = asked or int(_USUAL_SHARE * (room or available_memory()))
+        self.size = self.left = asked or int(_DEFAULT_SHARE * (room or available_memory()))
         # A store gives its bytes back when it is collected, which can be at any moment.
         self._lock = RLock()
 
@@ -64,11 +63,11 @@ class _Record(NamedTuple):
 
 
 class Store:
-    """Things by key. They are read back rather than mapped, since mapped pages count as used."""
+    """Blocks by number. They are read back rather than mapped, since mapped pages count as used."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._records: dict[Hashable, _Record] = {}
+        self._records: dict[int, _Record] = {}
         self._slab: Array = np.empty(0, np.uint8)
         self._file: IO[bytes] | None = None
         self._end = 0
@@ -76,17 +75,30 @@ class Store:
         self._held = ExitStack()
         self._release = weakref.finalize(self, self._held.close)
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._records
+    def __contains__(self, number: int) -> bool:
+        return number in self._records
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A store that is all in memory can be pickled, and its copy can be read."""
+        assert self.all_in_memory
+        return {"_records": self._records}
+
+    @property
+    def all_in_memory(self) -> bool:
+        return not any(isinstance(place, int) for place, _ in self._records.values())
+
+    @property
+    def memory_size(self) -> int:
+        return sum(len(place) for place, _ in self._records.values() if not isinstance(place, int))
 
     def close(self) -> None:
         self._records.clear()
         self._release()
 
-    def put(self, key: Hashable, thing: Any, spill: bool = True) -> None:
+    def put(self, number: int, block: Any, spill: bool = True) -> None:
         """Keep a copy; without `spill`, only if there is room in memory."""
         arrays: list[pickle.PickleBuffer] = []
-        pickled = pickle.dumps(thing, 5, buffer_callback=arrays.append)
+        pickled = pickle.dumps(block, 5, buffer_callback=arrays.append)
         pieces = [memoryview(pickled), *(array.raw() for array in arrays)]
         sizes = [len(piece) for piece in pieces]
         *starts, size = _starts(sizes)
@@ -94,16 +106,16 @@ class Store:
             if (room := self._room(size)) is not None:
                 for start, piece in zip(starts, pieces, strict=True):
                     room[start : start + len(piece)] = piece
-                self._records[key] = _Record(room, sizes)
+                self._records[number] = _Record(room, sizes)
             elif spill:
-                with blaming(self._budget.folder):
+                with writing_in(self._budget.folder):
                     for start, piece in zip(starts, pieces, strict=True):
                         self._write(self._end + start, piece)
-                self._records[key] = _Record(self._end, sizes)
+                self._records[number] = _Record(self._end, sizes)
                 self._end += size
 
-    def get(self, key: Hashable) -> Any:
-        place, sizes = self._records[key]
+    def __getitem__(self, number: int) -> Any:
+        place, sizes = self._records[number]
         *starts, size = _starts(sizes)
         held = memoryview(self._read(place, size) if isinstance(place, int) else place)  # type: ignore[arg-type]
         pieces = [held[start : start + size] for start, size in zip(starts, sizes, strict=True)]
@@ -145,4 +157,5 @@ class Store:
 
 
 def _starts(sizes: list[int]) -> list[int]:
+    """Where each piece of a record starts, and then where the record ends."""
     return [0, *accumulate(size + -size % _ALIGNMENT for size in sizes)]

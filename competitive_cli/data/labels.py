@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from competitive_cli.data.columns import find_column, says_id
 from competitive_cli.data.dataset import Attribute, Dataset, Respellings, Source, recoded
-from competitive_cli.data.table import Table, Task, Workers
+from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.arrays import NO_INDICES
 
@@ -39,8 +39,8 @@ def with_merged_spellings(table: Table, options: ColumnOptions) -> Table:
     if not respellings:
         return table
     sources = _noted(table.sources, respellings)
-    workers = table.workers and _RespeltWorkers(table.workers, respellings)
-    return replace(_respelt_table(table, respellings), sources=sources, workers=workers)
+    table = _respelt_table(table, respellings)
+    return replace(table, schema=table.schema._replace(sources=sources))
 
 
 def dataset_with_merged_spellings(dataset: Dataset, options: ColumnOptions) -> Dataset:
@@ -200,20 +200,3 @@ def _respelt_table(table: Table, respellings: Respellings) -> Table:
     attributes = respelt(table.take(NO_INDICES), respellings).attributes
     blocks = table.blocks.derive(partial(respelt, respellings=respellings))
     return replace(table, attributes=attributes, blocks=blocks)
-
-
-class _RespeltWorkers(NamedTuple):
-    """Workers read the files for themselves, so each must respell its own copy."""
-
-    workers: Workers
-    respellings: Respellings
-
-    def suit(self, jobs: int) -> bool:
-        return self.workers.suit(jobs)
-
-    def holding(self, make: Callable[[Table], Any]) -> Callable[[Sequence[Task]], Iterator[Any]]:
-        return self.workers.holding(partial(_made_of_respelt, make, self.respellings))
-
-
-def _made_of_respelt(make: Callable[[Table], Any], respellings: Respellings, table: Table) -> Any:
-    return make(_respelt_table(table, respellings))

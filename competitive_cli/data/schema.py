@@ -1,4 +1,4 @@
-"""What all the blocks of a table have in common, and blocks brought into line with it."""
+"""A table's schema, and the converting of blocks to it."""
 
 from __future__ import annotations
 
@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli.data.dataset import Attribute, Dataset, Source, recoded
-from competitive_cli.data.table import Table, Workers
-from competitive_cli.support.arrays import Matrix, is_sparse
-from competitive_cli.support.blocks import Blocks, block_rows, layout
+from competitive_cli.support.arrays import is_sparse
+from competitive_cli.support.blocks import Parts, block_rows, layout
 
 _MOST_FLOAT32_CODES = 2**24
 _SPARSE_CELLS_PER_ROW = 100
 
 
 class Schema(NamedTuple):
-    """A table but for its rows, just as it would be if they were all read into memory."""
+    """A table's columns, storage type and files. It is the same wherever the rows are kept."""
 
-    attributes: tuple[Attribute, ...]  # a text column's labels are left to the blocks
+    attributes: tuple[Attribute, ...]  # a text column's labels may be left to the blocks
     dtype: np.dtype[Any]
     sparse: bool
     weighted: bool
@@ -29,6 +28,7 @@ class Schema(NamedTuple):
 
     @classmethod
     def of(cls, dataset: Dataset) -> Schema:
+        """The schema of one chunk, without its text labels and sources."""
         attributes = tuple(
             a._replace(labels=()) if a.kind == "text" else a for a in dataset.attributes
         )
@@ -37,6 +37,7 @@ class Schema(NamedTuple):
 
     @property
     def texts(self) -> list[int]:
+        """The positions of the text columns."""
         return [at for at, column in enumerate(self.attributes) if column.kind == "text"]
 
     @property
@@ -45,36 +46,31 @@ class Schema(NamedTuple):
 
     @property
     def block_bytes(self) -> int:
-        """In doubles; that of a sparse block can only be guessed."""
+        """The size of a block of doubles. That of a sparse block can only be guessed."""
         width = len(self.attributes)
         return 8 * self.block_rows * (min(width, _SPARSE_CELLS_PER_ROW) if self.sparse else width)
 
     @property
-    def parts(self) -> list[list[int]]:
+    def parts(self) -> Parts:
         return layout(self.file_rows, self.block_rows)
 
-    def table(
-        self, blocks: Blocks[Dataset], workers: Workers | None = None, folder: str = ""
-    ) -> Table:
-        return Table(self.attributes, blocks, self.sources, self.weighted, workers, folder)
 
-
-def joined(forms: Sequence[Schema]) -> Schema:
-    """The form of several tables, one after the other, which agree on names and kinds."""
-    labels = Labels(forms[0].attributes)
-    for form in forms:
-        labels.moves(form.attributes)
+def joined(schemas: Sequence[Schema]) -> Schema:
+    """The schema of several tables, one after the other, which agree on names and kinds."""
+    labels = LabelCodes(schemas[0].attributes)
+    for schema in schemas:
+        labels.add(schema.attributes)
     return Schema(
         labels.attributes(),
-        np.result_type(*{form.dtype for form in forms}, labels.dtype()),
-        any(form.sparse for form in forms),
-        any(form.weighted for form in forms),
-        tuple(rows for form in forms for rows in form.file_rows),
-        tuple(source for form in forms for source in form.sources),
+        np.result_type(*{schema.dtype for schema in schemas}, labels.dtype()),
+        any(schema.sparse for schema in schemas),
+        any(schema.weighted for schema in schemas),
+        tuple(rows for schema in schemas for rows in schema.file_rows),
+        tuple(source for schema in schemas for source in schema.sources),
     )
 
 
-class Labels:
+class LabelCodes:
     """The labels of the nominal columns, numbered as they are first met."""
 
     def __init__(self, attributes: tuple[Attribute, ...]) -> None:
@@ -82,10 +78,10 @@ class Labels:
         self._codes: dict[int, dict[str, int]] = {
             at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"
         }
-        self.moves(attributes)
+        self.add(attributes)
 
-    def moves(self, attributes: Sequence[Attribute]) -> dict[int, list[int]]:
-        """Meet these labels. Returns their numbers, for the columns that number them otherwise."""
+    def add(self, attributes: Sequence[Attribute]) -> dict[int, list[int]]:
+        """Add these labels. Returns their codes, for each column that numbers them differently."""
         moves = {}
         for at, codes in self._codes.items():
             moved = [codes.setdefault(label, len(codes)) for label in attributes[at].labels]
@@ -94,10 +90,10 @@ class Labels:
         return moves
 
     def attributes(self) -> tuple[Attribute, ...]:
-        return with_labels(self._attributes, {at: list(own) for at, own in self._codes.items()})
+        return with_labels(self._attributes, {at: list(codes) for at, codes in self._codes.items()})
 
     def dtype(self) -> type:
-        """The least type that holds every label's number."""
+        """The smallest type that holds every label's code."""
         most = max(map(len, self._codes.values()), default=0)
         return np.float32 if most <= _MOST_FLOAT32_CODES else np.float64
 
@@ -105,28 +101,30 @@ class Labels:
 def with_labels(
     attributes: tuple[Attribute, ...], labels: Mapping[int, Sequence[str]]
 ) -> tuple[Attribute, ...]:
-    """The very same tuple if there are none, since an encoding binds to each tuple anew."""
+    """The attributes with other labels for the columns at these positions."""
     if not labels:
+        # The very same tuple, since an encoding binds to each tuple anew.
         return attributes
     changed = list(attributes)
-    for at, own in labels.items():
-        changed[at] = changed[at]._replace(labels=own)
+    for at, column_labels in labels.items():
+        changed[at] = changed[at]._replace(labels=column_labels)
     return tuple(changed)
 
 
 class Conformer:
-    """Gives a table's form to blocks that were read under the attributes `own`."""
+    """Converts blocks that were read with `attributes` to a table's schema."""
 
-    def __init__(self, own: tuple[Attribute, ...], form: Schema) -> None:
-        self._form = form
-        self._moves = Labels(form.attributes).moves(own)
-        self._texts = form.texts
+    def __init__(self, attributes: tuple[Attribute, ...], schema: Schema) -> None:
+        self._schema = schema
+        self._moves = LabelCodes(schema.attributes).add(attributes)
+        self._texts = schema.texts
 
     def __call__(self, block: Dataset) -> Dataset:
-        form = self._form
-        values: Matrix = recoded(block.values.astype(form.dtype, copy=False), self._moves)
+        schema, weights = self._schema, block.weights
         texts = {at: block.attributes[at].labels for at in self._texts}
-        weights = np.ones(len(block)) if form.weighted and block.weights is None else block.weights
         return replace(
-            block, attributes=with_labels(form.attributes, texts), values=values, weights=weights
+            block,
+            attributes=with_labels(schema.attributes, texts),
+            values=recoded(block.values.astype(schema.dtype, copy=False), self._moves),
+            weights=np.ones(len(block)) if schema.weighted and weights is None else weights,
         )

@@ -1,67 +1,62 @@
-"""A table in blocks, wherever they live, and the facts about it that take a pass to learn."""
+"""A table: a schema and blocks of rows, with the statistics that take a pass to learn."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
+from competitive_cli.data.schema import Schema
 from competitive_cli.data.statistics import LabelSlots, Summary, Summing, summarise
-from competitive_cli.support.arrays import Array, is_sparse
-from competitive_cli.support.blocks import Blocks, block_rows
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_WEIGHT
-from competitive_cli.support.progress import Progress
-from competitive_cli.support.threads import Job, JobMap, map_jobs
+from competitive_cli.support.threads import JobMap
 
-HEAD_ROWS = 20_000
+_HEAD_ROWS = 20_000
 _HEAD_CELLS = 2**20
 _SAMPLE_ROWS = (256, 8192)
 _SAMPLE_CELLS = 2**19
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
-# A job elsewhere, given what it works on and something to tell its progress to.
-Task = Callable[[Any, Callable[[float], None]], Any]
-
-
-class Workers(Protocol):
-    """Other machines, each of which can read a whole table for itself."""
-
-    def suit(self, jobs: int) -> bool:
-        """Whether this many jobs are better spread over them than done in turn, by passes."""
-
-    def holding(self, make: Callable[[Table], Any]) -> Callable[[Sequence[Task]], Iterator[Any]]:
-        """A way to get the results of tasks, in order, on what each machine makes of the table.
-
-        `make` and the tasks are picklable.
-        """
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """The nominal cells of every block index `attributes`; text labels may be a block's own."""
+    """The nominal cells of every block index `attributes`; a block may have its own text labels."""
 
-    attributes: tuple[Attribute, ...]
+    schema: Schema
     blocks: Blocks[Dataset]
-    sources: tuple[Source, ...] = ()
-    weighted: bool = False
-    workers: Workers | None = None
-    folder: str = ""  # where the user's paths start from, if not from this process's folder
+    folder: str = ""  # where the user's relative paths start, for a process in another folder
 
     @classmethod
     def of(cls, dataset: Dataset, threads: int = 1) -> Table:
-        file_rows = [source.rows for source in dataset.sources] or [len(dataset)]
-        size = block_rows(len(dataset.attributes), is_sparse(dataset.values))
-        blocks = Blocks.cut(dataset, file_rows, size, threads)
-        return cls(dataset.attributes, blocks, dataset.sources, dataset.weights is not None)
+        """The table of rows that are in memory. Its schema keeps their text labels."""
+        schema = Schema.of(dataset)._replace(
+            attributes=dataset.attributes,
+            file_rows=tuple(source.rows for source in dataset.sources) or (len(dataset),),
+            sources=dataset.sources,
+        )
+        return cls(schema, Blocks.cut(dataset, schema.file_rows, schema.block_rows, threads))
 
     def __len__(self) -> int:
         return self.blocks.rows
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return self.schema.attributes
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.schema.sources
+
+    @property
+    def weighted(self) -> bool:
+        return self.schema.weighted
 
     @property
     def name(self) -> str | None:
@@ -70,43 +65,30 @@ class Table:
 
     def suits_jobs(self, count: int) -> bool:
         """Whether so many jobs are quicker side by side than in turn, each by parallel passes."""
-        if self.workers:
-            return self.workers.suit(count)
-        return count >= min(self.blocks.threads, len(self.blocks.starts))
+        return self.blocks.suits_jobs(count)
 
     def share(self, prepare: Callable[[Table], Any]) -> JobMap:
         """A way to run jobs on what `prepare` makes of the whole table, here or on workers.
 
         `prepare` and the jobs are picklable.
         """
-        if not self.workers:
-            return partial(map_jobs, prepare(self), self.blocks.threads)
-        run = self.workers.holding(partial(_prepared, prepare))
-        return lambda jobs, progress: _counted(
-            run([partial(_elsewhere, job, len(jobs) == 1) for job in jobs]), len(jobs), progress
-        )
+        return self.blocks.share(partial(_prepare_table, prepare, self.schema, self.folder))
 
     def with_threads(self, threads: int) -> Table:
-        blocks = copy(self.blocks)
-        blocks.threads = threads
-        return replace(self, blocks=blocks)
+        return replace(self, blocks=self.blocks.with_threads(threads))
 
     def take(self, rows: Array) -> Dataset:
         """The given rows, which are in rising order."""
         if not len(rows):
             return Dataset(self.attributes, np.empty((0, len(self.attributes))))
-        own = [
-            at
-            for at, (_, kind, labels) in enumerate(self.attributes)
-            if kind == "text" and not labels
-        ]
-        trim = partial(with_used_labels, columns=own) if own else None
+        labelled_by_block = [at for at in self.schema.texts if not self.attributes[at].labels]
+        trim = partial(with_used_labels, columns=labelled_by_block) if labelled_by_block else None
         return concatenate(self.blocks.take(rows, trim))
 
     @cached_property
     def head(self) -> Dataset:
         """The first rows: all of a small table, and a bounded part of a large one."""
-        most = min(HEAD_ROWS, max(100, _HEAD_CELLS // max(1, len(self.attributes))))
+        most = min(_HEAD_ROWS, max(100, _HEAD_CELLS // max(1, len(self.attributes))))
         return self.take(np.arange(min(len(self), most)))
 
     @cached_property
@@ -129,12 +111,12 @@ class Table:
 
     @cached_property
     def ranges(self) -> Summary:
-        """By column, without means and deviations."""
+        """The statistics of each column, without means and deviations."""
         return self._summarise(moments=False)
 
     @cached_property
     def moments(self) -> Summary:
-        """By column, with means and deviations."""
+        """The statistics of each column, with means and deviations."""
         return self._summarise(moments=True)
 
     def require_usable_weights(self) -> None:
@@ -169,18 +151,10 @@ class Table:
         return sorted(found, key=float) if attribute.kind == "numeric" else list(found)
 
 
-def _prepared(prepare: Callable[[Table], Any], table: Table) -> tuple[Any, int]:
-    return prepare(table), table.blocks.threads
-
-
-def _elsewhere(job: Job, alone: bool, shared: tuple[Any, int], progress: Progress) -> Any:
-    return job(shared[0], shared[1] if alone else 1, progress)
-
-
-def _counted(results: Iterator[Any], count: int, progress: Progress) -> Iterator[Any]:
-    for done, result in enumerate(results, 1):
-        progress(done / count)
-        yield result
+def _prepare_table(
+    prepare: Callable[[Table], Any], schema: Schema, folder: str, blocks: Blocks[Dataset]
+) -> Any:
+    return prepare(Table(schema, blocks, folder))
 
 
 def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summing:

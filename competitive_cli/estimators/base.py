@@ -227,7 +227,7 @@ class Estimator(BaseEstimator):
     def _partitioned(
         self, X: Any, sample_weight: Any, words: WordKinds, adjust: Callable[[Dataset], Dataset]
     ) -> Table:
-        from competitive_cli.backends.partitions import partitioned_table
+        from competitive_cli.backends.dask.partitions import partitioned_table
 
         return partitioned_table(X, sample_weight, words, adjust, self._running())
 

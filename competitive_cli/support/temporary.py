@@ -18,8 +18,8 @@ def temporary_folder() -> str:
     """TMPDIR if it is set, and otherwise a folder that is not itself held in memory."""
     if chosen := os.environ.get("TMPDIR"):
         return chosen
-    usual = tempfile.gettempdir()
-    return _ON_DISK if os.access(_ON_DISK, os.W_OK) and _is_in_memory(usual) else usual
+    default = tempfile.gettempdir()
+    return _ON_DISK if os.access(_ON_DISK, os.W_OK) and _is_in_memory(default) else default
 
 
 def _is_in_memory(folder: str) -> bool:
@@ -29,8 +29,8 @@ def _is_in_memory(folder: str) -> bool:
 
 
 @contextmanager
-def blaming(folder: str) -> Iterator[None]:
-    """Tell a failure to write as one of this temporary folder."""
+def writing_in(folder: str) -> Iterator[None]:
+    """Turn a failure to write into an error that names this temporary folder."""
     try:
         yield
     except OSError as error:
@@ -42,14 +42,14 @@ def blaming(folder: str) -> Iterator[None]:
 
 
 class Spool(tempfile.SpooledTemporaryFile):
-    """Bytes that wait in memory or, once they are many, in a temporary file."""
+    """A buffer of bytes in memory, which moves to a temporary file once it is large."""
 
     def __init__(self) -> None:
         self._folder = temporary_folder()
         super().__init__(_KEPT_IN_MEMORY, dir=self._folder)
 
     def write(self, data: Any) -> int:
-        with blaming(self._folder):
+        with writing_in(self._folder):
             count = super().write(data)
             self.flush()
         return count

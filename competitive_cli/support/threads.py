@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 # Long work, such as a fold or a sweep's run: `job(shared, threads, progress)`.
 Job = Callable[[Any, int, Progress], Any]
-# Gives the jobs' results in order, and tells the progress of them all.
+# Runs jobs: it gives their results in order, and reports the progress of them all.
 JobMap = Callable[[Sequence[Job], Progress], Iterator[Any]]
 
 
 def all_cores() -> int:
+    """How many cores this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return within_cpu_quota(cores or 1)
 
@@ -49,7 +50,7 @@ def in_order(work: Callable[[Any], Result], items: Iterable[Any], threads: int) 
 
 
 def map_jobs(shared: Any, threads: int, jobs: Sequence[Job], progress: Progress) -> Iterator[Any]:
-    """A lone job has every thread. Several run side by side, on a thread each."""
+    """The jobs' results, in order. A lone job has every thread; several have one each."""
     if len(jobs) == 1:
         yield jobs[0](shared, threads, progress)
         return

@@ -1,6 +1,6 @@
 """A real scheduler and worker processes give the bytes that one process gives."""
 
-import contextlib
+import gc
 import os
 import shutil
 import signal
@@ -8,10 +8,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, nullcontext, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from helpers.large import (
@@ -29,18 +33,25 @@ import competitive_cli
 from competitive_cli import LVQ, SOM, InputError, LVQClassifier
 from competitive_cli.api.training import train_and_report
 from competitive_cli.backends import open_table
+from competitive_cli.backends.dask.blocks import RemoteBlocks
+from competitive_cli.backends.dask.cluster import Cluster
+from competitive_cli.backends.store import Store
 from competitive_cli.data.table import Table
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.reading.files import read
+from competitive_cli.support.progress import no_progress
 
+dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 dd = pytest.importorskip("dask.dataframe")
-pytest.importorskip("distributed")
-partitions = pytest.importorskip("competitive_cli.backends.partitions")
+distributed = pytest.importorskip("distributed")
+partitions = pytest.importorskip("competitive_cli.backends.dask.partitions")
 
-SHARDS = "one.csv two.csv three.csv"
+pytestmark = pytest.mark.dask
+
+THREE_FILES = "one.csv two.csv three.csv"
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +73,7 @@ def address(cluster):
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared")
     np.save(folder / "long.npy", blobs(1_400_000, 2))
+    pd.DataFrame(blobs(1_400_000, 4), columns=[*"abcd"]).to_parquet(folder / "long.parquet")
     frame = customers(40_000)
     frame[:20_000].to_csv(folder / "one.csv", index=False)
     frame[20_000:39_900].sort_values("colour").to_csv(folder / "two.csv", index=False)
@@ -85,9 +97,9 @@ def among_the_data(data, monkeypatch):
 
 
 @contextmanager
-def shared(names, address, options=None):
+def shared(names, address, options=None, **running):
     with open_table(
-        names.split(), options or ColumnOptions(), RunOptions(scheduler=address)
+        names.split(), options or ColumnOptions(), RunOptions(scheduler=address, **running)
     ) as table:
         yield table
 
@@ -107,10 +119,19 @@ def who_works(block, first_row):
     return os.getpid(), len(block)
 
 
-def things_held():
-    from competitive_cli.backends.resident import _things
+def things_held(dask_worker):
+    """Results, running tasks, and stores of blocks even if only a collection would free them."""
+    stores = sum(type(each) is Store for each in gc.get_objects())
+    return len(dask_worker.data) + dask_worker.state.executing_count + stores
 
-    return len(_things)
+
+def waiting_at_most(seconds):
+    return dask.config.set({"distributed.comm.timeouts.connect": f"{seconds}s"})
+
+
+def paused_workers(cluster):
+    workers = cluster.client.scheduler_info(n_workers=-1)["workers"].values()
+    return sum(worker["status"] == "paused" for worker in workers)
 
 
 @pytest.mark.parametrize("workers", [1, 2, 3])
@@ -118,7 +139,7 @@ def test_the_same_bytes_on_any_number_of_workers(cluster, outputs, workers):
     address = cluster.resize(workers)
     for command in (
         "som long.npy --width 6 --height 5 --format json",
-        f"lvq {SHARDS} --clusters 4 --scale zscore --format json",
+        f"lvq {THREE_FILES} --clusters 4 --scale zscore --format json",
     ):
         assert outputs(command, "--scheduler", address) == outputs(command)
 
@@ -126,7 +147,7 @@ def test_the_same_bytes_on_any_number_of_workers(cluster, outputs, workers):
 @pytest.mark.parametrize(
     "names",
     [
-        SHARDS,
+        THREE_FILES,
         "all.parquet",
         "bag.arff more.arff",
         # Each of these is read in one way alone, and in another among the rest.
@@ -140,7 +161,7 @@ def test_the_blocks_are_those_of_the_table_in_memory(address, names):
         assert contents(table) == contents(Table.of(read(names.split(), ColumnOptions())))
 
 
-@pytest.mark.parametrize("names", ["long.npy", "all.parquet", "one.csv", "bag.arff", SHARDS])
+@pytest.mark.parametrize("names", ["long.npy", "all.parquet", "one.csv", "bag.arff", THREE_FILES])
 def test_one_file_spreads_as_many_do(address, names):
     with shared(names, address) as table:
         assert len({pid for pid, _ in table.blocks.each(who_works)}) > 1
@@ -165,7 +186,7 @@ def test_every_command_on_a_saved_model(address, complearn, tmp_path):
     model = tmp_path / "model.json"
     complearn("som", "one.csv", "--save", model)
     for command in "report", "predict --with-columns", "plot --kind hits --format svg":
-        line = [*command.split(), model, *SHARDS.split()]
+        line = [*command.split(), model, *THREE_FILES.split()]
         outcome = complearn(*line, "--scheduler", address)
         assert outcome.code == 0
         assert outcome == complearn(*line)
@@ -182,10 +203,14 @@ def test_a_table_without_rows(address, complearn, refusal, tmp_path):
 
 
 def test_the_rows_stay_on_the_workers(address, monkeypatch):
-    from competitive_cli.backends.cluster import Ticket
+    sizes, gather = [], Cluster.gather
 
-    sizes, value = [], Ticket.value
-    monkeypatch.setattr(Ticket, "value", lambda own: sizes.append(len(value(own))) or value(own))
+    def measured(*arguments, **keywords):
+        pickles = gather(*arguments, **keywords)
+        sizes.extend(map(len, pickles))
+        return pickles
+
+    monkeypatch.setattr(Cluster, "gather", measured)
     options = SomOptions.of({"width": 6, "height": 6, "epochs": 3})
     with shared("long.npy", address, options) as table:
         train_and_report(table, options)
@@ -234,16 +259,29 @@ def test_a_worker_without_this_complearn(cluster, address, refusal, package, tol
     assert f"install complearn {competitive_cli.__version__} on every worker" in line
 
 
-@pytest.mark.parametrize("mute", [False, True])
-def test_a_scheduler_that_is_not_there(refusal, monkeypatch, mute):
-    monkeypatch.setattr("competitive_cli.backends.connecting._SECONDS_TO_CONNECT", 0.2)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        if mute:
-            closed.listen()
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+@pytest.mark.parametrize(
+    ("listening", "seconds", "cause"), [(False, 7, "connection refused"), (True, 0.2, "")]
+)
+def test_a_scheduler_is_awaited_for_as_long_as_dask_is_told(refusal, listening, seconds, cause):
+    with socket.socket() as mute, waiting_at_most(seconds):
+        mute.bind(("127.0.0.1", 0))
+        if listening:
+            mute.listen()
+        address, start = f"tcp://127.0.0.1:{mute.getsockname()[1]}", time.monotonic()
         line = refusal("som", "one.csv", "--scheduler", address)
-    assert f"cannot reach a Dask scheduler at {address}" in line
+    assert time.monotonic() - start >= seconds
+    assert f"cannot reach a Dask scheduler at {address} ({cause}" in line
+
+
+def test_a_scheduler_that_is_lost(tmp_path):
+    with (
+        closing(LoopbackCluster(tmp_path)) as cluster,
+        waiting_at_most(3),
+        shared("three.csv", cluster.resize(1)) as table,
+    ):
+        cluster.scheduler.kill()
+        with pytest.raises(InputError, match="was lost"):
+            contents(table)
 
 
 def test_dask_is_an_extra(refusal, monkeypatch):
@@ -251,16 +289,18 @@ def test_dask_is_an_extra(refusal, monkeypatch):
     assert "complearn[dask]" in refusal("som", "one.csv", "--scheduler", "local")
 
 
-def test_ctrl_c_frees_the_workers(cluster, address, tmp_path):
-    options = ["--width", "30", "--epochs", "100000", "--save", tmp_path / "model.json"]
-    command = [*COMPLEARN, "som", "long.npy", *options, "--scheduler", address]
+@pytest.mark.parametrize("command", ["som --width 30", "sweep som --width 30,31"])
+def test_ctrl_c_frees_the_workers(cluster, tmp_path, command):
+    options = ["--epochs", "100000", "--save", tmp_path / "model.json"]
+    command = [*COMPLEARN, *command.split(), "long.npy", *options, "--scheduler", cluster.resize(2)]
+    long_task = "complearn-job" if "sweep" in command else "complearn-pass"
 
     def held():
         return max(cluster.client.run(things_held).values())
 
     eventually(lambda: not held())
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
-        eventually(lambda: held() > 3)
+        eventually(lambda: long_task in str(cluster.client.call_stack()))
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     eventually(lambda: not held())
@@ -279,9 +319,7 @@ def test_fit_takes_dask_collections_however_they_are_chunked(cluster, address, w
     with cluster.client.as_current() if where == "client" else nullcontext():
         som.fit(array)
         lvq.fit(dd.from_pandas(frame, npartitions=7), sample_weight=weights)
-        assert ("Persisted" in type(som._trained_on.blocks).__name__) == (
-            where in ("client", "keyword")
-        )
+        assert isinstance(som._trained_on.blocks, RemoteBlocks) == (where in ("client", "keyword"))
         assert np.array_equal(som.predict(array[array[:, 0] > 0]), som.labels_[X[:, 0] > 0])
         reports = som.report(), lvq.report()
     plain = SOM(width=6, height=5).fit(X), LVQ(n_clusters=3).fit(frame, sample_weight=weights)
@@ -303,14 +341,17 @@ def test_rows_in_memory_have_no_use_for_a_scheduler(address):
         SOM(scheduler=address).fit(blobs(10, 2))
 
 
-def test_a_worker_killed_in_training_changes_nothing(cluster):
-    names, options = SHARDS, SomOptions.of({"width": 6, "height": 6, "epochs": 6})
+@pytest.mark.parametrize(
+    ("names", "memory"), [(THREE_FILES, None), ("bag.arff", None), ("long.parquet", "10MB")]
+)
+def test_a_worker_killed_in_training_changes_nothing(cluster, names, memory):
+    options = SomOptions.of({"width": 6, "height": 6, "epochs": 6})
 
     def kill_halfway(done):
         if done > 0.4 and len(cluster.workers) == 3:
             cluster.kill()
 
-    with shared(names, cluster.resize(3), options) as table:
+    with shared(names, cluster.resize(3), options, memory=memory) as table:
         model, report = train_and_report(table, options, kill_halfway)
     assert len(cluster.workers) == 2
     alone, expected = train_and_report(Table.of(read(names.split(), options)), options)
@@ -318,20 +359,102 @@ def test_a_worker_killed_in_training_changes_nothing(cluster):
     assert report == expected
 
 
-def end_or_count(marker, table, progress):
-    # In one step, or two workers could both be the first.
-    with contextlib.suppress(FileExistsError):
-        marker.touch(exist_ok=False)
-        os.kill(os.getpid(), signal.SIGKILL)
-    return len(table)
+def die_in_a_run(marker):
+    """On a worker: the first run that any worker trains kills it."""
+    from competitive_cli.core.clusterer.batch import Trainer
+
+    run_epoch = Trainer.run_epoch
+
+    def die_once(*arguments):
+        Trainer.run_epoch = run_epoch
+        # In one step, or two workers could both be the first.
+        with suppress(FileExistsError):
+            marker.touch(exist_ok=False)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return run_epoch(*arguments)
+
+    Trainer.run_epoch = die_once
 
 
-def test_a_job_whose_worker_dies_is_done_by_another(cluster, tmp_path):
+def test_a_worker_killed_in_a_sweep_changes_nothing(cluster, outputs, tmp_path):
+    address, command = cluster.resize(2), "sweep lvq one.csv --clusters 2..5 --method batch"
+    cluster.client.run(die_in_a_run, tmp_path / "died")
+    try:
+        assert outputs(command, "--scheduler", address) == outputs(command)
+        assert len(cluster.client.nthreads()) == 1
+    finally:
+        cluster.resize(0)
+
+
+def meet(folder, name, count, prepared, threads, progress):
+    """A job that ends only once `count` jobs have started."""
+    (folder / name).touch()
+    eventually(lambda: len(os.listdir(folder)) == count, 20)
+    return prepared
+
+
+def test_the_jobs_of_two_calls_overlap(cluster, tmp_path):
     with shared("three.csv", cluster.resize(2)) as table:
-        do = table.workers.holding(partial(Table.take, rows=np.arange(7)))
-        assert list(do([partial(end_or_count, tmp_path / "died")] * 3)) == [7] * 3
-    eventually(lambda: any(worker.poll() for worker in cluster.workers.values()))
-    cluster.workers = {name: own for name, own in cluster.workers.items() if not own.poll()}
+        run = table.share(len)
+        first, second = (run([partial(meet, tmp_path, name, 2)], no_progress) for name in "ab")
+        assert [*first, *second] == [100, 100]
+
+
+def when_it_ran(prepared, threads, progress):
+    start = time.monotonic()
+    time.sleep(0.1)
+    return start, time.monotonic(), id(prepared)
+
+
+def test_jobs_share_what_is_prepared_and_keep_to_the_threads_asked_for(cluster):
+    cluster.resize(0)
+    with shared("three.csv", cluster.resize(1, threads=3), threads=1) as table:
+        runs = sorted(table.share(contents)([when_it_ran] * 4, no_progress))
+    cluster.resize(0)
+    assert all(before[1] <= after[0] for before, after in pairwise(runs))
+    assert len({prepared for *_, prepared in runs}) == 1
+
+
+def spilled_files():
+    links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
+    return sum("worker-" in link and link.endswith("(deleted)") for link in links)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it watches processes through /proc")
+def test_a_file_beyond_the_budget_is_read_once_by_each_worker(cluster):
+    with shared("long.parquet", cluster.resize(2), memory="10MB") as table:
+        assert set(cluster.client.run(spilled_files).values()) == {1}
+        expected = contents(Table.of(read(["long.parquet"], ColumnOptions())))
+        os.rename("long.parquet", "hidden.parquet")
+        try:
+            assert contents(table) == contents(table) == expected
+        finally:
+            os.rename("hidden.parquet", "long.parquet")
+
+
+def spill_everything(dask_worker):
+    while dask_worker.data.fast:
+        assert dask_worker.data.evict() != -1
+
+
+def unchanged(block):
+    return block
+
+
+@pytest.mark.parametrize(
+    ("names", "memory"), [(THREE_FILES, None), ("long.npy", None), ("long.parquet", "10MB")]
+)
+def test_dask_can_spill_and_move_the_blocks(cluster, names, memory):
+    expected = Table.of(read(names.split(), ColumnOptions()))
+    with shared(names, cluster.resize(2), memory=memory) as table:
+        kept = replace(table, blocks=table.blocks.derive(unchanged, keep=True))
+        assert contents(kept) == contents(expected)
+        cluster.client.run(spill_everything)
+        assert contents(table) == contents(kept) == contents(expected)
+        assert cluster.client.retire_workers(sorted(cluster.client.nthreads())[:1])
+        eventually(lambda: any(worker.poll() is not None for worker in cluster.workers))
+        assert contents(table) == contents(kept) == contents(expected)
+        assert table.moments.mean[1:].tobytes() == expected.moments.mean[1:].tobytes()
 
 
 def test_blocks_are_not_rebuilt_from_a_file_that_has_changed(cluster, tmp_path, monkeypatch):
@@ -349,13 +472,77 @@ def test_blocks_are_not_rebuilt_from_a_file_that_has_changed(cluster, tmp_path, 
             contents(table)
 
 
-def test_a_scheduler_without_workers(cluster, refusal, monkeypatch):
-    monkeypatch.setattr("competitive_cli.backends.cluster._SECONDS_FOR_A_WORKER", 0.1)
-    assert "has no workers" in refusal("som", "one.csv", "--scheduler", cluster.resize(0))
+def test_a_scheduler_without_workers(cluster, refusal):
+    address = cluster.resize(0)
+    with waiting_at_most(2):
+        assert "has no workers" in refusal("som", "one.csv", "--scheduler", address)
+
+
+def test_a_paused_worker_is_passed_over_or_named(cluster, outputs, refusal):
+    cluster.resize(0)
+    address, command = cluster.resize(1, "--memory-limit", "20MB"), f"lvq {THREE_FILES}"
+    try:
+        eventually(lambda: paused_workers(cluster))
+        with waiting_at_most(2):
+            line = refusal(*command.split(), "--scheduler", address)
+        assert "Dask has paused the worker tcp://127.0.0.1:" in line
+        assert outputs(command, "--scheduler", cluster.resize(2)) == outputs(command)
+    finally:
+        cluster.resize(0)
+
+
+def run_short_of_memory(*_):
+    worker = distributed.get_worker()
+    worker.memory_manager.memory_limit = 1
+    eventually(lambda: worker.status.name == "paused")
+
+
+def test_a_worker_that_pauses_with_tasks_in_hand(cluster):
+    try:
+        with shared("three.csv", cluster.resize(1)) as table, waiting_at_most(2):
+            results = table.share(len)([run_short_of_memory] * 2, no_progress)
+            with pytest.raises(InputError, match="Dask has paused the worker"):
+                list(results)
+    finally:
+        cluster.resize(0)
+
+
+def test_a_first_worker_that_comes_late_is_checked_too(cluster):
+    address = cluster.resize(0)
+
+    def task_count(dask_scheduler):
+        return len(dask_scheduler.tasks)
+
+    def open_it():
+        with shared("three.csv", address):
+            pass
+
+    with ThreadPoolExecutor() as pool:
+        opened = pool.submit(open_it)
+        eventually(lambda: cluster.client.run_on_scheduler(task_count))
+        cluster.resize(1, "--preload", "import competitive_cli; competitive_cli.__version__ = '0'")
+        try:
+            with pytest.raises(InputError, match="another version"):
+                opened.result()
+        finally:
+            cluster.resize(0)
+
+
+def test_an_adaptive_cluster_is_given_work_so_that_it_scales_up(outputs, tmp_path):
+    with distributed.LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=tmp_path,
+    ) as adaptive:
+        adaptive.adapt(minimum=0, maximum=2, interval="100ms")
+        command = f"lvq {THREE_FILES} --clusters 4"
+        assert outputs(command, "--scheduler", adaptive.scheduler_address) == outputs(command)
 
 
 def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(complearn, tmp_path):
-    command = ["lvq", *SHARDS.split(), "--threads", "2"]
+    command = ["lvq", *THREE_FILES.split(), "--threads", "2"]
     with subprocess.Popen(
         [*COMPLEARN, *command, "--scheduler", "local"],
         env=ENVIRONMENT | {"TMPDIR": str(tmp_path)},
@@ -367,8 +554,8 @@ def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(complearn, tmp_pat
         while process.poll() is None:
             with suppress(psutil.Error):
                 seen.update(psutil.Process(process.pid).children(recursive=True))
-                sockets = [own for member in seen for own in member.net_connections("tcp")]
-                hosts.update(own.laddr.ip for own in sockets if own.status == psutil.CONN_LISTEN)
+                sockets = [s for member in seen for s in member.net_connections("tcp")]
+                hosts.update(s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN)
             time.sleep(0.1)
         assert process.stdout.read() == complearn(*command).out
     assert (len(seen), hosts) == (3, {"127.0.0.1"})
@@ -396,10 +583,10 @@ def test_a_local_cluster_that_must_encrypt_asks_for_certificates(tmp_path, setti
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_a_local_cluster_encrypts_with_the_configured_certificates(complearn, tmp_path):
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout own.key -out own.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout test.key -out test.pem"
     subprocess.run(make.split(), cwd=tmp_path, capture_output=True, check=True)
-    settings = {"TLS__CA_FILE": "own.pem"}
+    settings = {"TLS__CA_FILE": "test.pem"}
     for role in ("SCHEDULER", "WORKER", "CLIENT"):
-        settings |= {f"TLS__{role}__CERT": "own.pem", f"TLS__{role}__KEY": "own.key"}
+        settings |= {f"TLS__{role}__CERT": "test.pem", f"TLS__{role}__KEY": "test.key"}
     done = lvq_under_required_encryption(tmp_path, **settings)
     assert (done.stderr, done.stdout) == ("", complearn("lvq", os.path.abspath("three.csv")).out)

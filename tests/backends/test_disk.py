@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import numpy as np
@@ -22,8 +23,8 @@ from helpers.large import (
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competitive_cli import InputError, backends
-from competitive_cli.backends import open_table, store
+from competitive_cli import InputError
+from competitive_cli.backends import memory, open_table, store
 from competitive_cli.backends.store import Budget, Store
 from competitive_cli.data.table import Table
 from competitive_cli.options import running
@@ -31,7 +32,7 @@ from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.reading.files import read
 from competitive_cli.support import temporary
-from competitive_cli.support.blocks import Span, grand_total, paired
+from competitive_cli.support.blocks import Blocks, Subtotal, add_pairs, grand_total
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="it watches a process through /proc")
 TINY = ["--memory", "100kB"]
@@ -63,7 +64,7 @@ def folder(tmp_path_factory):
     header = ",".join(f"w{at}" for at in range(80))
     np.savetxt(folder / "bag.csv", np.eye(5000, 80), "%d", ",", header=header, comments="")
     words = np.random.default_rng(0).choice(["oil", "corn", "wheat", "bank", "rate"], (17_000, 6))
-    lines = (f"{' '.join(own)} report,{own[0]}\n" for own in words)
+    lines = (f"{' '.join(row)} report,{row[0]}\n" for row in words)
     (folder / "news.csv").write_text("story,class\n" + "".join(lines))
     return folder
 
@@ -160,7 +161,7 @@ def test_only_what_cannot_be_read_again_goes_to_a_nameless_file(
 
 @posix
 def test_it_goes_to_disk_by_itself(folder, monkeypatch):
-    monkeypatch.setattr(backends, "_SMALL_BYTES", 1000)
+    monkeypatch.setattr(memory, "_SMALL_BYTES", 1000)
     before = temporary_files()
     for free, spills in (10**9, 0), (10**6, 1):
         monkeypatch.setattr(store, "available_memory", lambda free=free: free)
@@ -274,18 +275,31 @@ def test_a_store_holds_no_more_than_its_budget_and_gives_it_back():
     for key, array in enumerate(arrays):
         kept.put(key, (array, "label"))
     assert 0 <= budget.left < 14_000
-    assert all(np.array_equal(kept.get(key)[0], array) for key, array in enumerate(arrays))
+    assert all(np.array_equal(kept[key][0], array) for key, array in enumerate(arrays))
     del kept
     assert budget.left == 50_000
 
 
-class Spelt(str):
+class Sum(str):
+    """A number that shows the order in which it was added up."""
+
     def __add__(self, other):
-        return Spelt(f"({self} {other})")
+        return Sum(f"({self} {other})")
 
 
 @given(st.lists(st.integers(0, 2), min_size=1, max_size=40))
 def test_the_order_of_adding_does_not_depend_on_who_holds_the_parts(holders):
-    spans = [Span(at, 1, Spelt(at)) for at in range(len(holders))]
-    sent = [paired(s for s in spans if holders[s.first] == holder) for holder in range(3)]
-    assert grand_total(sorted(span for own in sent for span in own)) == grand_total(spans)
+    parts = [Subtotal(at, 1, Sum(at)) for at in range(len(holders))]
+    sent = [add_pairs(p for p in parts if holders[p.first_part] == holder) for holder in range(3)]
+    assert grand_total(sorted(each for some in sent for each in some)) == grand_total(parts)
+
+
+def test_a_job_with_one_thread_asks_for_no_others():
+    """The jobs may fill the pool, and would then wait on it for ever."""
+    blocks = Blocks.cut(np.arange(40), [40], 10, threads=2).derive(lambda _: threading.get_ident())
+    assert set(blocks.with_threads(1).take(np.arange(40))) == {threading.get_ident()}
+
+
+def test_the_rows_of_a_small_table_are_not_joined_again(folder):
+    rows = read([str(folder / "single.npy")], ColumnOptions())
+    assert np.shares_memory(Table.of(rows).take(np.arange(len(rows))).values, rows.values)

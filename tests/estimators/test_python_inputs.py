@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from competitive_cli.backends.resident import attempt
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from competitive_cli import LVQ, SOM, LVQClassifier, load, read
-from competitive_cli.backends.resident import attempt
 from competitive_cli.core.blas import one_blas_thread
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

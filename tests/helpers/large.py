@@ -64,16 +64,22 @@ def block_contents(block, first_row):
 
 
 class LoopbackCluster:
-    """`dask scheduler` and single-threaded `dask worker`s, which run in a folder of their own."""
+    """`dask scheduler` and `dask worker`s, which run in a folder of their own.
+
+    The scheduler cannot import complearn, and should never need to.
+    """
 
     def __init__(self, folder):
         from distributed import Client
 
         self.folder = folder
-        self.workers = {}
-        self._started = 0
-        file = folder / "scheduler.json"
-        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
+        self.workers = []
+        file, barred = folder / "scheduler.json", folder / "barred"
+        barred.mkdir()
+        (barred / "competitive_cli.py").write_text("raise ImportError")
+        self.scheduler = self._start(
+            "scheduler", "--port", "0", "--scheduler-file", file, path=[barred]
+        )
         eventually(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
         self.client = Client(self.address, set_as_default=False)
@@ -88,25 +94,25 @@ class LoopbackCluster:
             stderr=subprocess.DEVNULL,
         )
 
-    def resize(self, count):
+    def resize(self, count, *options, threads=1):
+        """The address, once there are so many workers. New ones get `dask worker`'s `options`."""
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
         while len(self.workers) > count:
             self.kill()
         while len(self.workers) < count:
-            self._started += 1
-            name = f"worker{self._started}"
-            options = ["--name", name, "--nthreads", "1", "--no-nanny"]
-            self.workers[name] = self._start("worker", self.address, *options)
+            arguments = [self.address, "--nthreads", str(threads), "--no-nanny", *options]
+            self.workers.append(self._start("worker", *arguments))
         eventually(lambda: len(self.client.nthreads()) == count)
         return self.address
 
     def kill(self):
-        process = self.workers.popitem()[1]
+        process = self.workers.pop()
         process.kill()
         process.wait()
 
     def close(self):
         self.client.close()
-        for process in [*self.workers.values(), self.scheduler]:
+        for process in [*self.workers, self.scheduler]:
             process.kill()
             process.wait()
 

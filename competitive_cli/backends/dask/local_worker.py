@@ -8,6 +8,8 @@ import shutil
 import sys
 from threading import Thread
 
+from competitive_cli.backends.dask.connecting import LOOPBACK
+
 
 def main(scheduler: str, folder: str, threads: str, memory: str, home: str) -> None:
     # Dask's configuration may name its certificates from the folder where the command runs.
@@ -25,8 +27,6 @@ def _end_with_parent(folder: str) -> None:
 async def _work(scheduler: str, folder: str, threads: int, memory: int) -> None:
     import dask
     from distributed import Worker
-
-    from competitive_cli.backends.connecting import LOOPBACK
 
     dask.config.set(
         {

@@ -9,9 +9,10 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from threading import Thread
 from typing import Any
@@ -19,19 +20,35 @@ from typing import Any
 from competitive_cli.options.running import LOCAL, RunOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import available_memory
-from competitive_cli.support.temporary import blaming, temporary_folder
+from competitive_cli.support.temporary import temporary_folder, writing_in
 from competitive_cli.support.threads import all_cores
 
 LOOPBACK = "127.0.0.1"
 
-_USUAL_PORT = 8786
-_SECONDS_TO_CONNECT = 3
+_DEFAULT_PORT = 8786
 _SECONDS_TO_START = 120
 
 
-def require_dask() -> None:
-    if not find_spec("distributed"):
-        raise InputError("--scheduler needs Dask; install it with: pip install 'complearn[dask]'")
+def connect_timeout() -> float:
+    """How many seconds to wait for a scheduler or a worker, as Dask's configuration says."""
+    import dask
+    from dask.utils import parse_timedelta
+
+    return parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+
+
+def in_background(call: Callable[[], Any]) -> Future[Any]:
+    """Start a call that may never return. Unlike a pool's, its thread does not delay our exit."""
+    outcome: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome
 
 
 @contextmanager
@@ -50,6 +67,8 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def connection(running: RunOptions) -> Iterator[Any]:
     assert running.scheduler
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask; install it with: pip install 'complearn[dask]'")
     if running.scheduler.lower() == LOCAL:
         with _local_cluster(running.threads or all_cores()) as client:
             yield client
@@ -63,20 +82,13 @@ def _client(address: str) -> Iterator[Any]:
     from distributed import Client
 
     if ":" not in address.rpartition("://")[2]:
-        address += f":{_USUAL_PORT}"
-    connected: Future[Any] = Future()
-
-    def connect() -> None:
-        try:
-            own = {"timeout": _SECONDS_TO_CONNECT, "set_as_default": False, "name": "complearn"}
-            connected.set_result(Client(address, **own))
-        except Exception as error:
-            connected.set_exception(error)
-
+        address += f":{_DEFAULT_PORT}"
+    connect = partial(Client, address, set_as_default=False, name="complearn")
     # Dask would wait for ever on a server that accepts the connection and then says nothing.
-    Thread(target=connect, daemon=True).start()
+    # The extra second lets it give its own reason for any other failure.
+    seconds = connect_timeout() + 1
     try:
-        client = connected.result(2 * _SECONDS_TO_CONNECT)
+        client = in_background(connect).result(seconds)
     except Exception as error:
         cause = str(error.__cause__ or error).partition("\n")[0] or "no answer"
         cause = "connection refused" if "ConnectionRefusedError" in cause else cause
@@ -99,13 +111,13 @@ def _local_cluster(cores: int) -> Iterator[Any]:
 
     count, threads = nprocesses_nthreads(cores)
     with ExitStack() as stack:
-        with blaming(parent := temporary_folder()):
+        with writing_in(parent := temporary_folder()):
             scratch = tempfile.TemporaryDirectory(
                 "", "complearn-", parent, ignore_cleanup_errors=True
             )
         folder = stack.enter_context(scratch)
-        own = {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
-        with dask.config.set(own):
+        settings = {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
+        with dask.config.set(settings):
             cluster = LocalCluster(
                 n_workers=0,
                 host=LOOPBACK,
