@@ -22,8 +22,9 @@ LAYERS = [
     "model",
     "backends",
     "reading",
-    "core data",
+    "data",
     "options",
+    "core",
     "kernels",
     "support",
 ]

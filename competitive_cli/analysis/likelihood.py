@@ -64,7 +64,7 @@ def log_likelihood(statistics: ClusterStatistics) -> tuple[float, int]:
 def _sum_block(
     numeric: Array,
     slots: LabelSlots,
-    tables: tuple[Array, ...],
+    tables: tuple[Array, Array, Array, Array, Array],
     step: int,
     block: Dataset,
     first_row: int,

@@ -60,8 +60,8 @@ def train_and_evaluate(
     # Both are asked for before either is awaited, so that workers can overlap them.
     training = run([_train_and_test], part_of(progress, 0, share))
     validating = run([partial(_validate, at) for at in range(splits)], part_of(progress, share, 1))
-    ((model, evaluation, test_file),), tests = training, list(validating)
-    if tests:
+    ((model, evaluation, test_file),) = training
+    if tests := list(validating):
         method = "holdout" if options.holdout else "cv"
         evaluation = evaluation_figures(method, tests, roles.class_labels)
     report = evaluated_report(model, table, labelled, evaluation)
@@ -99,7 +99,7 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     # A part of what Python's `read` gave has no sources, and its options were checked then.
     if training.sources:
         sources = (*training.sources, *test.sources)
-        files.refuse_idle_options((source.found for source in sources), options)
+        files.refuse_unused_options((source.found for source in sources), options)
     return Table.of(test)
 
 

@@ -19,7 +19,7 @@ from competitive_cli.api.training import Result, train_on_files
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.commands import TRAINING_OPTIONS
-from competitive_cli.options.declare import without_idle_options
+from competitive_cli.options.declare import without_unused_options
 from competitive_cli.options.reading import FileOptions, InspectOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import spelt, sweepable
@@ -33,6 +33,8 @@ SavedRuns = Mapping[frozenset[tuple[str, Any]], Given]
 
 
 class Replay(NamedTuple):
+    """A saved report's command, ready to run again."""
+
     paths: list[str]  # every file that it will read, as typed
     run: Callable[[], Report]
 
@@ -53,10 +55,10 @@ def replay_of(report: Report, running: RunOptions, bar: Bar) -> Replay:
 
     # The options are checked now, before any file is looked for.
     given, resolved = saved.object("given").values, member(saved.values, "options", dict)
-    parsed = without_idle_options(parse, given, resolved)
+    parsed = without_unused_options(parse, given, resolved)
     options = parsed.grid.runs[0] if isinstance(parsed, Sweep) else parsed
     tests = filter(None, [options.given.get("test")])
-    return Replay([*data, *models, *tests], partial(without_idle_options, run, given, resolved))
+    return Replay([*data, *models, *tests], partial(without_unused_options, run, given, resolved))
 
 
 def _parser_and_job(
@@ -114,7 +116,7 @@ def _rerun_trial(
     def attempt(given: Given) -> Run:
         return run_trial(table, roles, options.of(given), rank_by, progress)
 
-    run = without_idle_options(attempt, options.given, resolved)
+    run = without_unused_options(attempt, options.given, resolved)
     # The run keeps its place on the axes.
     dropped = {key: resolved.get(key) for key in options.given.keys() - run["given"].keys()}
     return run | {"given": with_lists(options.given), "options": run["options"] | dropped}

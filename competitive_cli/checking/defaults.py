@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.checking.differences import agree, is_number
-from competitive_cli.checking.saved import TRAINING, inputs_of, member
+from competitive_cli.checking.saved import inputs_of
+from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.declare import Option, declared, flag
 from competitive_cli.options.sweeping import as_typed, spelt
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
+from competitive_cli.support.json_fields import member
 
 # What was done before an option existed, for the reports that lack its key.
 BEFORE_THE_OPTION = {"merge": "kmeans"}
@@ -47,7 +49,7 @@ class ChangedDefault(NamedTuple):
 
 def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[ChangedDefault]:
     sweep = saved["command"] == "sweep"
-    kind = TRAINING.get(member(saved, "algorithm" if sweep else "command", str))
+    kind = TRAINING_OPTIONS.get(member(saved, "algorithm" if sweep else "command", str))
     # A report by a saved model has that model's options, whatever the defaults are.
     if kind is None or saved["command"] != new["command"] or saved.get("model"):
         return []

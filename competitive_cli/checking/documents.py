@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from competitive_cli.checking.differences import Absent, Difference, agree, is_number
-from competitive_cli.checking.saved import is_report, member
+from competitive_cli.checking.saved import is_report
+from competitive_cli.support.json_fields import member
 
 KeyPath = tuple[str | int, ...]  # from the top of a document to one of its values
 

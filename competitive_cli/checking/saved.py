@@ -9,16 +9,10 @@ from typing import Any, NamedTuple
 
 from competitive_cli.analysis.report import REPORT_FORMAT, REPORT_VERSION, Report
 from competitive_cli.model.files import MODEL_FORMAT
-from competitive_cli.options.classifying import ClassifyOptions
-from competitive_cli.options.clustering import LvqOptions, SomOptions
-from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
 from competitive_cli.support.limits import require_memory
 
-TRAINING: dict[str, type[TrainingOptions]] = {
-    kind.command: kind for kind in (SomOptions, LvqOptions, ClassifyOptions)
-}
 USE_AGAINST = "run it yourself, and give the new output to --against"
 # What a byte of JSON or text takes once it is parsed.
 _BYTES_PER_BYTE = 20
@@ -130,9 +124,3 @@ def inputs_of(report: Report) -> list[Input]:
         Input(file.text("path"), file.text("sha256") if file.has("sha256") else None)
         for file in files
     ]
-
-
-def member(parent: Any, key: str, kind: type) -> Any:
-    """A member of a document that may have been edited; an empty one if it is not of that kind."""
-    found = parent.get(key) if isinstance(parent, dict) else None
-    return found if isinstance(found, kind) else kind()

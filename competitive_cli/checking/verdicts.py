@@ -9,23 +9,17 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.api.replay import Replay
 from competitive_cli.checking.defaults import ChangedDefault, changed_defaults
 from competitive_cli.checking.differences import Difference
 from competitive_cli.checking.documents import compare_documents
 from competitive_cli.checking.locating import locate
-from competitive_cli.checking.saved import Output, damaged, inputs_of, is_report, member, report_in
+from competitive_cli.checking.saved import Output, damaged, inputs_of, is_report, report_in
 from competitive_cli.checking.texts import compare_texts
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.json_fields import DamageError
+from competitive_cli.support.json_fields import DamageError, member
 from competitive_cli.support.json_text import as_json
-
-
-class Replay(NamedTuple):
-    """A saved report's command, ready to run again."""
-
-    paths: list[str]  # every file that it will read, as typed
-    run: Callable[[], Report]
 
 
 class Verdict(NamedTuple):

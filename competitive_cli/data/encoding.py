@@ -302,7 +302,7 @@ class _Binding:
         limits[columns] = [each.limits or (-np.inf, np.inf) for each in self.encoding.features]
         return features, limits[:, 0].copy(), limits[:, 1].copy()
 
-    def _label_tables(self, block: Dataset) -> tuple[Array, ...]:
+    def _label_tables(self, block: Dataset) -> tuple[Array, Array, Array, Array]:
         """The arguments of `kernels.spread_labels` that describe the block's nominal cells."""
         columns = [column for _, column in self.looked_up]
         codes = np.array(dense(block.values[:, columns]), float, order="C")

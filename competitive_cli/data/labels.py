@@ -38,9 +38,12 @@ def with_merged_spellings(table: Table, options: ColumnOptions) -> Table:
     respellings = _all_hand_typed(table.sources) and _commonest_spellings(table, options)
     if not respellings:
         return table
-    sources = _noted(table.sources, respellings)
-    table = _respelt_table(table, respellings)
-    return replace(table, schema=table.schema._replace(sources=sources))
+    attributes = respelt(table.take(NO_INDICES), respellings).attributes
+    schema = table.schema._replace(
+        attributes=attributes, sources=_noted(table.sources, respellings)
+    )
+    blocks = table.blocks.derive(partial(respelt, respellings=respellings))
+    return replace(table, schema=schema, blocks=blocks)
 
 
 def dataset_with_merged_spellings(dataset: Dataset, options: ColumnOptions) -> Dataset:
@@ -194,9 +197,3 @@ def _respelt_dataset(dataset: Dataset, respellings: Respellings) -> Dataset:
     if not respellings:
         return dataset
     return replace(respelt(dataset, respellings), sources=_noted(dataset.sources, respellings))
-
-
-def _respelt_table(table: Table, respellings: Respellings) -> Table:
-    attributes = respelt(table.take(NO_INDICES), respellings).attributes
-    blocks = table.blocks.derive(partial(respelt, respellings=respellings))
-    return replace(table, attributes=attributes, blocks=blocks)

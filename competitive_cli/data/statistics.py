@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -65,12 +66,15 @@ def summarise(
     """
     summing = Summing(count, len(block.attributes))
     sparse = is_sparse(block.values)
-    kernel = kernels.summarise_sparse if sparse else kernels.summarise_dense
-    rows = sparse_parts(block.values) if sparse else (block.values,)
+    kernel: Callable[..., None]
+    if sparse:
+        kernel = partial(kernels.summarise_sparse, *sparse_parts(block.values))
+    else:
+        kernel = partial(kernels.summarise_dense, block.values)
     numbers = NO_INDICES if groups is None else groups
-    kernel(*rows, kernel_weights(block.weights), numbers, False, summing.cells)
+    kernel(kernel_weights(block.weights), numbers, False, summing.cells)
     if moments:
-        kernel(*rows, kernel_weights(block.weights), numbers, True, summing.cells)
+        kernel(kernel_weights(block.weights), numbers, True, summing.cells)
         kernels.finish_moments(_strips(summing.cells))
     if sparse:
         summing += _unstored_zeros(block, groups, count)

@@ -15,7 +15,7 @@ from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.frames import (
     WordKinds,
     as_dataset,
-    spelt_numbers,
+    numeric_words,
     unnamed_attributes,
     word_kinds,
 )
@@ -83,7 +83,7 @@ def training_kinds(
     names = [attribute.name for attribute in attributes]
     spelt = {*_told_kinds(names, options)}
     spelt.update(names[find_column(names, column, "--id")] for column in options.id)
-    return word_kinds(attributes, rows) | spelt_numbers(attributes, spelt.__contains__)
+    return word_kinds(attributes, rows) | numeric_words(attributes, spelt.__contains__)
 
 
 def _told_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]:

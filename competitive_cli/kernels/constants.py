@@ -4,7 +4,6 @@
 EUCLIDEAN = 0
 MANHATTAN = 1
 COSINE = 2
-DISTANCES = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "cosine": COSINE}
 # WEKA's: squared differences, but a nominal attribute adds 1 where the truncated values differ.
 WEKA = 3
 # Where no unit scores below this, WEKA's winner is the first unit.
@@ -43,7 +42,7 @@ WHOLE = 0
 MEASURE = 1
 MARKED = 2
 TWO_WAY = 3
-PLAIN_SORTS = 4
+PLAIN_TYPES = 4
 
 # Kohonen's supervised rules.
 LVQ1 = 0

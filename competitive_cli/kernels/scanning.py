@@ -9,7 +9,7 @@ import cython
 from cython.cimports.libc.math import NAN
 from cython.cimports.libc.string import memchr, memcmp, memcpy
 
-from .constants import PLAIN_SORTS, WHOLE
+from .constants import PLAIN_TYPES, WHOLE
 from .declarations import BytePointer, Bytes, Index
 from .decorators import c_function, c_inline
 from .digits import UInt64, read_number
@@ -200,7 +200,7 @@ class Scanner:
                         end = skip_padding(text, end, separator)
                     if end >= 0 and ends_cell(text[end], separator):
                         values[spot] = value
-                        type_counts[column * PLAIN_SORTS + number_type] += 1
+                        type_counts[column * PLAIN_TYPES + number_type] += 1
                         filled = True
                     else:
                         # The cell is no plain number, so it becomes a token.

@@ -22,7 +22,7 @@ from competitive_cli.model.encoding_document import encoding_from, feature_docum
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
 from competitive_cli.options.clustering import MERGERS, ClusterOptions, SomOptions
 from competitive_cli.options.commands import TRAINING_OPTIONS
-from competitive_cli.options.declare import declared, without_idle_options
+from competitive_cli.options.declare import declared, without_unused_options
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields, matrix_rows
@@ -97,7 +97,7 @@ def _options(document: Fields) -> TrainingOptions:
     kind = TRAINING_OPTIONS[document.word("command", TRAINING_OPTIONS)]
     resolved = document.object("options")
     try:
-        given = without_idle_options(
+        given = without_unused_options(
             kind.of, document.object("given").values, resolved.values
         ).given
         # An option that the file lacks, such as a newer one, keeps its default.

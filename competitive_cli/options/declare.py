@@ -191,7 +191,7 @@ class Options:
                 raise NoEffectError(key, f"{flag(key)} {reason}")
 
 
-def without_idle_options(
+def without_unused_options(
     attempt: Callable[[Mapping[str, Any]], _Result],
     given: Mapping[str, Any],
     resolved: Mapping[str, Any],

@@ -14,7 +14,7 @@ from functools import cache
 
 from competitive_cli.data.dataset import LONGEST_WHOLE
 from competitive_cli.data.dates import read_date
-from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_SORTS, TWO_WAY, WHOLE
+from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_TYPES, TWO_WAY, WHOLE
 
 (
     GROUPED_TWO_WAY,  # 1,234 where the decimal mark is a point
@@ -30,7 +30,7 @@ from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_SORTS, TWO_
     VAGUE_DATE,  # either order of day and month, or only part of a date
     WORD,
     TYPE_COUNT,
-) = range(PLAIN_SORTS, PLAIN_SORTS + 13)
+) = range(PLAIN_TYPES, PLAIN_TYPES + 13)
 
 FRACTIONS = [MEASURE, MARKED, TWO_WAY]
 NUMBERS = [WHOLE, *FRACTIONS, GROUPED_TWO_WAY, CODE, INFINITE]

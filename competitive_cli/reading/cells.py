@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.kernels.constants import MEASURE, PLAIN_SORTS, WHOLE
+from competitive_cli.kernels.constants import MEASURE, PLAIN_TYPES, WHOLE
 from competitive_cli.reading.lines import Lines
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.limits import MAX_CELL_BYTES
@@ -32,10 +32,10 @@ def collect(cells: Iterable[tuple[int, Any]], lines: list[int], verbatim: bytes)
     """The exact readers' (column, cell) pairs, in which only a workbook has numbers."""
     values, positions, token_ids = [], [], []
     numbered: dict[tuple[int, str], int] = {}
-    number_counts = [0] * (len(verbatim) * PLAIN_SORTS)
+    number_counts = [0] * (len(verbatim) * PLAIN_TYPES)
     for column, cell in cells:
         if type(cell) is float:
-            number_counts[column * PLAIN_SORTS + (WHOLE if cell.is_integer() else MEASURE)] += 1
+            number_counts[column * PLAIN_TYPES + (WHOLE if cell.is_integer() else MEASURE)] += 1
             values.append(cell)
             continue
         if cell not in ("", "?"):
@@ -46,7 +46,7 @@ def collect(cells: Iterable[tuple[int, Any]], lines: list[int], verbatim: bytes)
     return Cells(
         np.array(values, float),
         np.array(lines, np.int64),
-        np.array(number_counts, np.int32).reshape(-1, PLAIN_SORTS),
+        np.array(number_counts, np.int32).reshape(-1, PLAIN_TYPES),
         np.array(positions, np.int32),
         np.array(token_ids, np.int32),
         [token for _, token in numbered],
@@ -62,7 +62,7 @@ def scan(
         return None
     values = np.empty(most_cells)
     lines = np.empty(batch.line_count + 1, np.int32)
-    number_counts = np.zeros((len(verbatim), PLAIN_SORTS), np.int32)
+    number_counts = np.zeros((len(verbatim), PLAIN_TYPES), np.int32)
     positions, token_ids, columns, bounds = (np.empty(most_cells + 1, np.int32) for _ in range(4))
     pool = np.empty(len(batch.data) + most_cells, np.uint8)
     slots = np.zeros(1 << (3 * most_cells // 2).bit_length(), np.int32)

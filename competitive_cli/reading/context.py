@@ -14,8 +14,8 @@ from competitive_cli.reading.plan import Evidence, ReadPlan, revise
 from competitive_cli.support.threads import all_cores, in_order
 
 if TYPE_CHECKING:
+    from competitive_cli.reading.array_file import ArrayFile
     from competitive_cli.reading.column_rules import CellCounts
-    from competitive_cli.reading.npy import ArrayFile
 
 Result = TypeVar("Result")
 

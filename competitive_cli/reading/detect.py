@@ -85,7 +85,7 @@ def _text_format(text: TextReader) -> Format:
     return CSV
 
 
-def refuse_idle_options(found: Iterable[Mapping[str, Any]], options: ColumnOptions) -> None:
+def refuse_unused_options(found: Iterable[Mapping[str, Any]], options: ColumnOptions) -> None:
     """Refuse the options that apply to none of the files of which this was `found`."""
     used = {each["format"] for each in found}
     applying = {key for format in FORMATS if format.name in used for key in format.options}

@@ -13,7 +13,7 @@ from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, conca
 from competitive_cli.data.labels import is_hand_typed, known_spellings, respelt
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.context import ReadContext, Restart
-from competitive_cli.reading.detect import open_format, refuse_idle_options
+from competitive_cli.reading.detect import open_format, refuse_unused_options
 from competitive_cli.reading.formats import Format
 from competitive_cli.reading.hints import Hints
 from competitive_cli.reading.known_columns import usable_kinds
@@ -25,9 +25,9 @@ from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
 
 if TYPE_CHECKING:
-    from competitive_cli.reading.npy import ArrayFile
+    from competitive_cli.reading.array_file import ArrayFile
 
-Guesses = Evidence  # what `Chunks.guesses` returns
+
 Result = TypeVar("Result")
 
 _FIRST_MEMORY_CHECK = 2**25
@@ -109,7 +109,7 @@ class Chunks:
     def close(self) -> None:
         self._chunks.close()
 
-    def guesses(self) -> Evidence:
+    def evidence(self) -> Evidence:
         """What the rows so far say about the kinds of the columns."""
         context, kinds = self._context, list(self._kinds.items())
         words = [Attribute(*kinds[at], list(labels)) for at, labels in self._labels.items()]
@@ -140,7 +140,7 @@ class Chunks:
                 rows = self._rows - rows_before
                 source = Source(file.path, file.sha256(), rows, file.found, respellings or None)
             if is_last:
-                context.report(self.guesses())
+                context.report(self.evidence())
             self.share_read = (number + 1) / len(self._files)
             yield replace(held, sources=(source,))
 
@@ -148,7 +148,7 @@ class Chunks:
         options, hints = self._context.options, self._context.hints
         # They may be meant for the test file, so whoever reads that one refuses them.
         if "test" not in options.given and (hints is None or hints.training is not None):
-            refuse_idle_options((file.found for file in self._files), options)
+            refuse_unused_options((file.found for file in self._files), options)
 
     def _unaltered_array(self, file: InputFile) -> ArrayFile | None:
         array = self._context.arrays.get(file.path)

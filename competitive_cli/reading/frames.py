@@ -33,7 +33,7 @@ def word_kinds(attributes: Sequence[Attribute], rows: int) -> dict[str, Kind]:
     return {name: word_kind(labels, rows) for name, kind, labels in attributes if kind == "text"}
 
 
-def spelt_numbers(
+def numeric_words(
     attributes: Sequence[Attribute], is_verbatim: Callable[[str], bool]
 ) -> dict[str, Kind]:
     """The columns of words that stand for numbers: booleans, and numbers held as strings."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, numbered
 from competitive_cli.data.labels import names_spelt_as
-from competitive_cli.kernels.constants import PLAIN_SORTS
+from competitive_cli.kernels.constants import PLAIN_TYPES
 from competitive_cli.reading import cell_types
 from competitive_cli.reading.bulk_cell_types import cell_types_of
 from competitive_cli.reading.cells import Cells
@@ -170,7 +170,7 @@ class _TableReader:
             for by_token in token_types, np.where(wordy, styles, COUNTS_PER_COLUMN):
                 flat = np.bincount(places + by_token[cells.token_ids], None, counts.size + width)
                 counts += flat.reshape(width, -1)[:, :-1]
-        counts[:, :PLAIN_SORTS] += cells.number_counts
+        counts[:, :PLAIN_TYPES] += cells.number_counts
         return _TypedCells(cells, texts, token_types, numbers, counts)
 
     def refuse_bad_cells(self, found: _TypedCells) -> None:

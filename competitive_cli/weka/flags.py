@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from competitive_cli.reading.formats.java import java_number
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.limits import MAX_UNITS
 
@@ -15,7 +15,6 @@ LVQ = "LVQ"
 _PACKAGE = "weka.clusterers."
 _LAUNCHER_FLAGS = ("weka.Run", "-no-scan", "-no-load")
 _MAX_JAVA_INT = 2**31 - 1
-_JAVA_NUMBER = r"[-+]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?[fFdD]?)"
 
 
 class Job(NamedTuple):
@@ -163,12 +162,6 @@ def _unsupported(scheme: str, flag: str) -> str:
         return f"{flag!r} follows no flag; the training file is named with -t FILE"
     known = " ".join((*_GENERAL, *_NUMBERS[scheme], *_SWITCHES))
     return f"{scheme} has no flag {flag}, only {known}; `complearn {command} --help` lists ours"
-
-
-def java_number(text: str) -> float | None:
-    """The number that Java reads here, if any. It may end in the letter of its type: `0.5f`."""
-    found = re.fullmatch(_JAVA_NUMBER, text.strip(), re.ASCII)
-    return float(found[0].rstrip("fFdD")) if found else None
 
 
 def _number(flag: str, text: str, kind: type) -> Any:

@@ -10,11 +10,12 @@ import numpy as np
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.files import read
+from competitive_cli.reading.formats.java import java_number
 from competitive_cli.reading.hints import Hints
 from competitive_cli.support.arrays import Array, dense
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
-from competitive_cli.weka.flags import Job, java_number
+from competitive_cli.weka.flags import Job
 
 # Scaling and the statistics hold several copies of the rows.
 _BYTES_PER_CELL = 8 * 6

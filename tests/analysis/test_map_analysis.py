@@ -19,6 +19,7 @@ from competitive_cli.core.distances import COSINE, DISTANCES, EUCLIDEAN
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Space
 from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.schema import Schema
 from competitive_cli.data.table import Table
 from competitive_cli.render import tiling
 from competitive_cli.support.blocks import Blocks
@@ -98,8 +99,8 @@ def test_every_group_is_labelled_and_a_ring_not_in_its_hole():
 
 def in_small_blocks(values, threads=1):
     attributes = tuple(Attribute(f"column{at + 1}", "numeric") for at in range(values.shape[1]))
-    blocks = Blocks.cut(Dataset(attributes, values), [len(values)], 7, threads)
-    return Table(attributes, blocks)
+    rows = Dataset(attributes, values)
+    return Table(Schema.of(rows), Blocks.cut(rows, [len(values)], 7, threads))
 
 
 def test_nearest_rows_are_each_units_own_with_the_earlier_of_equals_first():

@@ -36,6 +36,7 @@ from competitive_cli.backends import open_table
 from competitive_cli.backends.dask.blocks import RemoteBlocks
 from competitive_cli.backends.dask.cluster import Cluster
 from competitive_cli.backends.store import Store
+from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.reading import ColumnOptions
@@ -202,6 +203,10 @@ def test_a_table_without_rows(address, complearn, refusal, tmp_path):
     assert "needs DATA" in refusal("plot", model, "-o", tmp_path / "a.png", "--scheduler", address)
 
 
+def trained(table, options, progress=no_progress):
+    return train_and_report(table, assign_roles(table, options), options, progress)
+
+
 def test_the_rows_stay_on_the_workers(address, monkeypatch):
     sizes, gather = [], Cluster.gather
 
@@ -213,7 +218,7 @@ def test_the_rows_stay_on_the_workers(address, monkeypatch):
     monkeypatch.setattr(Cluster, "gather", measured)
     options = SomOptions.of({"width": 6, "height": 6, "epochs": 3})
     with shared("long.npy", address, options) as table:
-        train_and_report(table, options)
+        trained(table, options)
     assert 0 < sum(sizes) < os.path.getsize("long.npy") / 10
 
 
@@ -352,9 +357,9 @@ def test_a_worker_killed_in_training_changes_nothing(cluster, names, memory):
             cluster.kill()
 
     with shared(names, cluster.resize(3), options, memory=memory) as table:
-        model, report = train_and_report(table, options, kill_halfway)
+        model, report = trained(table, options, kill_halfway)
     assert len(cluster.workers) == 2
-    alone, expected = train_and_report(Table.of(read(names.split(), options)), options)
+    alone, expected = trained(Table.of(read(names.split(), options)), options)
     assert model.codebook.weights.tobytes() == alone.codebook.weights.tobytes()
     assert report == expected
 

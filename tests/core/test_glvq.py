@@ -61,7 +61,7 @@ def test_the_cost_matches_its_formula_and_its_gradient(metric, distance, form):
     values, rows, start = problem(metric, form, distance)
     units = range(len(UNIT_CLASSES))
     apart = np.array([[reference_distance(x, start, u, distance) for u in units] for x in values])
-    for piece in learned_distances.pieces(rows.values, start, distance):
+    for piece in learned_distances.pieces(rows.values, start):
         assert piece.against(start).distances() == pytest.approx(apart[piece.numbers])
 
     own = rows.classes[:, None] == UNIT_CLASSES

@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from competitive_cli import LVQClassifier, read
 from competitive_cli.data import scaling, text
 from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.schema import Schema
 from competitive_cli.data.table import Table
 from competitive_cli.data.text import Tokeniser, fit_vocabulary, with_counted_texts
 from competitive_cli.options.training import STEMMER, STOP_WORDS
@@ -66,7 +67,7 @@ def test_weights_match_scikit_learns_however_the_rows_are_held(weighting, subjec
     tables = [
         Table.of(rows),
         Table.of(with_counted_texts(rows, [0], unstemmed)),
-        Table(rows.attributes, Blocks([[30, len(lines) - 30]], own_labels.__getitem__)),
+        Table(Schema.of(rows), Blocks([[30, len(lines) - 30]], own_labels.__getitem__)),
     ]
     for table in tables:
         vocabulary, stored = fit_vocabulary(table, 0, unstemmed, weighting)

@@ -2,6 +2,7 @@
 
 import pickle
 import threading
+from functools import partial
 
 import matplotlib
 import numpy as np
@@ -9,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from helpers.tables import labels_of
-from competitive_cli.backends.resident import attempt
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from competitive_cli import LVQ, SOM, LVQClassifier, load, read
+from competitive_cli import LVQ, SOM, LVQClassifier, __version__, load, read
+from competitive_cli.backends.dask.worker import run_task
 from competitive_cli.core.blas import one_blas_thread
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -210,6 +211,7 @@ def test_threads_leave_the_hosts_settings_as_they_were(X, y):
 
 def test_tasks_that_overlap_on_dasks_threads_leave_blas_as_it_was():
     entered, left = threading.Event(), threading.Event()
+    attempt = partial(run_task, __version__)
     second = threading.Thread(target=attempt, args=[lambda: (entered.set(), left.wait())])
     with threadpool_limits(2):
         attempt(lambda: (second.start(), entered.wait()))

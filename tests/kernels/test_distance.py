@@ -6,9 +6,10 @@ from helpers import references
 from scipy import sparse
 
 from competitive_cli import kernels
+from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.rows import Space
 from competitive_cli.core.search import Search, grouped, ungrouped
-from competitive_cli.kernels.constants import DISTANCES, LVQ1
+from competitive_cli.kernels.constants import LVQ1
 
 pytestmark = pytest.mark.parametrize("distance", DISTANCES)
 ROWS, UNITS, WIDTH, RATE = 70, 11, 6, 0.1
@@ -40,7 +41,7 @@ def trained_plainly(units, rows, distance, pull_of):
 
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
 def test_search(rows, units, distance, stored):
-    search = Search(units, Space.plain(WIDTH, distance))
+    search = Search(units, Space.plain(WIDTH, DISTANCES[distance]))
     expected = references.distances(rows, units, distance)
     assert search.distances(stored(rows)) == pytest.approx(expected)
     assert np.array_equal(search.winners(stored(rows)), expected.argmin(axis=1))
@@ -50,7 +51,7 @@ def test_search(rows, units, distance, stored):
 def test_online_training(rows, units, distance):
     groups, gaps = grouped(units), np.isnan(rows).any()
     no_lattice = [np.zeros(UNITS, np.int32)] * 3
-    measure = (DISTANCES[distance], np.zeros(1, np.int32), np.zeros(1))
+    measure = (DISTANCES[distance].code, np.zeros(1, np.int32), np.zeros(1))
     rates = np.array([[RATE]])
     kernels.train_online(groups, rows, gaps, VISITS[None], rates, *no_lattice, *measure)
     expected = trained_plainly(units, rows, distance, lambda *_: RATE)
@@ -60,7 +61,7 @@ def test_online_training(rows, units, distance):
 def test_lvq1(rows, units, distance):
     groups, classes, rates = grouped(units), VISITS % 2, np.full(ROWS, RATE)
     prototypes = (groups, classes[:UNITS], rates[:UNITS])
-    rule = (DISTANCES[distance], LVQ1, 0, 0)
+    rule = (DISTANCES[distance].code, LVQ1, 0, 0)
     kernels.train_kohonen(*prototypes, rows, classes, VISITS, rates, *rule)
     expected = trained_plainly(units, rows, distance, lambda at, unit: RATE * (-1) ** (at + unit))
     assert ungrouped(groups, UNITS) == pytest.approx(expected)
@@ -69,7 +70,7 @@ def test_lvq1(rows, units, distance):
 def test_the_slopes_under_a_matrix_are_those_of_the_distance(rows, units, distance):
     random = np.random.default_rng(2)
     maps, factors = random.normal(size=(1, 4, WIDTH)), random.normal(size=(1, ROWS))
-    chosen, kind = VISITS[None] % UNITS, DISTANCES[distance]
+    chosen, kind = VISITS[None] % UNITS, DISTANCES[distance].code
 
     def total(units, maps):
         found = np.empty((ROWS, UNITS))

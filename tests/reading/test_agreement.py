@@ -19,7 +19,7 @@ def table(cells):
 def read_alone(chunks):
     rows = concatenate(list(chunks))
     return Schema.of(rows)._replace(sources=rows.sources), pickle.loads(
-        pickle.dumps(chunks.guesses())
+        pickle.dumps(chunks.evidence())
     )
 
 

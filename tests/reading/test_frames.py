@@ -12,8 +12,8 @@ from competitive_cli.reading.frames import (
     as_dataset,
     converted,
     joint_kinds,
+    numeric_words,
     outline,
-    spelt_numbers,
     word_kinds,
 )
 from competitive_cli.support.errors import InputError
@@ -54,7 +54,7 @@ def test_bad_tables_and_weights(table, weights, cause):
 
 
 def training_kinds(attributes, rows):
-    return word_kinds(attributes, rows) | spelt_numbers(attributes, lambda name: False)
+    return word_kinds(attributes, rows) | numeric_words(attributes, lambda name: False)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ from competitive_cli.options.running import RunOptions
 from competitive_cli.reading.agreement import agreed_schemas
 from competitive_cli.reading.files import Chunks, read_chunks
 from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.plan import Evidence
 from competitive_cli.reading.stream import InputFile, changed_meanwhile, require_plain_file
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
@@ -54,7 +55,7 @@ class _Found(NamedTuple):
     """What a shard learnt from a group, and which of the group's blocks it kept."""
 
     schema: Schema
-    guesses: Any
+    evidence: Evidence
     numbers: list[int]
 
 
@@ -142,8 +143,8 @@ def _agreed_schemas(findings: Sequence[Mapping[int, _Found]]) -> list[Schema]:
         for copies in zip(*(found.schema.sources for found in by_shard.values()), strict=True):
             if len({source.sha256 for source in copies}) > 1:
                 raise _unlike_copies(copies[0].path)
-    schemas, guesses, _ = zip(*(next(iter(each.values())) for each in findings), strict=True)
-    agreed = agreed_schemas(schemas, guesses) if len(schemas) > 1 else list(schemas)
+    schemas, evidence, _ = zip(*(next(iter(each.values())) for each in findings), strict=True)
+    agreed = agreed_schemas(schemas, evidence) if len(schemas) > 1 else list(schemas)
     if agreed is None:
         raise InputError("the files are understood differently alone than together")
     return agreed
@@ -202,7 +203,7 @@ class _FileShard:
 
 
 class _GroupStore(BlockStore):
-    """A portion of the blocks of a group, and what the reader guessed on the way."""
+    """A portion of the blocks of a group, and what the reader learnt about the columns."""
 
     def __init__(
         self, resources: Resources, portion: Portion, progress: Progress, chunks: Chunks
@@ -213,7 +214,7 @@ class _GroupStore(BlockStore):
                 yield chunk
 
         super().__init__(reported(), resources.budget, chunks.arrays, portion.covers)
-        self.guesses = chunks.guesses()
+        self.evidence = chunks.evidence()
 
 
 class _Stores:
@@ -294,7 +295,7 @@ def _read_group(
 
 def _describe(shard: _FileShard) -> dict[int, _Found]:
     stores = shard.contents().by_group.items()
-    return {group: _Found(store.schema, store.guesses, store.numbers) for group, store in stores}
+    return {group: _Found(store.schema, store.evidence, store.numbers) for group, store in stores}
 
 
 def _conform(request: _Request, assembly: _Assembly, shard: _FileShard) -> _FileShard:

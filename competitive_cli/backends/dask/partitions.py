@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import accumulate, chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import dask
 import numpy as np
@@ -21,13 +21,19 @@ from competitive_cli.backends.dask.cluster import Cluster, Task
 from competitive_cli.backends.dask.connecting import connection
 from competitive_cli.backends.disk import BlockStore, stored_table
 from competitive_cli.backends.store import Budget, Store
-from competitive_cli.data.columns import MOST_LABELS
-from competitive_cli.data.dataset import Attribute, Dataset, Kind, concatenate, with_used_labels
+from competitive_cli.data.dataset import Dataset, Kind, concatenate, with_used_labels
 from competitive_cli.data.schema import Conformer, Schema, joined
 from competitive_cli.data.table import Table
 from competitive_cli.options.running import RunOptions
-from competitive_cli.reading.frames import WordKinds, checked_weights, converted
-from competitive_cli.reading.recast import WORD_KINDS, recast
+from competitive_cli.reading.frames import (
+    WordKinds,
+    checked_weights,
+    converted,
+    joint_kinds,
+    outline,
+)
+from competitive_cli.reading.plan import Outline
+from competitive_cli.reading.recast import recast
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.threads import all_cores
@@ -39,13 +45,6 @@ _clients: dict[str, Any] = {}
 
 # Dask goes by sizes in choosing where a task runs, and what to spill.
 sizeof.register(Dataset, lambda dataset: dataset.memory_size)
-
-
-class Outline(NamedTuple):
-    """A partition's length and columns, with their first labels."""
-
-    rows: int
-    attributes: list[Attribute]
 
 
 def partitioned_table(
@@ -78,7 +77,7 @@ def _on_cluster(
     datasets = cluster.submit(
         "convert", [Task(partial(_convert, at), [each]) for at, each in computed]
     )
-    outlines = cluster.run("outline", [Task(_outline, [dataset]) for dataset in datasets])
+    outlines = cluster.run("outline", [Task(outline, [dataset]) for dataset in datasets])
     finish = partial(_with_kinds, joint_kinds(outlines, words), adjust)
     sent = sent_once(cluster, pickle.dumps(finish, 5), len(datasets))
     tasks = [
@@ -149,31 +148,14 @@ def _convert(number: int, partition: Any) -> Dataset:
 def _store(put: Callable[[int, Dataset], None], number: int, partition: Any) -> Outline:
     dataset = _convert(number, partition)
     put(number, dataset)
-    return _outline(dataset)
-
-
-def _outline(dataset: Dataset) -> Outline:
-    attributes = [a._replace(labels=a.labels[: MOST_LABELS + 1]) for a in dataset.attributes]
-    return Outline(len(dataset), attributes)
-
-
-def joint_kinds(outlines: Sequence[Outline], words: WordKinds) -> dict[str, Kind]:
-    """The kinds of the columns that are not numeric, as all their rows give them."""
-    joint = []
-    for column in zip(*(outline.attributes for outline in outlines), strict=True):
-        found = {attribute.kind for attribute in column} - {"numeric"}
-        worded = found.intersection(WORD_KINDS)
-        labels = dict.fromkeys(chain.from_iterable(each.labels for each in column))
-        joint.append(Attribute(column[0].name, min(worded or found, default="numeric"), [*labels]))
-    kinds = {name: kind for name, kind, _ in joint if kind != "numeric"}
-    return kinds | words(joint, sum(outline.rows for outline in outlines))
+    return outline(dataset)
 
 
 def _with_rows(outlines: Sequence[Outline], weights: Any) -> Iterator[tuple[int, Array | None]]:
     """The number and the weights of each partition that has rows; if none has, of the first."""
-    starts = [0, *accumulate(outline.rows for outline in outlines)]
+    starts = [0, *accumulate(each.rows for each in outlines)]
     weights = None if weights is None else checked_weights(weights, starts[-1])
-    for at in [at for at, outline in enumerate(outlines) if outline.rows] or [0]:
+    for at in [at for at, each in enumerate(outlines) if each.rows] or [0]:
         yield at, None if weights is None else weights[starts[at] : starts[at + 1]]
 
 

@@ -48,7 +48,7 @@ class Cost:
         self.classes = rows.classes
         self.shares = rows.masses / rows.masses.sum()
         self.pull = settings.regularization * settings.metric_step**2 / len(rows.classes)
-        self.pieces = list(pieces(rows.values, start, start.distance.name))
+        self.pieces = list(pieces(rows.values, start))
         self.size = start.weights.size + (0 if start.metric is None else start.metric.size)
 
     def at(self, point: Array) -> Prototypes:

@@ -14,10 +14,10 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.core.classifier.metric import project
 from competitive_cli.core.classifier.prototypes import Prototypes
+from competitive_cli.core.distances import COSINE, EUCLIDEAN
 from competitive_cli.core.matrices import missing_cells, squared_lengths, times, with_data
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import sum_by_unit
-from competitive_cli.kernels.constants import DISTANCES
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 
 _CELLS_PER_PIECE = 2**19
@@ -30,18 +30,6 @@ _FARTHEST_CENTRE = 1000
 _NO_SLOPES = np.zeros(0)
 
 
-def _kernel_code(distance: str) -> int:
-    return DISTANCES[distance]
-
-
-def _is_squared_euclidean(distance: str) -> bool:
-    return distance == "euclidean"
-
-
-def _is_cosine(distance: str) -> bool:
-    return distance == "cosine"
-
-
 class Piece(NamedTuple):
     """Some of the rows, and the method that computes their distances."""
 
@@ -49,26 +37,23 @@ class Piece(NamedTuple):
     method: type[PieceDistances]
     values: Matrix
     missing: Matrix | None  # if given, it has 1 where a value is missing, and `values` has 0
-    distance: str
 
     def against(self, prototypes: Prototypes) -> PieceDistances:
         return self.method(self, prototypes)
 
 
-def all_distances(
-    values: Matrix, prototypes: Prototypes, distance: str
-) -> Iterator[tuple[Array, Array]]:
+def all_distances(values: Matrix, prototypes: Prototypes) -> Iterator[tuple[Array, Array]]:
     """The rows in pieces: their numbers, and their [row][prototype] distances.
 
     Products are quick, but their terms can cancel. Rows where they do are measured pair by pair.
     """
-    weights = prototypes.weights
+    values, weights = values.astype(float, copy=False), prototypes.weights
     centre = weights.mean(axis=0)
     # Terms are least about the middle, unless a far prototype has drawn it away from the others.
     central = np.abs(centre).max() <= _FARTHEST_CENTRE * np.abs(weights).max(axis=1).min()
-    if _is_squared_euclidean(distance) and not is_sparse(values) and central:
+    if prototypes.distance.is_euclidean and not is_sparse(values) and central:
         values, prototypes = values - centre, prototypes._replace(weights=weights - centre)
-    for piece in pieces(values, prototypes, distance):
+    for piece in pieces(values, prototypes):
         with np.errstate(over="ignore", invalid="ignore"):
             distances, accurate = piece.against(prototypes).checked_distances()
         if accurate.all():
@@ -76,18 +61,16 @@ def all_distances(
             continue
         yield piece.numbers[accurate], distances[accurate]
         redone = piece.numbers[~accurate]
-        for part in pieces(values[redone], prototypes, distance, by_pairs=True):
+        for part in pieces(values[redone], prototypes, by_pairs=True):
             yield redone[part.numbers], part.against(prototypes).distances()
 
 
-def pieces(
-    values: Matrix, prototypes: Prototypes, distance: str, by_pairs: bool = False
-) -> Iterator[Piece]:
+def pieces(values: Matrix, prototypes: Prototypes, by_pairs: bool = False) -> Iterator[Piece]:
     """The rows in pieces of bounded size. Only the shapes of `prototypes` matter here."""
     count, width = values.shape
     metric_axes = 0 if prototypes.metric is None else prototypes.metric.ndim
     local = metric_axes == 3
-    has_products = _is_squared_euclidean(distance) or _is_cosine(distance)
+    has_products = prototypes.distance in (EUCLIDEAN, COSINE)
     paired = np.full(count, by_pairs or not has_products or (local and not is_sparse(values)))
     if metric_axes >= 2:
         # A matrix mixes the columns, so a missing one cannot be taken out of a product.
@@ -102,7 +85,7 @@ def pieces(
             numbers = all_numbers[start : start + size]
             rows = values if len(numbers) == count else values[numbers]
             rows, missing = _split_missing(rows) if method is _ByProducts else (rows, None)
-            yield Piece(numbers, method, rows, missing, distance)
+            yield Piece(numbers, method, rows, missing)
 
 
 def _split_missing(values: Matrix) -> tuple[Matrix, Matrix | None]:
@@ -156,7 +139,7 @@ class _ByPairs(PieceDistances):
         super().__init__(piece, prototypes)
         maps = np.ones(self.weights.shape[1]) if self.metric is None else self.metric
         self.maps = np.ascontiguousarray(maps).reshape((1,) * (3 - maps.ndim) + maps.shape)
-        kind = _kernel_code(piece.distance)
+        kind = self.distance.code
         self.arguments = (dense(piece.values), self.weights, self.maps, maps.ndim == 1, kind)
 
     def distances(self) -> Array:
@@ -182,7 +165,7 @@ class _ByProducts(PieceDistances):
         super().__init__(piece, prototypes)
         self.rows = project(piece.values, self.metric)
         self.units = project(self.weights, self.metric)
-        self.cosine = _is_cosine(piece.distance)
+        self.cosine = self.distance == COSINE
         self._cached_products: tuple[Array, Array, Array] | None = None
 
     def _products(self) -> tuple[Array, Array, Array]:

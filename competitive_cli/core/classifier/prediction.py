@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +47,7 @@ def likeliest_classes(
 def nearest_prototypes(prototypes: Prototypes, values: Matrix) -> tuple[Array, Array]:
     """Each row's nearest prototype, or -1 if nothing of it is known, and how far that is."""
     winners, distances = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
-    for rows, found in _prototype_distances(prototypes, values):
+    for rows, found in all_distances(values, prototypes):
         winners[rows], distances[rows] = found.argmin(axis=1), found.min(axis=1).clip(0)
     winners[missing_cells(values) == values.shape[1]] = -1
     return winners, np.sqrt(distances) if prototypes.distance.is_euclidean else distances
@@ -80,15 +79,10 @@ def class_distances(prototypes: Prototypes, classes: int, values: Matrix) -> Arr
     """[row][class]: how far the class's nearest prototype is; inf for a class that has none."""
     present, firsts = np.unique(prototypes.classes, return_index=True)
     found = np.full((values.shape[0], classes), np.inf)
-    for rows, distances in _prototype_distances(prototypes, values):
+    for rows, distances in all_distances(values, prototypes):
         found[rows[:, None], present] = np.fmin.reduceat(distances, firsts, axis=1)
     found[np.ix_(missing_cells(values) == values.shape[1], present)] = 1
     return np.fmin(np.maximum(found, _LEAST_DISTANCE), np.inf)
-
-
-def _prototype_distances(prototypes: Prototypes, values: Matrix) -> Iterator[tuple[Array, Array]]:
-    """The rows in pieces: their numbers, and [row][prototype] distances, squared if Euclidean."""
-    return all_distances(values.astype(float, copy=False), prototypes, prototypes.distance.name)
 
 
 def _nearness(prototypes: Prototypes, classes: int, values: Matrix) -> Array:

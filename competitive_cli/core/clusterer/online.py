@@ -26,6 +26,9 @@ _WORK_PER_CALL = 2**27
 _CELLS_PER_CALL = 2**16
 _MOST_DENSE_CELLS = 2**23
 
+# As in `Lattice.offset_table`.
+OffsetTable = tuple[Array, Array, Array]
+
 
 class Phase(NamedTuple):
     """Epochs over which the rate, and the radius if the neighbours move, decay exponentially.
@@ -88,7 +91,7 @@ def fit_along(stops: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> F
     return Fit(weights, history)
 
 
-def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], tuple[Array, ...]]:
+def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], OffsetTable]:
     """The pull at each distinct lattice distance, by epoch; and each pair of units' distance."""
 
     def decayed(first: float, last: float, epochs: Array) -> Array:
@@ -141,7 +144,7 @@ class _Network:
             kind = WEKA_PLAIN if 2 * reach < WEKA_CEILING and not distance.nominal.any() else WEKA
             self.distance = (kind, distance.nominal.astype(np.int32), distance.stand_ins)
 
-    def learn(self, visits: Array, strengths: Array, table: tuple[Array, ...]) -> None:
+    def learn(self, visits: Array, strengths: Array, table: OffsetTable) -> None:
         values = self.values
         if not self.direct:
             values = dense(values[visits.ravel()]).astype(float, copy=False)

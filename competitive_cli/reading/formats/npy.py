@@ -11,9 +11,9 @@ from numpy.lib import format as npy
 
 from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
+from competitive_cli.reading.array_file import ArrayFile
 from competitive_cli.reading.context import ReadContext
-from competitive_cli.reading.frames import from_array, spelt_numbers
-from competitive_cli.reading.npy import ArrayFile
+from competitive_cli.reading.frames import from_array, numeric_words
 from competitive_cli.reading.recast import recast
 from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.arrays import Array
@@ -49,7 +49,7 @@ def chunks(stream: IO[bytes], file: InputFile, context: ReadContext) -> Iterator
         else:
             block = run(first * width, count * width).reshape(count, *shape[1:])
         chunk = from_array(block, verbatim, file.path, first)
-        yield recast(chunk, spelt_numbers(chunk.attributes, verbatim.__contains__), file.path)
+        yield recast(chunk, numeric_words(chunk.attributes, verbatim.__contains__), file.path)
 
 
 def _header(stream: IO[bytes], path: str) -> tuple[tuple[int, ...], bool, np.dtype]:
