@@ -126,6 +126,10 @@ def things_held(dask_worker):
     return len(dask_worker.data) + dask_worker.state.executing_count + stores
 
 
+def running_tasks(dask_worker):
+    return list(dask_worker.active_keys)
+
+
 def waiting_at_most(seconds):
     return dask.config.set({"distributed.comm.timeouts.connect": f"{seconds}s"})
 
@@ -264,10 +268,8 @@ def test_a_worker_without_this_complearn(cluster, address, refusal, package, tol
     assert f"install complearn {competitive_cli.__version__} on every worker" in line
 
 
-@pytest.mark.parametrize(
-    ("listening", "seconds", "cause"), [(False, 7, "connection refused"), (True, 0.2, "")]
-)
-def test_a_scheduler_is_awaited_for_as_long_as_dask_is_told(refusal, listening, seconds, cause):
+@pytest.mark.parametrize(("listening", "seconds"), [(False, 7), (True, 0.2)])
+def test_a_scheduler_is_awaited_for_as_long_as_dask_is_told(refusal, listening, seconds):
     with socket.socket() as mute, waiting_at_most(seconds):
         mute.bind(("127.0.0.1", 0))
         if listening:
@@ -275,7 +277,8 @@ def test_a_scheduler_is_awaited_for_as_long_as_dask_is_told(refusal, listening, 
         address, start = f"tcp://127.0.0.1:{mute.getsockname()[1]}", time.monotonic()
         line = refusal("som", "one.csv", "--scheduler", address)
     assert time.monotonic() - start >= seconds
-    assert f"cannot reach a Dask scheduler at {address} ({cause}" in line
+    assert f"cannot reach a Dask scheduler at {address} (" in line
+    assert listening or "(no answer in 7 s)" in line
 
 
 def test_a_scheduler_that_is_lost(tmp_path):
@@ -305,7 +308,8 @@ def test_ctrl_c_frees_the_workers(cluster, tmp_path, command):
 
     eventually(lambda: not held())
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
-        eventually(lambda: long_task in str(cluster.client.call_stack()))
+        # Not by `call_stack`, which keeps the frames that it sees until the next collection.
+        eventually(lambda: long_task in str(cluster.client.run(running_tasks)))
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     eventually(lambda: not held())

@@ -84,14 +84,15 @@ def _client(address: str) -> Iterator[Any]:
     if ":" not in address.rpartition("://")[2]:
         address += f":{_DEFAULT_PORT}"
     connect = partial(Client, address, set_as_default=False, name="complearn")
-    # Dask would wait for ever on a server that accepts the connection and then says nothing.
-    # The extra second lets it give its own reason for any other failure.
-    seconds = connect_timeout() + 1
+    seconds = connect_timeout()
     try:
-        client = in_background(connect).result(seconds)
+        # Dask would wait for ever on a server that accepts the connection and then says nothing.
+        # The extra second lets it give its own reason for any other failure.
+        client = in_background(connect).result(seconds + 1)
     except Exception as error:
-        cause = str(error.__cause__ or error).partition("\n")[0] or "no answer"
-        cause = "connection refused" if "ConnectionRefusedError" in cause else cause
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        if not cause or "ConnectionRefusedError" in cause:
+            cause = f"no answer in {seconds:g} s"
         raise InputError(
             f"cannot reach a Dask scheduler at {address} ({cause}); "
             "give the address that dask scheduler prints, or --scheduler local"

@@ -263,8 +263,9 @@ def _size(path: str, folder: str) -> int:
         except InputError as error:
             if file.stamp:
                 raise
-            message = f"the worker {get_worker().address} cannot read it: {error.message}"
-            raise ClusterError(f"{message}; every worker must see {file.place}", path) from None
+            worker = f"the worker {get_worker().address} cannot read it"
+            message = f"{worker} ({error.message}); every worker must see {file.place}"
+            raise ClusterError(message, path) from None
 
 
 def _read_groups(request: _Request, portions: Mapping[int, Portion]) -> _Stores:
