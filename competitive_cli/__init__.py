@@ -1,5 +1,6 @@
 """Competitive learning: self-organising maps and LVQ networks."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ __version__ = "0.3.0"
 __all__ = ["LVQ", "SOM", "Dataset", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.
-_HOMES = {
+_MODULES = {
     "Dataset": "data.dataset",
     "InputError": "support.errors",
     "LVQ": "estimators.clusterers",
@@ -26,11 +27,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from importlib import import_module
-
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -17,7 +17,7 @@ BAD_INPUT = 2
 BUG = 3
 # A signal's exit code is its number above this, as in a shell.
 SIGNALLED = 128
-_SECONDS_TO_TIDY = 2
+_CLEANUP_SECONDS = 2
 
 
 class _Stopped(KeyboardInterrupt):
@@ -44,7 +44,7 @@ def main() -> NoReturn:
             atexit._run_exitfuncs()
     except KeyboardInterrupt as stop:
         code = _code_for(stop)
-    # All is tidied by now. An ordinary exit would take every module apart, which is a tenth of
+    # All is cleaned up by now. An ordinary exit would take every module apart, which is a tenth of
     # a small job, and after a signal it would wait for the other threads' work.
     os._exit(code)
 
@@ -60,11 +60,11 @@ def _stand_in_for_closed_streams() -> None:
 
 def _stop(number: int, frame: object) -> NoReturn:
     """Leave by an exception, which removes partial and temporary files."""
-    # `timeout` sends its signal twice, and the second would cut the tidying short.
+    # `timeout` sends its signal twice, and the second would cut the cleanup short.
     signal.signal(number, signal.SIG_IGN)
-    # Tidying can itself hang, on a pipe that nobody reads or a scheduler that does not answer.
+    # Cleanup can itself hang, on a pipe that nobody reads or a scheduler that does not answer.
     signal.signal(signal.SIGALRM, lambda *_: os._exit(SIGNALLED + number))
-    signal.alarm(_SECONDS_TO_TIDY)
+    signal.alarm(_CLEANUP_SECONDS)
     raise _Stopped(number)
 
 

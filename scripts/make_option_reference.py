@@ -26,8 +26,8 @@ def commands(group: click.Group, context: click.Context) -> list[click.Context]:
     found = []
     for name in group.list_commands(context):
         command = group.get_command(context, name)
-        own = click.Context(command, context, name)
-        found += commands(command, own) if isinstance(command, click.Group) else [own]
+        child = click.Context(command, context, name)
+        found += commands(command, child) if isinstance(command, click.Group) else [child]
     return found
 
 
@@ -43,7 +43,7 @@ def table(records: Records) -> str:
 def page() -> str:
     parts = [INTRODUCTION.rstrip()]
     shared: dict[str, dict[str, str]] = {}
-    listed: dict[tuple[str, str], str] = {}
+    listed: set[tuple[str, str]] = set()
     for context in commands(program, click.Context(program, info_name="complearn")):
         command, path = context.command, context.command_path
         usage = " ".join(command.collect_usage_pieces(context))
@@ -54,7 +54,7 @@ def page() -> str:
         if context.parent.info_name in COMMANDS:
             records = [record for record in records if record not in listed]
             parts.append(f"It takes the options of [{command.name}](#{command.name}), and:")
-        listed |= dict.fromkeys(records, path)
+        listed.update(records)
         parts += [table(records)] if records else []
         for heading, group in groups.items():
             flags = ", ".join(f"`{flag.split()[0]}`" for flag, _ in group)

@@ -1,4 +1,4 @@
-"""The command line: one short module per command, loaded only when it is used."""
+"""The command line: each command's module is loaded only when it is used."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from competitive_cli import __version__
 from competitive_cli.support.errors import InputError, suggestion
 
 PROGRAM = "complearn"
-COMMANDS = (
-    *("som", "lvq", "classify", "predict", "report"),
-    *("plot", "sweep", "check", "inspect", "weka"),
-)
+_TRAINING_COMMANDS = ("som", "lvq", "classify")
+COMMANDS = (*_TRAINING_COMMANDS, "predict", "report", "plot", "sweep", "check", "inspect", "weka")
 _COMPLETION_VARIABLE = "_COMPLEARN_COMPLETE"
 
 
@@ -24,6 +22,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _TRAINING_COMMANDS:
+            return import_module(f"{__name__}.training").command_named(cmd_name)
         if cmd_name in COMMANDS:
             return import_module(f"{__name__}.{cmd_name}").command
         if ctx.resilient_parsing:

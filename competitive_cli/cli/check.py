@@ -16,12 +16,10 @@ from competitive_cli.support.outputs import check_outputs, tell, write_text
 
 @parameters.command(
     "Check that saved outputs still come out the same.",
-    click.Argument(
-        ["saved"], nargs=-1, required=True, type=click.Path(readable=False), metavar="SAVED..."
-    ),
+    parameters.files_argument("saved"),
     click.Option(
         ["--against"],
-        type=click.Path(readable=False),
+        type=parameters.PATH,
         metavar="FILE|FOLDER|-",
         help="Run nothing: compare with this new output, or with a folder's files by name.",
     ),

@@ -12,7 +12,7 @@ from competitive_cli.support.outputs import check_outputs
 
 @parameters.command(
     "Show how a file was read.",
-    parameters.data_argument(),
+    parameters.files_argument(),
     *parameters.flags(InspectOptions),
     *parameters.output_parameters(FORMATS),
     *parameters.flags(RunOptions),

@@ -19,9 +19,17 @@ from competitive_cli.support.outputs import check_outputs
 
 Chosen = TypeVar("Chosen", bound=Options)
 
+# Click only completes file names: the readers say better what is wrong with one.
+PATH = click.Path(readable=False)
+
 _SHELL_EXPANDS_WILDCARDS = sys.platform != "win32"
 _METAVARS: dict[type, str] = {int: "N", float: "X", str: "TEXT"}
-_HEADINGS = {"Files": FileOptions, "Columns": ColumnOptions, "Where the work runs": RunOptions}
+_HEADINGS = ("Options", "Columns", "Files", "Where the work runs")
+_HEADING_OF: dict[str | None, str] = {
+    **dict.fromkeys(declared(ColumnOptions), "Columns"),
+    **dict.fromkeys(declared(FileOptions), "Files"),
+    **dict.fromkeys(declared(RunOptions), "Where the work runs"),
+}
 
 
 class Command(click.Command):
@@ -40,15 +48,10 @@ class Command(click.Command):
         return rest
 
     def option_groups(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
-        groups: dict[str, list[tuple[str, str]]] = {
-            heading: [] for heading in ("Options", "Columns", *_HEADINGS)
-        }
+        groups: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _HEADINGS}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                owners = (
-                    name for name, kind in _HEADINGS.items() if parameter.name in declared(kind)
-                )
-                groups[next(owners, "Options")].append(record)
+                groups[_HEADING_OF.get(parameter.name, "Options")].append(record)
         return {heading: records for heading, records in groups.items() if records}
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -58,7 +61,7 @@ class Command(click.Command):
 
 
 def _refuse_second_values(typed: list[click.Parameter]) -> None:
-    """Click would keep the last, and say nothing."""
+    """Click would keep the last value of a repeated option, and say nothing."""
     for option, count in Counter(typed).items():
         if count > 1 and isinstance(option, click.Option) and not option.multiple:
             names = " or ".join([option.opts[-1], *option.secondary_opts])
@@ -67,7 +70,7 @@ def _refuse_second_values(typed: list[click.Parameter]) -> None:
 
 
 def _files_matching(pattern: str) -> list[str]:
-    """As a shell would: in order, and the pattern itself if nothing matches."""
+    """The matches in order, or the pattern itself if there is none, as in a shell."""
     from glob import glob
 
     pattern = os.path.expanduser(pattern)
@@ -96,31 +99,29 @@ def given_in(options: type[Options], values: Mapping[str, Any]) -> dict[str, Any
 
 def _flag(option: Option) -> click.Option:
     values = option.values
-    usual = option.usual or (option.default if option.default not in (None, ()) else "")
     text = option.help + (" Repeatable." if option.repeats else "")
+    has_default = option.default not in (None, ()) and values.type is not bool
+    if option.default_text or has_default:
+        text += f"  [default: {option.default_text or option.default}]"
     if values.type is bool:
         name = option.flag + (f"/--no-{option.flag[2:]}" if option.default is None else "")
-        text += f"  [default: {usual}]" if usual else ""
         return click.Option([name, option.key], is_flag=True, default=None, help=text)
     forms = [_METAVARS[values.type]] if values.type else []
     return click.Option(
         [option.flag, option.key],
         metavar=option.metavar or "|".join([*forms, *values.words]),
         multiple=option.repeats,
-        help=text + (f"  [default: {usual}]" if usual != "" else ""),
+        help=text,
         shell_complete=lambda _, __, typed: [w for w in values.words if w.startswith(typed)],
     )
 
 
-def data_argument() -> click.Argument:
-    return click.Argument(
-        ["data"], nargs=-1, required=True, type=click.Path(readable=False), metavar="DATA..."
-    )
+def files_argument(name: str = "data") -> click.Argument:
+    return click.Argument([name], nargs=-1, required=True, type=PATH)
 
 
 def file_option(*names: str, help: str, default: str | None = None) -> click.Option:
-    path = click.Path(readable=False)
-    return click.Option(names, type=path, default=default, metavar="FILE", help=help)
+    return click.Option(names, type=PATH, default=default, metavar="FILE", help=help)
 
 
 def with_columns_option() -> click.Option:
@@ -145,8 +146,7 @@ def output_parameters(formats: tuple[str, ...]) -> list[click.Parameter]:
 
 def model_parameters(*others: click.Parameter) -> list[click.Parameter]:
     """For a command that takes a saved model and data."""
-    model = click.Argument(["model"], type=click.Path(readable=False))
-    return [model, *others, *flags(FileOptions), *flags(RunOptions)]
+    return [click.Argument(["model"], type=PATH), *others, *flags(FileOptions), *flags(RunOptions)]
 
 
 def check_model_paths(values: Mapping[str, Any], *more_data: str) -> None:

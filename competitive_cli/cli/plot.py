@@ -22,7 +22,7 @@ from competitive_cli.support.outputs import tell, writing
 @parameters.command(
     "Draw a picture of a saved model.",
     *parameters.model_parameters(
-        click.Argument(["data"], nargs=-1, type=click.Path(readable=False), metavar="[DATA...]"),
+        click.Argument(["data"], nargs=-1, type=parameters.PATH, metavar="[DATA...]"),
         *parameters.flags(PlotOptions),
         parameters.file_option("--test", help="projection: test rows to draw with those of DATA."),
         *parameters.output_parameters(PICTURE_FORMATS),
@@ -81,7 +81,7 @@ def command(**values: Any) -> None:
 
 
 def _load_matplotlib() -> None:
-    """Without the user's settings: none is used, and it fails on a file that it cannot read."""
+    """Import it without the user's settings: we use none, and it fails on a bad settings file."""
     os.environ.pop("MPLBACKEND", None)
     os.environ["MATPLOTLIBRC"] = os.devnull
     logging.getLogger("matplotlib").setLevel(logging.CRITICAL)
@@ -94,10 +94,10 @@ def _load_matplotlib() -> None:
         os.chdir(folder)
 
 
-def _picture_format(format: str | None, output: str | None) -> str:
-    if output in (None, "-") and format != "svg" and sys.stdout.isatty():
+def _picture_format(format: str | None, output: str) -> str:
+    if output == "-" and format != "svg" and sys.stdout.isatty():
         raise InputError("a terminal cannot show the picture; name a file, as in -o map.png")
-    format = format or os.path.splitext(output or "")[1][1:].lower() or PICTURE_FORMATS[0]
+    format = format or os.path.splitext(output)[1][1:].lower() or PICTURE_FORMATS[0]
     if format not in PICTURE_FORMATS:
         raise InputError("must end in .png, .svg or .pdf, unless --format says which", output)
     return format

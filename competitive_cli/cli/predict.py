@@ -18,7 +18,7 @@ from competitive_cli.support.outputs import is_stream, tell
 @parameters.command(
     "Give each row its cluster or class, by a saved model.",
     *parameters.model_parameters(
-        parameters.data_argument(),
+        parameters.files_argument(),
         *parameters.output_parameters(ROW_FORMATS),
         parameters.with_columns_option(),
         click.Option(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 
 from competitive_cli.support.progress import Progress, no_progress
 
@@ -23,8 +24,6 @@ def progress_bar(task: str, may_wait: bool = False) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield no_progress
         return
-    from threading import Event, Thread
-
     share, ended = 0.0, Event()
 
     def note(done: float) -> None:

@@ -14,7 +14,7 @@ from competitive_cli.support.outputs import tell
 @parameters.command(
     "Report on any data, by a saved model.",
     *parameters.model_parameters(
-        parameters.data_argument(),
+        parameters.files_argument(),
         *parameters.output_parameters(FORMATS),
         *parameters.flags(PageOptions),
     ),

@@ -15,13 +15,17 @@ from competitive_cli.support.temporary import Spool
 _COPY_BYTES = 2**20
 # The answers for files wait until all the rows are known to be good, unless there are this many.
 _MOST_HELD_BYTES = 2**28
+_MISREAD = (
+    "later rows show that the first were misread, so the answers already written are void; "
+    "write to -o FILE, or give --decimal, --encoding or --id"
+)
 
 
 @contextmanager
 def restartable_output(
     output: str, hold_back: bool
 ) -> Iterator[Callable[[], AbstractContextManager[Any]]]:
-    """Gives a function that opens each attempt."""
+    """Gives a function that opens the output anew for each attempt at writing it."""
     if not is_stream(output):
         yield partial(writing, output)
         return
@@ -45,7 +49,7 @@ class _RepeatableStream:
         self._to_repeat, self._repeated_hash = self._sent, hashlib.sha256()
         yield self
         if self._to_repeat:
-            raise _overturned()
+            raise InputError(_MISREAD)
         self._send()
 
     def write(self, data: bytes) -> None:
@@ -54,7 +58,7 @@ class _RepeatableStream:
             self._repeated_hash.update(repeated)
             self._to_repeat -= len(repeated)
             if not self._to_repeat and self._repeated_hash.digest() != self._sent_hash.digest():
-                raise _overturned()
+                raise InputError(_MISREAD)
         self._held.write(data)
         if self._sent + self._held.tell() > self._most_held:
             self._send()
@@ -72,10 +76,3 @@ class _RepeatableStream:
             self._sent_hash.update(data)
         self._held.seek(0)
         self._stream.flush()
-
-
-def _overturned() -> InputError:
-    return InputError(
-        "later rows show that the first were misread, so the answers already written are void; "
-        "write to -o FILE, or give --decimal, --encoding or --id"
-    )

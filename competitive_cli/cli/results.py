@@ -16,8 +16,8 @@ from competitive_cli.support.outputs import write_text
 
 _PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 # None of these is written, so a file under such a name would not be what it says.
-UNWRITTEN_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv")
-_PACKED = (".gz", ".bz2", ".xz", ".zip")
+UNSUPPORTED_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".tsv")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 
 
 def chosen_format(values: Mapping[str, Any]) -> str:
@@ -25,7 +25,7 @@ def chosen_format(values: Mapping[str, Any]) -> str:
     if not values["format"] and path.lower().endswith(_PICTURES):
         remedy = "write .html for a page, or use --save and then complearn plot"
         raise InputError(f"a report is not a picture; {remedy}", path)
-    if not values["format"] and path.lower().endswith((*UNWRITTEN_TABLES, *_PACKED, ".arff")):
+    if not values["format"] and path.lower().endswith((*UNSUPPORTED_TABLES, *_COMPRESSED, ".arff")):
         remedy = "use one of those, or --assignments FILE.csv for each row's answer"
         remedy = remedy if "assignments" in values else "use one of those"
         raise InputError(f"a report is written as .txt, .json, .csv, .md or .html; {remedy}", path)
@@ -36,7 +36,7 @@ def chosen_format(values: Mapping[str, Any]) -> str:
 
 def row_format(path: str) -> str:
     extension = os.path.splitext(path)[1].lower()
-    if extension in UNWRITTEN_TABLES + _PACKED or format_of(path) in ("markdown", "html"):
+    if extension in UNSUPPORTED_TABLES + _COMPRESSED or format_of(path) in ("markdown", "html"):
         raise InputError("rows are written as .csv, .json or .arff; use one of those", path)
     return extension[1:] if extension in (".json", ".arff") else "csv"
 

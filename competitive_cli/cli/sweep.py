@@ -26,6 +26,7 @@ Train with every combination of the values given, and rank the runs. Any option 
 takes a list (2,3), a range (2..5), or a range with a step (0.1..0.5:0.1); a switch takes
 false,true. --save and --assignments are for the best run.
 """
+_SWITCH_VALUES = "[false,true]"
 
 
 class _Sweep(parameters.Command):
@@ -39,14 +40,6 @@ class _Sweep(parameters.Command):
             for word, following in zip(args, [*args[1:], ""], strict=False)
         ]
         return super().parse_args(ctx, words)
-
-
-_SWITCH_VALUES = "[false,true]"
-
-
-@click.group(help=_HELP, short_help="Compare settings.", no_args_is_help=False)
-def command() -> None:
-    pass
 
 
 def _run(kind: type[TrainingOptions], **values: Any) -> None:
@@ -85,5 +78,9 @@ def _as_axis(parameter: click.Parameter) -> click.Option:
     return click.Option(names, multiple=True, metavar=metavar, help=parameter.help)
 
 
-for _kind in TRAINING_OPTIONS.values():
-    command.add_command(_subcommand(_kind))
+command = click.Group(
+    commands=[_subcommand(kind) for kind in TRAINING_OPTIONS.values()],
+    help=_HELP,
+    short_help="Compare settings.",
+    no_args_is_help=False,
+)

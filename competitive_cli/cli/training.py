@@ -1,45 +1,90 @@
-"""What `som`, `lvq` and `classify` have in common."""
+"""The commands that train: `som`, `lvq` and `classify`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import click
 
 from competitive_cli.api.training import Result, train_on_files
-from competitive_cli.cli.parameters import (
-    data_argument,
-    file_option,
-    flags,
-    options_from,
-    output_parameters,
-    with_columns_option,
-)
+from competitive_cli.cli import parameters
+from competitive_cli.cli.parameters import file_option, flags, options_from
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.cli.results import UNWRITTEN_TABLES, chosen_format, row_format, write_report
+from competitive_cli.cli.results import UNSUPPORTED_TABLES, chosen_format, row_format, write_report
+from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.render.formats import FORMATS
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.outputs import check_outputs
 
+_SUMMARIES = {
+    "som": "Train a self-organising map and report its clusters.",
+    "lvq": "Cluster with winner-only competitive learning.",
+    "classify": "Train and evaluate a supervised LVQ classifier.",
+}
+_HELP = {
+    "som": """\b
+    Examples:
+      complearn som --width 2 --height 2 iris.arff
+      complearn som --size auto --clusters auto customers.xlsx -o report.html
+      complearn som --width 20 --height 20 --topology hexagonal cells.parquet --save map.json
+
+    Train a self-organising map on DATA: a file, several files with the same columns, or - for
+    standard input. Each unit of the map is a cluster, unless --clusters merges them.
+    """,
+    "lvq": """\b
+    Examples:
+      complearn lvq --clusters 3 iris.arff
+      complearn lvq --clusters auto customers.csv --assignments segments.csv
+      complearn lvq --clusters 8 --text body tickets.csv
+
+    Cluster DATA with a network in which only the winner learns (WEKA's "LVQ" clusterer). DATA is
+    a file, several files with the same columns, or - for standard input. To learn a class, see
+    `complearn classify`.
+    """,
+    "classify": """\b
+    Examples:
+      complearn classify iris.arff
+      complearn classify mail.csv --text subject --class folder --compare --save mail.json
+      complearn classify train.arff --test test.arff --algorithm lvq1 --prototypes 3
+
+    Learn prototypes for the classes of DATA: a file, several files with the same columns, or -
+    for standard input. The classifier is judged by cross-validation, a holdout or a test file;
+    the one that is shown and saved is trained on all of DATA.
+    """,
+}
+
+
+def command_named(name: str) -> click.Command:
+    kind = TRAINING_OPTIONS[name]
+    return parameters.Command(
+        name,
+        params=training_parameters(kind),
+        callback=partial(_run, kind),
+        help=_HELP[name],
+        short_help=_SUMMARIES[name],
+    )
+
 
 def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]:
     return [
-        data_argument(),
+        parameters.files_argument(),
         *flags(options),
-        *output_parameters(FORMATS),
+        *parameters.output_parameters(FORMATS),
         *flags(PageOptions),
         file_option("--save", help="Write the model here, for predict, report and plot."),
         file_option("--assignments", help="Write each row's answer here: .csv, .json or .arff."),
-        with_columns_option(),
+        parameters.with_columns_option(),
         *flags(RunOptions),
     ]
 
 
-def run_training(kind: type[TrainingOptions], values: Mapping[str, Any]) -> None:
-    options, running = options_from(kind, values), options_from(RunOptions, values)
+def _run(kind: type[TrainingOptions], **values: Any) -> None:
+    options = options_from(kind, values)
+    running = options_from(RunOptions, values)
     check_training_outputs(values)
     with train_on_files(values["data"], options, running, progress_bar) as result:
         write_results(result, values)
@@ -51,7 +96,7 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
     if outputs.count("-") > 1:
         raise InputError("only one result can go to standard output; send the report to -o FILE")
     check_outputs(outputs, [*values["data"], *filter(None, [values.get("test")])])
-    if (values["save"] or "").lower().endswith((*UNWRITTEN_TABLES, ".csv", ".arff")):
+    if (values["save"] or "").lower().endswith((*UNSUPPORTED_TABLES, ".csv", ".arff")):
         message = "--save writes the model, as JSON; --assignments writes each row's answer"
         raise InputError(message, values["save"])
     if values["assignments"]:
@@ -62,8 +107,8 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
 
 def write_results(result: Result, values: Mapping[str, Any]) -> None:
     if result.model and (values["save"] or values["assignments"]):
-        # Imported here, since most runs keep nothing and would only start more slowly.
-        from competitive_cli.cli.keeping import keep
+        # Imported here, since most runs save nothing and would only start more slowly.
+        from competitive_cli.cli.saving import save_results
 
-        keep(result.model, result.table, values)
+        save_results(result.model, result.table, values)
     write_report(result, values)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -23,11 +21,10 @@ from competitive_cli.data.table import Table
 from competitive_cli.estimators.inputs import (
     dataset_of,
     is_partitioned,
-    matrix_width,
     training_kinds,
-    with_told_kinds,
+    with_given_kinds,
 )
-from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
+from competitive_cli.estimators.keywords import documented, given_by, keywords_in_errors, signature
 from competitive_cli.model.base import Model
 from competitive_cli.model.conform import conform
 from competitive_cli.model.files import save_model
@@ -73,7 +70,7 @@ class ShownReport(dict[str, Any]):
 
         The page holds no rows, unless `examples` says how many of each unit's nearest.
         """
-        with speaking_python(declared(PageOptions).values()):
+        with keywords_in_errors(declared(PageOptions).values()):
             page = PageOptions.of({"examples": examples})
             page.require_page(format)
             if self._table is None:
@@ -82,8 +79,8 @@ class ShownReport(dict[str, Any]):
 
 
 class Estimator(BaseEstimator):
-    """A subclass takes its keywords from `with_keywords`. Its `fit` trains on `_training_table`
-    and ends with `_adopt`; its other methods read `_table`. Both do so inside `_working`."""
+    """A subclass takes its keywords from `with_keywords`. Its `fit` ends with `_set_model`, and
+    its other methods read their data with `_table`."""
 
     _options_type: ClassVar[type[TrainingOptions]]
     _keywords: ClassVar[list[Option]]
@@ -95,7 +92,7 @@ class Estimator(BaseEstimator):
     def report(self, X: Any = None, sample_weight: Any = None) -> ShownReport:
         """The command's report on `X`, or on the rows that were passed to `fit`."""
         check_is_fitted(self)
-        with self._working():
+        with keywords_in_errors(self._keywords):
             table = self._trained_on if X is None else self._table(X, sample_weight)
             if table is None:
                 raise InputError("a loaded or unpickled model has no rows of its own; pass X")
@@ -104,7 +101,7 @@ class Estimator(BaseEstimator):
     def assignments(self, X: Any) -> dict[str, Array]:
         """The columns that `complearn predict` writes, by name: ready for a data frame."""
         check_is_fitted(self)
-        with self._working():
+        with keywords_in_errors(self._keywords):
             assignments = assign(self.model_, self._table(X))
             rows = concatenate(assignments)
         return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
@@ -121,10 +118,8 @@ class Estimator(BaseEstimator):
 
         check_is_fitted(self)
         known = declared(PlotOptions).values()
-        signature(inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), known).bind(
-            self, **keywords
-        )
-        with self._working(), speaking_python(known):
+        signature(known).bind(self, **keywords)
+        with keywords_in_errors(self._keywords), keywords_in_errors(known):
             options = PlotOptions.of(given_by(keywords | {"kind": kind}, known))
             table = self._trained_on if X is None else self._table(X)
             return draw(self.model_, options, table, None if test is None else self._table(test))
@@ -144,18 +139,14 @@ class Estimator(BaseEstimator):
         state = dict(super().__getstate__())
         return state | ({"_trained_on": None} if "_trained_on" in state else {})
 
-    @classmethod
-    def _of(cls: type[Chosen], model: Model) -> Chosen:
-        given = model.options.given
-        estimator = cls(**{o.keyword: given[o.key] for o in cls._keywords if o.key in given})
-        estimator._adopt(model)
-        return estimator
-
-    def _adopt(self, model: Model, table: Table | None = None) -> None:
+    def _set_model(self, model: Model, table: Table | None = None) -> None:
         """Set the fitted attributes. `table` is kept, not copied, for `report()`."""
         self.model_ = model
         self._trained_on = table
-        self._matrix_width = matrix_width(model)
+        # A bare matrix of this width needs no conversion for the model.
+        kinds = model.encoding.kinds
+        is_bare = is_unnamed(kinds) and set(kinds.values()) == {"numeric"}
+        self._matrix_width = len(kinds) if is_bare else None
         names = self._input_names()
         self.n_features_in_ = len(names)
         if is_unnamed(names) or is_numbered(names):
@@ -163,8 +154,8 @@ class Estimator(BaseEstimator):
         else:
             self.feature_names_in_ = np.array(names, object)
 
-    def _keep_spelling(self, X: Any, table: Table, with_class: bool = True) -> None:
-        """The model tidies a frame's names, but pipelines look for them as they were."""
+    def _set_feature_names(self, X: Any, table: Table, with_class: bool = True) -> None:
+        """The model normalises a frame's names, but pipelines look for them as they were."""
         is_arrow = hasattr(type(X), "column_names")
         columns = list(X.column_names if is_arrow else getattr(X, "columns", ()))
         if not columns or not all(isinstance(name, str) for name in columns):
@@ -178,17 +169,14 @@ class Estimator(BaseEstimator):
         """The columns that `X` had in training."""
         return list(self.model_.roles.by_name)
 
-    def _working(self) -> AbstractContextManager[None]:
-        return speaking_python(self._keywords)
-
     def _options(self, X: Any) -> TrainingOptions:
-        """Those that `read` was given for `X` are among them, as they are in the command."""
+        """The training options, with those that `read` was given for `X`, as in the command."""
         keywords = dict(vars(self))
         if isinstance(keywords["random_state"], np.random.RandomState):
             keywords["random_state"] = keywords["random_state"].randint(2**31)
-        own = declared(self._options_type).values()
+        known = declared(self._options_type).values()
         read_with = X.read_with if isinstance(X, Dataset) else None
-        return self._options_type.of({**(read_with or {}), **given_by(keywords, own)})
+        return self._options_type.of({**(read_with or {}), **given_by(keywords, known)})
 
     def _running(self) -> RunOptions:
         keywords = dict(vars(self))
@@ -198,17 +186,17 @@ class Estimator(BaseEstimator):
 
     def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
         if is_partitioned(X):
-            told = partial(with_told_kinds, options=options)
-            return self._partitioned(X, sample_weight, partial(training_kinds, options), told)
+            adjust = partial(with_given_kinds, options=options)
+            return self._partitioned(X, sample_weight, partial(training_kinds, options), adjust)
         self._running().refuse(["memory", "scheduler"], "is for a Dask array or data frame")
         return self._in_blocks(self._training_rows(X, sample_weight, options))
 
     def _training_rows(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Dataset:
         rows = dataset_of(X, sample_weight, self, partial(training_kinds, options))
-        return with_told_kinds(rows, options)
+        return with_given_kinds(rows, options)
 
     def _table(self, X: Any, sample_weight: Any = None) -> Table:
-        """`X` for the fitted model."""
+        """`X` as a table with the columns and labels of the fitted model."""
         check_is_fitted(self)
         adjust = partial(conform, self.model_, type(self).__name__)
         if is_partitioned(X):
@@ -239,7 +227,7 @@ def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]
     """Give an estimator a keyword for each option, but for those of `read`."""
     options = declared(options_type) | declared(RunOptions)
     keywords = [option for key, option in options.items() if key not in declared(FileOptions)]
-    accepted = signature(inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), keywords)
+    accepted = signature(keywords)
 
     def initialise(self: Estimator, /, *positional: Any, **given: Any) -> None:
         accepted.bind(self, *positional, **given)

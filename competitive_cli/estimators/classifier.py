@@ -22,6 +22,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import dataset_of, has_columns
+from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import (
     class_name_for,
     target_of,
@@ -74,25 +75,25 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         With `y`, every column of numbers or labels is a feature. Without it, the columns get the
         command's roles, and one of them is the class.
         """
-        with self._working():
+        with keywords_in_errors(self._keywords):
             options = self._options(X)
             self._running().refuse(["memory", "scheduler"], "does not apply: `fit` holds every row")
             rows = self._training_rows(X, sample_weight, options)
-            target, told = None, options
+            target, for_roles = None, options
             if y is not None:
                 target = target_of(y, len(rows))
                 rows = with_class(rows, class_name_for(rows, target, options), target)
-                told = replace(options, class_column="last")
+                for_roles = replace(options, class_column="last")
             elif not has_columns(X) and "class" not in options.given:
                 raise InputError("LVQClassifier requires y to be passed, but the target y is None")
             table = self._in_blocks(rows)
-            roles = assign_roles(table, told, supervised=True, guess=has_columns(X))
+            roles = assign_roles(table, for_roles, supervised=True, guess=has_columns(X))
             if target:
-                roles = with_chosen_features(table, roles, told)
+                roles = with_chosen_features(table, roles, for_roles)
                 roles = roles._replace(numeric_class=target.classes.dtype.kind in "biuf")
             model = train(table, roles, options)
-        self._adopt(model, table, target.classes if target else None)
-        self._keep_spelling(X, table, with_class=y is not None)
+        self._set_model(model, table, target.classes if target else None)
+        self._set_feature_names(X, table, with_class=y is not None)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -102,9 +103,8 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
 
     def predict_proba(self, X: Any) -> Array:
         """How likely each of `classes_` is, for each row."""
-        return np.concatenate(
-            [found[:, self._labels] for found in self._each_block(_probabilities, X)]
-        )
+        blocks = self._each_block(_probabilities, X)
+        return np.concatenate([block[:, self._labels] for block in blocks])
 
     def transform(self, X: Any) -> Matrix:
         """The rows in the learned space, whose axes come in order of importance under `gmlvq`.
@@ -112,9 +112,8 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         The result is sparse only where `X` is sparse or has text, and the metric is no matrix.
         """
         projected = stack(self._each_block(_projected, X))
-        return (
-            projected if hasattr(X, "tocsr") or self.model_.encoding.has_text else dense(projected)
-        )
+        may_be_sparse = hasattr(X, "tocsr") or self.model_.encoding.has_text
+        return projected if may_be_sparse else dense(projected)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The accuracy on `X`, against `y` or else against the class column of `X`."""
@@ -134,7 +133,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         model = self.model_
         if X is None and self._trained_on is not None:
             options = ClassifyOptions.of(model.options.given)
-            with self._working():
+            with keywords_in_errors(self._keywords):
                 report = train_and_report(self._trained_on, model.roles, options)[1]
             return ShownReport(report, model, self._trained_on)
         if X is not None and y is not None:
@@ -144,14 +143,14 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         return super().report(X, sample_weight)
 
     def _each_block(self, answer: Callable[[Classifier, Rows], Any], X: Any) -> list[Any]:
-        with self._working():
+        with keywords_in_errors(self._keywords):
             table = self._table(X)
             return list(map_encoded(self.model_, table, partial(answer, self.model_)))
 
-    def _adopt(
+    def _set_model(
         self, model: Model, table: Table | None = None, classes: Array | None = None
     ) -> None:
-        super()._adopt(model, table)
+        super()._set_model(model, table)
         prototypes, labels = self.model_.prototypes, model.roles.class_labels
         learned = np.unique(prototypes.classes)
         found = [labels[number] for number in learned.tolist()]

@@ -18,6 +18,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import has_columns
+from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
@@ -40,7 +41,7 @@ class ClusteringEstimator(
         Every column of a bare matrix is a feature; named columns get the command's roles.
         The values of `y` are ignored, but with it no column is guessed to be an id or the class.
         """
-        with self._working():
+        with keywords_in_errors(self._keywords):
             options = self._options(X)
             table = self._training_table(X, sample_weight, options)
             roles = assign_roles(table, options, guess=has_columns(X))
@@ -48,8 +49,8 @@ class ClusteringEstimator(
                 roles = with_chosen_features(table, roles, options)
             winners = np.empty(len(table), np.int32)
             model = train(table, roles, options, winners=winners)
-        self._adopt(model, table)
-        self._keep_spelling(X, table)
+        self._set_model(model, table)
+        self._set_feature_names(X, table)
         codebook = self.model_.codebook
         self.labels_ = codebook.clusters_of(winners)
         # A map's own units may well be empty.
@@ -64,15 +65,14 @@ class ClusteringEstimator(
 
     def winners(self, X: Any) -> Array:
         """Each row's nearest unit, which is its cluster unless a map's units were merged."""
-        with self._working():
+        with keywords_in_errors(self._keywords):
             table = self._table(X)
-            return np.concatenate(
-                [*map_encoded(self.model_, table, partial(_winners, self.model_))]
-            )
+            blocks = map_encoded(self.model_, table, partial(_winners, self.model_))
+            return np.concatenate(list(blocks))
 
     def transform(self, X: Any) -> Array:
         """The distance from each row to each unit, after scaling."""
-        with self._working():
+        with keywords_in_errors(self._keywords):
             table = self._table(X)
             shape = (len(table), self._n_features_out)
             require_memory(8 * shape[0] * shape[1], "`transform`", "pass fewer rows at a time")
@@ -84,12 +84,12 @@ class ClusteringEstimator(
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the quantization error, the mean distance from a row to its winner."""
-        with self._working():
+        with keywords_in_errors(self._keywords):
             table = self._table(X, sample_weight)
             return -quantization_error(self.model_, table)
 
-    def _adopt(self, model: Model, table: Table | None = None) -> None:
-        super()._adopt(model, table)
+    def _set_model(self, model: Model, table: Table | None = None) -> None:
+        super()._set_model(model, table)
         self.__dict__["cluster_centers_"] = model.encoding.decode(model.weights)
         self._n_features_out = len(model.weights)
 

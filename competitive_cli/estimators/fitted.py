@@ -10,7 +10,7 @@ import numpy as np
 class ReadOnly:
     """An attribute that predictions never read, so that a change to it would pass unnoticed.
 
-    The estimator puts the value in its own `__dict__`, under the same name.
+    The estimator puts the value in its `__dict__`, under the same name.
     """
 
     def __set_name__(self, owner: type, name: str) -> None:

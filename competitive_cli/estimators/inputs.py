@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from competitive_cli.data.columns import find_column, is_unnamed
+from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
-from competitive_cli.model.base import Model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.frames import (
     WordKinds,
@@ -50,7 +49,7 @@ def _is_plain_matrix(X: Any) -> bool:
 def dataset_of(
     X: Any, sample_weight: Any = None, estimator: Any = None, kinds: WordKinds = word_kinds
 ) -> Dataset:
-    """A C-ordered array of floats is neither copied nor searched for infinities."""
+    """`X` as a dataset. A C-ordered float array is neither copied nor searched for infinities."""
     if is_partitioned(X):
         X = X.compute()
     if _is_plain_matrix(X):
@@ -71,31 +70,25 @@ def dataset_of(
     return dataset
 
 
-def with_told_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
+def with_given_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
     """`dataset` as it would have been read from a file under `nominal` and `text`."""
-    return recast(dataset, _told_kinds(dataset.names, options))
+    return recast(dataset, _given_kinds(dataset.names, options))
 
 
 def training_kinds(
     options: ColumnOptions, attributes: Sequence[Attribute], rows: int
 ) -> dict[str, Kind]:
-    """For `fit`, where words that stand for numbers are numbers. Later, the model has the say."""
+    """The kinds of the columns of words in `fit`, where numerals and booleans become numbers."""
     names = [attribute.name for attribute in attributes]
-    spelt = {*_told_kinds(names, options)}
-    spelt.update(names[find_column(names, column, "--id")] for column in options.id)
-    return word_kinds(attributes, rows) | numeric_words(attributes, spelt.__contains__)
+    verbatim = {*_given_kinds(names, options)}
+    verbatim.update(names[find_column(names, column, "--id")] for column in options.id)
+    return word_kinds(attributes, rows) | numeric_words(attributes, verbatim.__contains__)
 
 
-def _told_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]:
-    told: dict[Kind, tuple[str, ...]] = {"nominal": options.nominal, "text": options.text}
+def _given_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]:
+    given: dict[Kind, tuple[str, ...]] = {"nominal": options.nominal, "text": options.text}
     return {
         names[find_column(names, column, f"--{kind}")]: kind
-        for kind, columns in told.items()
+        for kind, columns in given.items()
         for column in columns
     }
-
-
-def matrix_width(model: Model) -> int | None:
-    """The width of the bare matrices that the model takes just as they are, if it takes any."""
-    kinds = model.encoding.kinds
-    return len(kinds) if is_unnamed(kinds) and set(kinds.values()) == {"numeric"} else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,9 +13,10 @@ from competitive_cli.options.declare import Option
 from competitive_cli.support.errors import InputError
 
 _FLAG = r"--[a-z]+(?:-[a-z]+)*"
+_SELF = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
 
 
-def signature(first: inspect.Parameter, options: Iterable[Option]) -> inspect.Signature:
+def signature(options: Iterable[Option], first: inspect.Parameter = _SELF) -> inspect.Signature:
     keywords = [
         inspect.Parameter(option.keyword, inspect.Parameter.KEYWORD_ONLY, default=option.default)
         for option in options
@@ -23,13 +24,12 @@ def signature(first: inspect.Parameter, options: Iterable[Option]) -> inspect.Si
     return inspect.Signature([first, *keywords])
 
 
-def documented(docstring: str | None, options: Iterable[Option]) -> str:
+def documented(docstring: str | None, options: Sequence[Option]) -> str:
     """`docstring`, with an entry for each option in place of its line `{keywords}`."""
-    options = list(options)
     entries = []
     for option in options:
         values = option.values.describe() + (", or a list" if option.repeats else "")
-        text = option.help + (f" Left unset: {option.usual}." if option.usual else "")
+        text = option.help + (f" Left unset: {option.default_text}." if option.default_text else "")
         entries.append(f"{option.keyword} : {values}, default={option.default!r}")
         entries.append(textwrap.indent(textwrap.fill(_as_keywords(text, options), 84), "    "))
     return inspect.cleandoc(docstring or "").replace("{keywords}", "\n".join(entries))
@@ -46,8 +46,8 @@ def given_by(keywords: Mapping[str, Any], options: Iterable[Option]) -> dict[str
 
 
 @contextmanager
-def speaking_python(options: Iterable[Option]) -> Iterator[None]:
-    """Make errors name keywords, where the command's name flags."""
+def keywords_in_errors(options: Iterable[Option]) -> Iterator[None]:
+    """Replace the flags in an error's message by their keywords."""
     try:
         yield
     except InputError as error:

@@ -16,4 +16,7 @@ _BY_COMMAND: dict[str, type[Estimator]] = {"som": SOM, "lvq": LVQ, "classify": L
 def load(path: str | os.PathLike[str]) -> Any:
     """The fitted estimator in a file that `save` or the command's `--save` wrote."""
     model = load_model(path).model
-    return _BY_COMMAND[model.options.command]._of(model)
+    kind, given = _BY_COMMAND[model.options.command], model.options.given
+    estimator = kind(**{o.keyword: given[o.key] for o in kind._keywords if o.key in given})
+    estimator._set_model(model)
+    return estimator

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from competitive_cli.api.reading import read_dataset
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.estimators.keywords import documented, given_by, signature, speaking_python
+from competitive_cli.estimators.keywords import documented, given_by, keywords_in_errors, signature
 from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.support.errors import suggestion
@@ -45,10 +45,10 @@ def read(path: Path | Iterable[Path], **keywords: Any) -> Dataset:
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     if not paths:
         raise ValueError("read() needs at least one file")
-    with speaking_python(_OPTIONS):
+    with keywords_in_errors(_OPTIONS):
         options = ColumnOptions.of(given_by(keywords, _OPTIONS))
         return read_dataset([os.fspath(path) for path in paths], options)
 
 
 read.__doc__ = documented(read.__doc__, _OPTIONS)
-read.__dict__["__signature__"] = signature(inspect.signature(read).parameters["path"], _OPTIONS)
+read.__dict__["__signature__"] = signature(_OPTIONS, inspect.signature(read).parameters["path"])

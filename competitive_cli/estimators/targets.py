@@ -81,11 +81,11 @@ def with_chosen_features(table: Table, roles: Roles, options: ColumnOptions) -> 
     """Whoever passes `y` has chosen the features, so no column of numbers or labels is guessed
     away. One that is named as the class stays out, and so, with a warning, do those that
     nothing can be learned from."""
-    told = assign_roles(table, options, guess=False).by_name
+    unguessed = assign_roles(table, options, guess=False).by_name
     by_name, reasons = dict(roles.by_name), dict(roles.reasons)
     for name, kind, _ in table.attributes:
         named_class = by_name[name] == "class" and name.casefold() in CLASS_NAMES
-        if by_name[name] == "feature" or told[name] != "feature" or named_class:
+        if by_name[name] == "feature" or unguessed[name] != "feature" or named_class:
             continue
         if kind in ("numeric", "nominal"):
             by_name[name] = "feature"

@@ -12,13 +12,13 @@ from competitive_cli.support.errors import InputError
 @dataclass(init=False, eq=False, repr=False)
 class CheckOptions(Options):
     tolerance: float = option(
-        1e-6, Values(float, low=0), "How far a number may move, as a share of its size."
+        Values(float, low=0), "How far a number may move, as a share of its size.", default=1e-6
     )
     update: bool = option(
-        False, SWITCH, "Replace each saved file that differs with the new output."
+        SWITCH, "Replace each saved file that differs with the new output.", default=False
     )
     data: tuple[str, ...] = option(
-        (), TEXT, "Another folder where the saved reports' data may lie.", metavar="FOLDER"
+        TEXT, "Another folder where the saved reports' data may lie.", default=(), metavar="FOLDER"
     )
 
     def check(self) -> None:

@@ -42,56 +42,52 @@ class ClassifyOptions(TrainingOptions):
     supervised = True
 
     algorithm: str = option(
-        "auto",
         one_of("auto", *KOHONEN_RATES, *GLVQ_FAMILY),
         "The learning rule; auto goes by the shape of the data.",
+        default="auto",
     )
     prototypes: int | None = option(
-        None, whole(1, MAX_UNITS), "Prototypes for each class.", usual="by the size of the class"
+        whole(1, MAX_UNITS), "Prototypes for each class.", default_text="by the size of the class"
     )
     epochs: int | None = option(
-        None, whole(1, 10**6), "Passes over every row.", usual="by the algorithm and the data"
+        whole(1, 10**6), "Passes over every row.", default_text="by the algorithm and the data"
     )
     learning_rate: float | None = option(
-        None, RATE, "Kohonen's rules: the first rate.", usual="by the rule"
+        RATE, "Kohonen's rules: the first rate.", default_text="by the rule"
     )
     window: float | None = option(
-        None,
         RATE,
         "lvq2.1 and lvq3: how near the border a row must be to move it.",
-        usual=f"{WINDOW}",
+        default_text=f"{WINDOW}",
     )
     rank: int | None = option(
-        None,
         whole(1, MAX_ATTRIBUTES),
         "gmlvq and lgmlvq: the number of axes of the learned space.",
-        usual="all, unless the data is wide",
+        default_text="all, unless the data is wide",
     )
     regularization: float | None = option(
-        None,
         Values(float, low=0, high=10**6),
         "How strongly a learned metric is held to its start.",
-        usual="by the algorithm",
+        default_text="by the algorithm",
     )
     cv: int | None = option(
-        None, whole(0, MOST_SPLITS), "Folds of cross-validation; 0 for none.", usual=f"{FOLDS}"
+        whole(0, MOST_SPLITS), "Folds of cross-validation; 0 for none.", default_text=f"{FOLDS}"
     )
     repeats: int | None = option(
-        None, whole(1, MOST_SPLITS), "How often to draw the folds or the holdout.", usual="1"
+        whole(1, MOST_SPLITS), "How often to draw the folds or the holdout.", default_text="1"
     )
     holdout: float | None = option(
-        None,
         POSITIVE,
         "In place of folds, test on this share or number of rows: the last, with --order file.",
         metavar="FRACTION|ROWS",
     )
-    test: str | None = option(None, TEXT, "In place of folds, test on this file.", metavar="FILE")
+    test: str | None = option(TEXT, "In place of folds, test on this file.", metavar="FILE")
     compare: bool = option(
-        False, SWITCH, "Also judge naive Bayes, k-NN and a linear SVM, on the same rows."
+        SWITCH, "Also judge naive Bayes, k-NN and a linear SVM, on the same rows.", default=False
     )
 
     def fitting_algorithms(self) -> list[str]:
-        """Those that take every option that was given, the preferred first."""
+        """The algorithms that take every option that was given, the preferred first."""
         fitting = [self.algorithm] if self.algorithm != "auto" else [*GLVQ_FAMILY, *KOHONEN_RATES]
         limit = f"--algorithm {self.algorithm}"
         for key, taking in ALGORITHMS_TAKING.items():

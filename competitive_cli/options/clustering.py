@@ -31,11 +31,11 @@ class ClusterOptions(TrainingOptions):
     online_keys: ClassVar[tuple[str, ...]]
 
     method: str = option(
-        "auto",
         one_of("auto", "online", "batch"),
         "Learn row by row, or pass by pass on all cores; auto goes by the size of the job.",
+        default="auto",
     )
-    no_stats: bool = option(False, SWITCH, "Report the centres alone, without statistics.")
+    no_stats: bool = option(SWITCH, "Report the centres alone, without statistics.", default=False)
 
     @property
     def has_own_schedule(self) -> bool:
@@ -63,69 +63,69 @@ class SomOptions(ClusterOptions):
     command = "som"
     online_keys = ("learning_rate", "final_rate", "ordering_epochs", "convergence_epochs")
 
-    width: int | None = option(None, UNITS, "Units across the map.", usual=f"{SIDE}")
-    height: int | None = option(None, UNITS, "Units down the map.", usual=f"{SIDE}")
+    width: int | None = option(UNITS, "Units across the map.", default_text=f"{SIDE}")
+    height: int | None = option(UNITS, "Units down the map.", default_text=f"{SIDE}")
     size: int | str | None = option(
-        None,
         UNITS_OR_AUTO,
         "In place of width and height: about N units, or 5 times the root of the rows, "
         "with the sides in the ratio of the first two principal components.",
     )
     clusters: int | str | None = option(
-        None,
         CLUSTERS,
         "Merge the units into this many clusters; auto chooses, and 3..8 chooses among those.",
         metavar="N|auto|LOW..HIGH",
         keyword="n_clusters",
-        usual="each unit is a cluster",
+        default_text="each unit is a cluster",
     )
     merge: str | None = option(
-        None,
         one_of("auto", *MERGERS),
         "How units are merged; auto follows the map's gaps where it has any.",
-        usual="auto",
+        default_text="auto",
     )
-    topology: str = option("rectangular", one_of("rectangular", "hexagonal"), "The lattice.")
-    toroidal: bool = option(False, SWITCH, "Join the map's opposite edges.")
+    topology: str = option(
+        one_of("rectangular", "hexagonal"), "The lattice.", default="rectangular"
+    )
+    toroidal: bool = option(SWITCH, "Join the map's opposite edges.", default=False)
     neighborhood: str = option(
-        "gaussian", one_of("gaussian", "bubble"), "How the winner's pull fades over the lattice."
+        one_of("gaussian", "bubble"),
+        "How the winner's pull fades over the lattice.",
+        default="gaussian",
     )
     init: str = option(
-        "auto", one_of("auto", *STARTS), "Where units start; auto is center online, pca in batch."
+        one_of("auto", *STARTS),
+        "Where units start; auto is center online, pca in batch.",
+        default="auto",
     )
     sigma: float | None = option(
-        None, SIGMA, "The first radius of the neighbourhood.", usual="by the size of the map"
+        SIGMA, "The first radius of the neighbourhood.", default_text="by the size of the map"
     )
     final_sigma: float | None = option(
-        None,
         SIGMA,
         "The last radius: larger gives a smoother map, smaller a closer fit.",
-        usual="by the size of the map; up to 25 units, the winner alone",
+        default_text="by the size of the map; up to 25 units, the winner alone",
     )
     learning_rate: float | None = option(
-        None, RATE, "Online: the first rate.", usual=f"{SOM_RATE:g}"
+        RATE, "Online: the first rate.", default_text=f"{SOM_RATE:g}"
     )
     final_rate: float | None = option(
-        None,
         RATE,
         "Online: the rate that ordering ends at, and convergence keeps.",
-        usual=f"{FINAL_RATE}",
+        default_text=f"{FINAL_RATE}",
     )
     ordering_epochs: int | None = option(
-        None, whole(), "Online: epochs in which the radius shrinks.", usual=f"{ORDERING_EPOCHS}"
+        whole(), "Online: epochs in which the radius shrinks.", default_text=f"{ORDERING_EPOCHS}"
     )
     convergence_epochs: int | None = option(
-        None,
         whole(0),
         "Online: further epochs at the last rate and radius.",
-        usual=f"{CONVERGENCE_EPOCHS}",
+        default_text=f"{CONVERGENCE_EPOCHS}",
     )
     epochs: int | None = option(
-        None, whole(1, 10**6), "Batch: passes over every row.", usual="a tuned schedule"
+        whole(1, 10**6), "Batch: passes over every row.", default_text="a tuned schedule"
     )
 
     def lattice(self) -> Lattice:
-        """By --width and --height."""
+        """The lattice that --width and --height give."""
         hexagonal = self.topology == "hexagonal"
         return Lattice(self.width or SIDE, self.height or SIDE, hexagonal, self.toroidal)
 
@@ -133,8 +133,13 @@ class SomOptions(ClusterOptions):
         super().check()
         if self.size is not None:
             self.refuse(["width", "height"], "and --size both set the map's size; give one")
-        else:
-            _check_sides(self.lattice())
+        width, height, hexagonal, toroidal = self.lattice()
+        if (units := width * height) > MAX_UNITS:
+            raise InputError(
+                f"a {width} x {height} map has {units:,} units; the limit is {MAX_UNITS:,}"
+            )
+        if toroidal and hexagonal and height % 2:
+            raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
         if self.clusters is None:
             self.refuse(["merge"], "says how --clusters merges the units; give --clusters too")
         if self.epochs == 1:
@@ -151,39 +156,29 @@ class SomOptions(ClusterOptions):
             raise InputError("--final-sigma must not be above --sigma")
 
 
-def _check_sides(lattice: Lattice) -> None:
-    width, height, hexagonal, toroidal = lattice
-    if lattice.units > MAX_UNITS:
-        raise InputError(
-            f"a {width} x {height} map has {lattice.units:,} units; the limit is {MAX_UNITS:,}"
-        )
-    if toroidal and hexagonal and height % 2:
-        raise InputError("a hexagonal torus needs an even --height, so that its edges fit")
-
-
 @dataclass(init=False, eq=False, repr=False)
 class LvqOptions(ClusterOptions):
     command = "lvq"
     online_keys = ("learning_rate",)
 
     clusters: int | str = option(
-        2,
         CLUSTERS,
         "How many clusters; auto chooses, and 3..8 chooses among those.",
+        default=2,
         metavar="N|auto|LOW..HIGH",
         keyword="n_clusters",
     )
     init: str = option(
-        "auto", one_of("auto", "kmeans++", *STARTS), "Where units start; auto is kmeans++."
+        one_of("auto", "kmeans++", *STARTS), "Where units start; auto is kmeans++.", default="auto"
     )
     learning_rate: float | None = option(
-        None, RATE, "Online: how far a winner moves towards its row.", usual=f"{LVQ_RATE}"
+        RATE, "Online: how far a winner moves towards its row.", default_text=f"{LVQ_RATE}"
     )
     epochs: int | None = option(
-        None, whole(1, 10**6), "Passes over every row.", usual="until the centres rest"
+        whole(1, 10**6), "Passes over every row.", default_text="until the centres rest"
     )
     restarts: int | None = option(
-        None, whole(1, 10**6), "Starts to try; the best is kept.", usual="by the size of the job"
+        whole(1, 10**6), "Starts to try; the best is kept.", default_text="by the size of the job"
     )
 
     def check(self) -> None:
@@ -192,6 +187,6 @@ class LvqOptions(ClusterOptions):
             self.refuse_same_starts("--order file")
 
     def refuse_same_starts(self, because: str) -> None:
-        """For training that has nothing random in it but its start."""
+        """Refuse --restarts from a fixed start, where nothing else in training is random."""
         if (self.restarts or 1) > 1 and self.init in ("center", "pca"):
             self.refuse(["restarts"], f"repeats one run under --init {self.init} {because}")

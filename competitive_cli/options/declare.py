@@ -32,14 +32,13 @@ class Values(NamedTuple):
                 raise ValueError
             return f"{span.start}..{span[-1]}"
         value = value.item() if hasattr(value, "item") else value
-        if self.type is bool and isinstance(value, bool):
-            return value
-        if self.type is None or self.type is bool or isinstance(value, bool):
+        if self.type is None or not isinstance(value, str | numbers.Real):
             raise ValueError
-        if not isinstance(value, str | numbers.Real):
+        # Python counts True as a number.
+        if isinstance(value, bool) != (self.type is bool):
             raise ValueError
-        if self.type is str:
-            return str(value)
+        if self.type in (bool, str):
+            return self.type(value)
         number = self.type(value)
         if not isinstance(value, str) and number != value:
             raise ValueError
@@ -82,15 +81,24 @@ def whole(low: int = 1, high: float = 10**9, *words: str) -> Values:
 
 
 class Option(NamedTuple):
-    name: str  # the dataclass field
-    default: Any
+    """One option. `declared` fills in its name, which is also the default key and keyword."""
+
     values: Values
     help: str
-    metavar: str
-    key: str  # in JSON, and as the flag with dashes for underscores
-    keyword: str  # in the Python classes
-    repeats: bool
-    usual: str  # what happens when the default is None
+    default: Any
+    default_text: str = ""  # what happens when the default is None
+    metavar: str = ""
+    name: str = ""  # the dataclass field
+    key: str = ""  # in JSON, and as the flag with dashes for underscores
+    keyword: str = ""  # in the Python classes
+
+    @property
+    def usual(self) -> str:
+        return self.default_text
+
+    @property
+    def repeats(self) -> bool:
+        return self.default == ()
 
     @property
     def flag(self) -> str:
@@ -114,19 +122,9 @@ def flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def option(
-    default: Any,
-    values: Values,
-    help: str,
-    *,
-    metavar: str = "",
-    key: str = "",
-    keyword: str = "",
-    usual: str = "",
-) -> Any:
-    """A dataclass field that is an option. One whose default is `()` may be repeated."""
-    declared = Option("", default, values, help, metavar, key, keyword, default == (), usual)
-    return field(default=default, metadata={"option": declared})
+def option(values: Values, help: str, *, default: Any = None, **details: str) -> Any:
+    """A dataclass field that is an `Option`. One whose default is `()` may be repeated."""
+    return field(default=default, metadata={"option": Option(values, help, default, **details)})
 
 
 _Self = TypeVar("_Self", bound="Options")
@@ -137,7 +135,7 @@ _Result = TypeVar("_Result")
 class Options:
     """Frozen, and made by keyword. `dataclass` would write both, at a cost to every start."""
 
-    # What the user set, by key: `check` replays it, and training tells it from defaults.
+    # What the user set, by key: `check` replays it, and training distinguishes it from defaults.
     given: Mapping[str, Any] = field(default_factory=dict)
 
     def __init__(self, **values: Any) -> None:
@@ -155,7 +153,7 @@ class Options:
 
     @classmethod
     def unchecked(cls: type[_Self], given: Mapping[str, Any]) -> _Self:
-        """Each value is sound, but they may not go together."""
+        """Options whose values are each valid, though they may not go together."""
         known = declared(cls)
         for key in given:
             if key not in known:
@@ -174,7 +172,7 @@ class Options:
         return {key: getattr(self, option.name) for key, option in declared(type(self)).items()}
 
     def resolved_by(self: _Self, parameters: NamedTuple) -> _Self:
-        """For the record: each option takes the value of the parameter of its name.
+        """The options to record: each takes the value of the parameter of its name.
 
         An empty text stands for a parameter that does not apply.
         """
@@ -196,7 +194,7 @@ def without_unused_options(
     given: Mapping[str, Any],
     resolved: Mapping[str, Any],
 ) -> _Result:
-    """`attempt` with the options of a saved file, less those now refused as having no effect.
+    """Call `attempt` with a saved file's options, less those now refused as having no effect.
 
     A value that was capped in silence is first tried at its cap, which `resolved` recorded.
     """
@@ -211,22 +209,17 @@ def without_unused_options(
                 given[error.key] = resolved[error.key]
 
 
-def declared(options: type) -> dict[str, Option]:
-    """A class's options by key, its own before those it inherits."""
-    return _declared(options)
-
-
-@cache
 def _declared(options: type) -> dict[str, Option]:
-    ancestors = [inspect.get_annotations(ancestor) for ancestor in options.__mro__]
-    found = {}
-    for member in sorted(
-        (member for member in fields(options) if "option" in member.metadata),
-        key=lambda member: [member.name not in names for names in ancestors],
-    ):
-        option = member.metadata["option"]
-        key = option.key or member.name
-        found[key] = option._replace(
-            name=member.name, key=key, keyword=option.keyword or member.name
-        )
+    """A class's options by key, those that it inherits last."""
+    members = {member.name: member for member in fields(options) if member.metadata}
+    found: dict[str, Option] = {}
+    for ancestor in options.__mro__:
+        for name in filter(members.__contains__, inspect.get_annotations(ancestor)):
+            option = members[name].metadata["option"]
+            key, keyword = option.key or name, option.keyword or name
+            found.setdefault(key, option._replace(name=name, key=key, keyword=keyword))
     return found
+
+
+# With a plain `@cache`, mypy would refuse a class as unhashable.
+declared: Callable[[type], dict[str, Option]] = cache(_declared)

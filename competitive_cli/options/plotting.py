@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from competitive_cli.options.declare import TEXT, Options, flag, one_of, option, whole
+from competitive_cli.options.declare import TEXT, Options, one_of, option, whole
 
 KINDS = (
     *("umatrix", "hits", "components", "classes", "clusters", "codes"),
@@ -24,42 +24,39 @@ _KINDS_WITH = {
 @dataclass(init=False, eq=False, repr=False)
 class PlotOptions(Options):
     kind: str | None = option(
-        None,
         one_of(*KINDS),
         "The picture to draw.",
         metavar="KIND",
-        usual="umatrix for a map, else projection",
+        default_text="umatrix for a map, else projection",
     )
     attribute: tuple[str, ...] = option(
-        (),
         TEXT,
         "components, codes: an attribute, attribute=label or word to show.",
+        default=(),
         metavar="NAME",
         keyword="attributes",
     )
     top: int | None = option(
-        None,
         whole(1, MOST_SHOWN),
         "components, codes, relevances, words: how many attributes or words to show at most.",
-        usual="as many as read well",
+        default_text="as many as read well",
     )
     embedding: str | None = option(
-        None,
         one_of("pca", "tsne", "learned"),
         "projection: how rows are laid on the plane.",
-        usual="learned if the model has such a space, else pca",
+        default_text="learned if the model has such a space, else pca",
     )
     seed: int = option(
-        0,
         whole(0, 2**32 - 1),
         "projection: the seed of the sample of a large table, and of t-SNE.",
+        default=0,
         keyword="random_state",
     )
-    title: str | None = option(None, TEXT, "A title in place of the kind's own.")
+    title: str | None = option(TEXT, "A title in place of the kind's own.")
 
     def check(self) -> None:
         for key, kinds in _KINDS_WITH.items():
             if self.kind and self.kind not in kinds:
                 self.refuse([key], f"is for --kind {', '.join(kinds)}, not {self.kind}")
         if self.attribute:
-            self.refuse(["top"], f"and {flag('attribute')} both choose the attributes; give one")
+            self.refuse(["top"], "and --attribute both choose the attributes; give one")

@@ -13,18 +13,18 @@ _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semi
 @dataclass(init=False, eq=False, repr=False)
 class FileOptions(Options):
     delimiter: str | None = option(
-        None, TEXT, "The separator between cells, or tab or space.", metavar="CHAR", usual="found"
+        TEXT, "The separator between cells, or tab or space.", metavar="CHAR", default_text="found"
     )
-    decimal: str | None = option(None, one_of(".", ","), "The decimal mark.", usual="found")
+    decimal: str | None = option(one_of(".", ","), "The decimal mark.", default_text="found")
     header: bool | None = option(
-        None, SWITCH, "Whether the first row names the columns.", usual="found"
+        SWITCH, "Whether the first row names the columns.", default_text="found"
     )
     encoding: str | None = option(
-        None, TEXT, "The text encoding.", metavar="NAME", usual="UTF-8, UTF-16 or Windows-1252"
+        TEXT, "The text encoding.", metavar="NAME", default_text="UTF-8, UTF-16 or Windows-1252"
     )
-    missing: tuple[str, ...] = option((), TEXT, "One more way to write a missing value.")
+    missing: tuple[str, ...] = option(TEXT, "One more way to write a missing value.", default=())
     sheet: str | None = option(
-        None, TEXT, "The sheet of a workbook.", metavar="N|NAME", usual="the first with data"
+        TEXT, "The sheet of a workbook.", metavar="N|NAME", default_text="the first with data"
     )
 
     @property
@@ -34,10 +34,7 @@ class FileOptions(Options):
 
     def check(self) -> None:
         super().check()
-        separator = self.separator
-        if separator is not None and not (
-            len(separator) == 1 and separator.isascii() and _can_separate(separator)
-        ):
+        if self.separator is not None and not _can_separate(self.separator):
             message = "--delimiter must be one punctuation mark, or tab or space"
             raise InputError(f"{message}, not {self.delimiter!r}")
         if self.encoding is not None:
@@ -48,26 +45,29 @@ class FileOptions(Options):
                 raise InputError(message) from None
 
 
-def _can_separate(character: str) -> bool:
-    return not character.isalnum() and character not in "\"'.+-?\r\n"
+def _can_separate(text: str) -> bool:
+    is_mark = len(text) == 1 and text.isascii() and not text.isalnum()
+    return is_mark and text not in "\"'.+-?\r\n"
 
 
 @dataclass(init=False, eq=False, repr=False)
 class ColumnOptions(FileOptions):
     class_column: str = option(
-        "auto",
         TEXT,
         "The class column, which is never trained on as a feature.",
+        default="auto",
         metavar="auto|none|first|last|N|NAME",
         key="class",
     )
-    id: tuple[str, ...] = option((), TEXT, "A column that names the rows.", metavar="COLUMN")
-    ignore: tuple[str, ...] = option((), TEXT, "A column to leave out.", metavar="COLUMN")
+    id: tuple[str, ...] = option(
+        TEXT, "A column that names the rows.", default=(), metavar="COLUMN"
+    )
+    ignore: tuple[str, ...] = option(TEXT, "A column to leave out.", default=(), metavar="COLUMN")
     nominal: tuple[str, ...] = option(
-        (), TEXT, "A column of labels, exactly as spelt.", metavar="COLUMN"
+        TEXT, "A column of labels, exactly as spelt.", default=(), metavar="COLUMN"
     )
     text: tuple[str, ...] = option(
-        (), TEXT, "A column of text, to use as a bag of words.", metavar="COLUMN"
+        TEXT, "A column of text, to use as a bag of words.", default=(), metavar="COLUMN"
     )
 
     def check(self) -> None:
@@ -78,4 +78,4 @@ class ColumnOptions(FileOptions):
 
 @dataclass(init=False, eq=False, repr=False)
 class InspectOptions(ColumnOptions):
-    head: int = option(5, whole(0), "How many rows to show as they were understood.")
+    head: int = option(whole(0), "How many rows to show as they were understood.", default=5)

@@ -16,20 +16,16 @@ LOCAL = "local"
 @dataclass(init=False, eq=False, repr=False)
 class RunOptions(Options):
     threads: int | None = option(
-        None, whole(1, 1024), "How many cores to use.", keyword="n_jobs", usual="all"
+        whole(1, 1024), "How many cores to use.", keyword="n_jobs", default_text="all"
     )
     memory: str | None = option(
-        None,
         TEXT,
         "The most data to hold in memory, such as 500MB; the rest waits on disk.",
         metavar="SIZE",
-        usual="a third of what is free",
+        default_text="a third of what is free",
     )
     scheduler: str | None = option(
-        None,
-        TEXT,
-        "The Dask cluster to work on, or local to start one.",
-        metavar=f"ADDRESS|{LOCAL}",
+        TEXT, "The Dask cluster to work on, or local to start one.", metavar=f"ADDRESS|{LOCAL}"
     )
 
     @property
@@ -53,7 +49,7 @@ class RunOptions(Options):
 @dataclass(init=False, eq=False, repr=False)
 class PageOptions(Options):
     examples: int = option(
-        0, whole(0, 100), "Put this many of each unit's nearest rows in the HTML page."
+        whole(0, 100), "Put this many of each unit's nearest rows in the HTML page.", default=0
     )
 
     def require_page(self, format: str) -> None:

@@ -26,7 +26,9 @@ class Skipped(NamedTuple):
     error: InputError
 
 
-class Plan(NamedTuple):
+class SweepGrid(NamedTuple):
+    """Every combination of the values given, as runs to train or as skipped."""
+
     given: Mapping[str, Any]  # by key; a list for an option with several values
     axes: Mapping[str, Sequence[Any]]  # those options alone
     runs: Sequence[TrainingOptions]
@@ -34,7 +36,7 @@ class Plan(NamedTuple):
 
 
 def sweepable(kind: type[TrainingOptions]) -> dict[str, Option]:
-    """The data is read once and runs are judged alike, so those options are the same in all."""
+    """The options that may vary. The data is read once, and every run is evaluated alike."""
     fixed = {*declared(ColumnOptions), *EVALUATION_KEYS}
     return {key: option for key, option in declared(kind).items() if key not in fixed}
 
@@ -43,8 +45,8 @@ def plan_runs(
     kind: type[TrainingOptions],
     typed: Mapping[str, Any],
     options_of: Callable[[Mapping[str, Any]], TrainingOptions] | None = None,
-) -> Plan:
-    """Every combination. `typed` has a list of texts for each sweepable option that was set."""
+) -> SweepGrid:
+    """The grid of a sweep. `typed` has a list of texts for each sweepable option that was set."""
     options = sweepable(kind)
     fixed = dict(kind.of({k: v for k, v in typed.items() if k not in options}).given)
     values = {key: _values(option, typed[key]) for key, option in options.items() if key in typed}
@@ -52,17 +54,18 @@ def plan_runs(
         raise InputError(f"a sweep is limited to {MAX_SWEEP_RUNS:,} runs; give fewer values")
     runs, skipped = [], []
     for combination in product(*values.values()):
-        # A switch that is off is a switch that was not typed.
         chosen = dict(zip(values, combination, strict=True))
+        # A switch that is off is a switch that was not typed.
+        given = {k: v for k, v in chosen.items() if v is not False} | fixed
         try:
-            given = {k: v for k, v in chosen.items() if v is not False} | fixed
             runs.append((options_of or kind.of)(given))
         except InputError as error:
             skipped.append(Skipped(chosen, error))
     axes = {key: each for key, each in values.items() if len(each) > 1}
-    plan = Plan({key: axes.get(key, values[key][0]) for key in values} | fixed, axes, runs, skipped)
-    require_every_value(plan, runs, skipped)
-    return plan
+    given = {key: axes.get(key, values[key][0]) for key in values} | fixed
+    grid = SweepGrid(given, axes, runs, skipped)
+    require_every_value(grid, runs, skipped)
+    return grid
 
 
 def place_of(given: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
@@ -71,12 +74,12 @@ def place_of(given: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 
 def require_every_value(
-    plan: Plan, runs: Sequence[TrainingOptions], skipped: Sequence[Skipped]
+    grid: SweepGrid, runs: Sequence[TrainingOptions], skipped: Sequence[Skipped]
 ) -> None:
     """A corner of the grid may be skipped, but a value that fits nowhere is a mistake."""
-    tried = {pair for run in runs for pair in place_of(run.given, plan.axes).items()}
+    tried = {pair for run in runs for pair in place_of(run.given, grid.axes).items()}
     for given, error in skipped:
-        if not runs or not tried.issuperset(place_of(given, plan.axes).items()):
+        if not runs or not tried.issuperset(place_of(given, grid.axes).items()):
             raise error
 
 
@@ -93,10 +96,10 @@ def as_typed(key: str, given: Any) -> list[str]:
     if isinstance(given, bool):
         return [flag(key if given else f"no_{key}")]
     values = given if isinstance(given, tuple | list) else [given]
-    return [word for value in values for word in (flag(key), spelt(value))]
+    return [word for value in values for word in (flag(key), value_text(value))]
 
 
-def spelt(value: Any) -> str:
+def value_text(value: Any) -> str:
     """An option's value as it would be typed."""
     if isinstance(value, bool):
         return str(value).lower()
@@ -104,36 +107,36 @@ def spelt(value: Any) -> str:
 
 
 def _values(option: Option, texts: Sequence[str]) -> list[Any]:
-    every = (value for text in texts for item in _items(option, text) for value in item)
+    """The distinct values in an option's lists and ranges."""
+    every = (value for text in texts for value in _expanded(option, text))
     return list(dict.fromkeys(map(option.parse, every)))
 
 
-def _items(option: Option, text: str) -> Iterator[Iterable[Any]]:
+def _expanded(option: Option, text: str) -> Iterator[str | bool]:
     pieces = [piece.strip() for piece in text.split(",")]
-    # An option whose own values hold commas lists only its keywords; otherwise it is repeated.
+    # Where one value may hold commas, only the option's keywords can be listed.
     if "," in option.metavar and not set(pieces) <= set(option.metavar.split("|")):
         pieces = [text]
     for piece in pieces:
         if option.values.type is bool:
-            yield [TRUTHS.get(piece.lower(), piece)]
+            yield TRUTHS.get(piece.lower(), piece)
         elif option.values.type in (int, float) and ".." in piece:
-            yield islice(_range(option, piece), MAX_SWEEP_RUNS + 1)
+            yield from islice(_range(option, piece), MAX_SWEEP_RUNS + 1)
         else:
-            yield [piece]
+            yield piece
 
 
 def _range(option: Option, text: str) -> Iterator[str]:
     """`2..5` or `0.1..0.5:0.1`, counted in decimals so that 0.3 is 0.3."""
     span, _, stride = text.partition(":")
     ends = span.split("..")
-    usage = f"{option.flag} {text}: write a range as LOW..HIGH or LOW..HIGH:STEP"
     try:
         low, high, step = map(Decimal, [*ends, stride or "1"])
         rising = low <= high and 0 < step < 10**20 and "..." not in span
     except (ArithmeticError, ValueError):
         rising = False
     if not rising:
-        raise InputError(usage)
+        raise InputError(f"{option.flag} {text}: write a range as LOW..HIGH or LOW..HIGH:STEP")
     for end in ends:
         option.parse(end)
     if not stride and (low != low.to_integral() or high != high.to_integral()):
@@ -144,3 +147,7 @@ def _range(option: Option, text: str) -> Iterator[str]:
     while (value := low + steps * step) <= high:
         yield str(value.to_integral() if value == value.to_integral() else value)
         steps += 1
+
+
+Plan = SweepGrid
+spelt = value_text

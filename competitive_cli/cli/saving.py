@@ -15,7 +15,7 @@ from competitive_cli.render.rows import write_rows
 from competitive_cli.support.outputs import tell, writing
 
 
-def keep(model: Model, table: Table, values: Mapping[str, Any]) -> None:
+def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
     if values["save"]:
         save_model(model, values["save"])
     if path := values["assignments"]:
