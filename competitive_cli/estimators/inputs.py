@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,6 +51,8 @@ def dataset_of(
     X: Any, sample_weight: Any = None, estimator: Any = None, kinds: WordKinds = word_kinds
 ) -> Dataset:
     """`X` as a dataset. A C-ordered float array is neither copied nor searched for infinities."""
+    if isinstance(X, str | os.PathLike):
+        raise InputError(f"X must be data, not a path; pass read({os.fspath(X)!r})")
     if is_partitioned(X):
         X = X.compute()
     if _is_plain_matrix(X):

@@ -3,6 +3,7 @@
 import pickle
 import threading
 from functools import partial
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from competitive_cli import LVQ, SOM, LVQClassifier, __version__, load, read
+from competitive_cli import LVQ, SOM, InputError, LVQClassifier, __version__, load, read
 from competitive_cli.backends.dask.worker import run_task
 from competitive_cli.core.blas import one_blas_thread
 
@@ -269,3 +270,12 @@ def test_a_files_last_column_of_booleans_is_not_taken_for_the_class(flags, repor
 def test_score_refuses_the_weights_that_fit_refuses(X):
     with pytest.raises(ValueError, match="weights add up to more than"):
         LVQ().fit(X).score(X, sample_weight=np.full(len(X), 1e308))
+
+
+@pytest.mark.parametrize("path", ["rows.csv", Path("rows.csv")], ids=repr)
+@pytest.mark.parametrize("kind", [SOM, LVQ, LVQClassifier])
+def test_a_path_in_place_of_data_is_pointed_to_read(kind, path, X):
+    fitted = kind(epochs=2).fit(X, np.arange(len(X)) // 50)
+    for method in (kind().fit, fitted.predict, fitted.report):
+        with pytest.raises(InputError, match=r"not a path; pass read\('rows.csv'\)"):
+            method(path)
