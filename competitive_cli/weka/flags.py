@@ -38,28 +38,16 @@ class Job(NamedTuple):
         return self.width * self.height
 
 
-class _NumberFlag(NamedTuple):
-    """A flag whose value WEKA ignores unless `above < value <= most`."""
-
-    field: str
-    above: float
-    most: float = math.inf
-
-    def describe(self) -> str:
-        if self.most == math.inf:
-            return f"{self.above + 1} or more"
-        return f"values above {self.above} and at most {self.most}"
-
-
-_NUMBERS = {
+# Each numeric flag's (field, low, high). WEKA ignores a value unless `low < value <= high`.
+_NUMBERS: dict[str, dict[str, tuple[str, float, float]]] = {
     SOM: {
-        "-W": _NumberFlag("width", 0),
-        "-H": _NumberFlag("height", 0),
-        "-L": _NumberFlag("rate", 0.01, 1),
-        "-O": _NumberFlag("ordering_epochs", 1999),
-        "-C": _NumberFlag("convergence_epochs", 999),
+        "-W": ("width", 0, math.inf),
+        "-H": ("height", 0, math.inf),
+        "-L": ("rate", 0.01, 1),
+        "-O": ("ordering_epochs", 1999, math.inf),
+        "-C": ("convergence_epochs", 999, math.inf),
     },
-    LVQ: {"-C": _NumberFlag("width", 0), "-L": _NumberFlag("rate", 0, 1)},
+    LVQ: {"-C": ("width", 0, math.inf), "-L": ("rate", 0, 1)},
 }
 _GENERAL = ("-t", "-T", "-c", "-p")
 _SWITCHES = ("-I", "-S")
@@ -83,7 +71,7 @@ _ALTERNATIVES = {
 
 
 def parse(arguments: Sequence[str], warn: Callable[[str], None]) -> Job:
-    """The job that `SCHEME FLAGS` asks for. `warn` is told of each value that is ignored."""
+    """The job that `SCHEME FLAGS` asks for. Each ignored value is reported to `warn`."""
     name, *flags = [argument for argument in arguments if argument not in _LAUNCHER_FLAGS] or [""]
     scheme = _scheme(name)
     values = _values(scheme, flags)
@@ -94,28 +82,27 @@ def parse(arguments: Sequence[str], warn: Callable[[str], None]) -> Job:
         values["-t"],
         values.get("-T"),
         values.get("-c"),
+        rows_only="-p" in values and "-c" not in values,
         scaled="-I" not in values,
         statistics="-S" not in values,
     )
     if scheme == LVQ:
-        job = job._replace(height=1, ordering_epochs=0)
+        job = job._replace(height=1)
     ignored = []
-    for flag, number in _NUMBERS[scheme].items():
+    for flag, (field, low, high) in _NUMBERS[scheme].items():
         if flag not in values:
             continue
-        default = getattr(job, number.field)
-        value = _number(flag, values[flag], type(default))
-        if number.above < value <= number.most:
-            job = job._replace(**{number.field: value})
+        text, default = values[flag], getattr(job, field)
+        if low < (value := _number(flag, text, type(default))) <= high:
+            job = job._replace(**{field: value})
         else:
+            bounded = f"values above {low} and at most {high}"
+            span = bounded if high < math.inf else f"{low + 1} or more"
             ignored.append(
-                f"{flag} {values[flag]} is ignored, as WEKA takes only {number.describe()}; "
-                f"using {default:g}"
+                f"{flag} {text} is ignored, as WEKA takes only {span}; using {default:g}"
             )
     if "-p" in values and job.class_column:
         ignored.append(f"-p {values['-p']} is ignored, as WEKA ignores it beside -c")
-    elif "-p" in values:
-        job = job._replace(rows_only=True)
     _check(job, values.get("-p"))
     for line in ignored:
         warn(line)

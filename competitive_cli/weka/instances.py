@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,30 +22,34 @@ _WITH_HEADER = ColumnOptions(header=True)
 _OURS = "`complearn som` or `lvq`"
 
 
-class Instances(NamedTuple):
-    training: Dataset  # dense, and without the class column
-    classes: Dataset | None
-    testing: Array | None
-
-
-def read_instances(job: Job) -> Instances:
-    training, classes = _read(job.train), None
-    weights = training.weights
-    if weights is not None and (weights != 1).any():
-        raise InputError(f"WEKA refuses row weights; use {_OURS}", job.train)
+def read_training(job: Job) -> tuple[Dataset, Dataset | None]:
+    """The columns to train on, and the class column if -c holds one out."""
+    path = job.train
+    data, classes = _read(path), None
+    if data.weights is not None and (data.weights != 1).any():
+        raise InputError(f"WEKA refuses row weights; use {_OURS}", path)
     if job.class_column:
-        training, classes = _without_class(training, job.class_column, job.train)
-    _check_trainable(training, job.train)
-    if not job.test:
-        return Instances(training, classes, None)
-    testing = _read(job.test)
+        data, classes = _without_class(data, job.class_column, path)
+    for name, kind, _ in data.attributes:
+        if kind not in ("numeric", "nominal"):
+            term = "string" if kind == "text" else kind
+            raise InputError(f"WEKA refuses {term} attributes such as {name!r}; use {_OURS}", path)
+    if not len(data):
+        raise InputError("there are no rows to train on", path)
+    if not data.attributes:
+        raise InputError("there is no column to train on besides the class", path)
+    return data, classes
+
+
+def read_testing(path: str, training: Dataset, training_path: str) -> Array:
+    testing = _read(path)
     if difference := _first_difference(training.attributes, testing.attributes):
         raise InputError(
-            f"WEKA needs the same columns as in {job.train}, but {difference}; "
+            f"WEKA needs the same columns as in {training_path}, but {difference}; "
             "`complearn predict` matches columns and labels by name",
-            job.test,
+            path,
         )
-    return Instances(training, classes, testing.values)
+    return testing.values
 
 
 def _read(path: str) -> Dataset:
@@ -95,21 +98,8 @@ def _without_class(data: Dataset, wanted: str, path: str) -> tuple[Dataset, Data
             path,
         )
     others = data.attributes[:at] + data.attributes[at + 1 :]
-    return (
-        Dataset(others, np.delete(data.values, at, axis=1)),
-        Dataset((attribute,), data.values[:, [at]]),
-    )
-
-
-def _check_trainable(data: Dataset, path: str) -> None:
-    for name, kind, _ in data.attributes:
-        if kind not in ("numeric", "nominal"):
-            term = "string" if kind == "text" else kind
-            raise InputError(f"WEKA refuses {term} attributes such as {name!r}; use {_OURS}", path)
-    if not len(data):
-        raise InputError("there are no rows to train on", path)
-    if not data.attributes:
-        raise InputError("there is no column to train on besides the class", path)
+    classes = Dataset((attribute,), data.values[:, [at]])
+    return Dataset(others, np.delete(data.values, at, axis=1)), classes
 
 
 def _first_difference(trained: tuple[Attribute, ...], tested: tuple[Attribute, ...]) -> str | None:

@@ -11,25 +11,20 @@ from competitive_cli.data.dataset import Attribute
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.weka.flags import LVQ, Job
-from competitive_cli.weka.statistics import Statistics
 
-_ROW_LABELS = ("value", "min", "max", "mean", "std. dev.")
+FIGURES = ("value", "min", "max", "mean", "std. dev.")
 
 
 def number(value: float, decimals: int = 4) -> str:
     """The shortest decimal that reads back the same, or else the exact value rounded half up."""
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    mantissa, _, exponent = repr(abs(value)).partition("e")
-    whole, _, fraction = mantissa.partition(".")
-    spare = decimals + int(exponent or 0) - len(fraction)
-    if spare >= 0:
-        steps = int(whole + fraction) * 10**spare
-    else:
-        numerator, denominator = abs(value).as_integer_ratio()
-        steps = (2 * numerator * 10**decimals + denominator) // (2 * denominator)
+    if round(value, decimals) == value:
+        return np.format_float_positional(value, trim="-")
+    numerator, denominator = abs(value).as_integer_ratio()
+    steps = (2 * numerator * 10**decimals + denominator) // (2 * denominator)
     before, after = divmod(steps, 10**decimals)
-    sign = "-" if math.copysign(1, value) < 0 else ""
+    sign = "-" if value < 0 else ""
     return sign + f"{before}.{after:0{decimals}}".rstrip("0").rstrip(".")
 
 
@@ -37,16 +32,15 @@ def heading(data: str) -> str:
     return f"\n\n=== Clustering stats for {data} data ===\n\n"
 
 
-def model(job: Job, names: Sequence[str], statistics: Statistics | None) -> str:
-    title = "LVQ" if job.scheme == LVQ else "Self Organized Map"
-    head = f"\n{title}\n{'=' * 18}\n\nNumber of clusters: {job.units}\n"
-    return head + (_table(names, statistics) if statistics else "")
+def title(job: Job) -> str:
+    name = "LVQ" if job.scheme == LVQ else "Self Organized Map"
+    return f"\n{name}\n{'=' * 18}\n\nNumber of clusters: {job.units}\n"
 
 
-def _table(names: Sequence[str], statistics: Statistics) -> str:
-    sizes = statistics.sizes.tolist()
+def table(names: Sequence[str], sizes: Sequence[int], figures: Array) -> str:
+    """`figures` is [figure][cluster][column], in the order of `FIGURES`."""
     margin = max(9, *map(_java_length, names)) + 2
-    width = _number_width(statistics) + 1
+    width = _number_width(*figures[-2:]) + 1
 
     def cells(texts: Iterable[object]) -> str:
         return "".join(str(text).rjust(width) for text in texts)
@@ -58,17 +52,17 @@ def _table(names: Sequence[str], statistics: Statistics) -> str:
         " " * margin + cells(f"({size})" for size in sizes),
         "=" * (margin + width * len(sizes) + 1),
     ]
-    for name, figures in zip(names, np.transpose(statistics[1:], (2, 0, 1)), strict=True):
+    for name, rows in zip(names, figures.transpose(2, 0, 1), strict=True):
         lines.append(name)
-        for label, row in zip(_ROW_LABELS, figures.tolist(), strict=True):
+        for label, row in zip(FIGURES, rows.tolist(), strict=True):
             lines.append(f"  {label}".ljust(margin + 1) + cells(map(number, row)))
         lines.append("")
     return _joined(lines)
 
 
-def _number_width(statistics: Statistics) -> int:
+def _number_width(means: Array, deviations: Array) -> int:
     """By the means and deviations alone, so that a larger figure runs into its neighbour."""
-    sizes = np.maximum(np.abs(statistics.mean), statistics.std).ravel().tolist()
+    sizes = np.maximum(np.abs(means), deviations).ravel().tolist()
     if math.inf in sizes:
         raise InputError("these numbers overflow WEKA's statistics; add -S, or use `complearn som`")
     known = [size for size in sizes if not math.isnan(size)]
@@ -112,7 +106,7 @@ def classes_to_clusters(attribute: Attribute, counts: Array, matched: Array, row
 
 
 def assignments(clusters: Array) -> str:
-    return _joined(f"{row} {cluster} " for row, cluster in enumerate(clusters.tolist()))
+    return _joined(f"{row} {cluster} " for row, cluster in enumerate(clusters.tolist())) + "\n"
 
 
 def _joined(lines: Iterable[str]) -> str:

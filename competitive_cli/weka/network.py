@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.online import Phase, WekaDistance, train_online
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows
+from competitive_cli.data.dataset import Dataset
 from competitive_cli.kernels.constants import WEKA_CEILING
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.progress import Progress
@@ -21,20 +20,13 @@ _NO_LABEL = -2.0
 _BLOCK_CELLS = 2**16
 
 
-class Scale(NamedTuple):
-    """The training range of each column; NaN for one with no values."""
+class Scale:
+    """WEKA's normalisation by each column's training range, which is NaN if it has no values."""
 
-    low: Array
-    high: Array
-    applies: bool
-
-    @classmethod
-    def of(cls, values: Array, applies: bool) -> Scale:
-        return cls(np.fmin.reduce(values), np.fmax.reduce(values), applies)
-
-    @property
-    def middle(self) -> Array:
-        return np.zeros_like(self.low) if self.applies else (self.high + self.low) / 2
+    def __init__(self, values: Array, applies: bool) -> None:
+        self.low, self.high = np.fmin.reduce(values), np.fmax.reduce(values)
+        self.applies = applies
+        self.middle = np.zeros_like(self.low) if applies else (self.high + self.low) / 2
 
     def forward(self, values: Array) -> Array:
         """To -1..1, with the range widened for a value outside it. A constant stays as it is."""
@@ -49,10 +41,18 @@ class Scale(NamedTuple):
         return (values * (self.high - self.low) + (self.high + self.low)) / 2
 
 
-class Network(NamedTuple):
-    weights: Array  # [unit][column], scaled
-    scale: Scale
-    distance: WekaDistance
+class Network:
+    """A network trained on `data`. Its `weights` are [unit][column], and scaled."""
+
+    def __init__(self, job: Job, data: Dataset, progress: Progress) -> None:
+        self.scale = Scale(data.values, job.scaled)
+        nominal = np.array([attribute.kind == "nominal" for attribute in data.attributes])
+        self.distance = WekaDistance(nominal, np.where(nominal, _NO_LABEL, self.scale.middle))
+        start = np.tile(self.scale.middle, (job.units, 1))
+        rows = Rows(np.ascontiguousarray(self.scale.forward(data.values)))
+        [(_, self.weights)] = train_online(
+            start, rows, _phases(job), self.distance, RandomStream(0), False, progress
+        )
 
     def assign(self, values: Array) -> Array:
         """The winner of each unscaled row."""
@@ -73,17 +73,6 @@ class Network(NamedTuple):
         ):
             totals += np.trunc(cells) != np.trunc(weights) if nominal else (cells - weights) ** 2
         return totals
-
-
-def train(job: Job, values: Array, nominal: Array, progress: Progress) -> Network:
-    scale = Scale.of(values, job.scaled)
-    distance = WekaDistance(nominal, np.where(nominal, _NO_LABEL, scale.middle))
-    start = np.tile(scale.middle, (job.units, 1))
-    rows = Rows(np.ascontiguousarray(scale.forward(values)))
-    *_, (_, weights) = train_online(
-        start, rows, _phases(job), distance, RandomStream(0), False, progress
-    )
-    return Network(weights, scale, distance)
 
 
 def _phases(job: Job) -> list[Phase]:

@@ -10,8 +10,8 @@ from helpers import TESTS
 from hypothesis import given
 from hypothesis import strategies as st
 
+from competitive_cli.weka.evaluation import first_best_match
 from competitive_cli.weka.layout import number
-from competitive_cli.weka.statistics import first_best_match
 
 STORED = TESTS / "weka"
 EDGES = STORED / "edges"
