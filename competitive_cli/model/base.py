@@ -1,4 +1,4 @@
-"""What every trained model has: all that is needed to score new rows, and all that is saved."""
+"""The base class of trained models, which hold all that is needed to score new rows."""
 
 from __future__ import annotations
 
@@ -44,16 +44,16 @@ class Model(ABC):
 
     @abstractmethod
     def answers(self, block: Dataset, values: Matrix) -> Answers:
-        """For a block and its encoded `values`."""
+        """The predictions for a block, given its encoded `values`."""
 
     @property
     def lattice(self) -> Lattice | None:
-        """A map's."""
+        """The grid of the units, if the model is a map."""
         return None
 
     @property
     def metric(self) -> Array | None:
-        """A learned one, in a shape that core/classifier/metric.py describes."""
+        """The learned metric, if any, in a shape that core/classifier/metric.py describes."""
         return None
 
     @property
@@ -65,6 +65,6 @@ class Model(ABC):
         return Search(self.weights, self.space)
 
     def nearest(self, values: Matrix) -> tuple[Array, Array]:
-        """Each encoded row's nearest unit, or -1 if nothing of it is known, and how far that is."""
+        """Each encoded row's nearest unit (-1 if every value is missing) and its distance."""
         (winners,), (distances,) = self.search.nearest(values)
         return winners, distances

@@ -18,7 +18,7 @@ from competitive_cli.support.arrays import Array, Matrix
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier(Model):
-    """A class is a place among `roles.class_labels`."""
+    """Classes are indices into `roles.class_labels`."""
 
     options: ClassifyOptions
     prototypes: Prototypes

@@ -56,7 +56,7 @@ class Clusterer(Model):
         columns = {"cluster": clusters, "limit": self.outlier_limits[clusters]}
         if lattice := self.lattice:
             columns |= {"x": units % lattice.width, "y": units // lattice.width, "unit": units}
-        # A row with nothing known has the winner -1, which finds the NaN at the end.
+        # A row with no values has the winner -1, which finds the NaN at the end.
         return {name: np.append(cells, np.nan) for name, cells in columns.items()}
 
     def _are_outliers(
@@ -64,13 +64,13 @@ class Clusterer(Model):
     ) -> Array:
         beyond = distances > limits
         long_tails = np.flatnonzero(self.encoding.transforms[:, COFACTOR])
-        if len(long_tails) and len(doubted := np.flatnonzero(beyond)):
+        if len(long_tails) and len(suspects := np.flatnonzero(beyond)):
             # Being far along a long tail is ordinary, so each is taken to end at the last unit.
             reached = self.weights[:, long_tails]
             ends = zip(long_tails.tolist(), reached.min(axis=0), reached.max(axis=0), strict=True)
             clips = {at: partial(np.clip, a_min=low, a_max=high) for at, low, high in ends}
-            clipped = with_columns(values[doubted], clips)
-            beyond[doubted] = self.nearest(clipped)[1] > limits[doubted]
+            clipped = with_columns(values[suspects], clips)
+            beyond[suspects] = self.nearest(clipped)[1] > limits[suspects]
         # One wild value is lost in the distance once it is clipped, or among many columns.
         beyond[self.encoding.far_cells(block)[0]] = True
         return beyond

@@ -1,4 +1,4 @@
-"""New data made to mean what the training data meant: the same names, kinds and labels."""
+"""New data given the column names, kinds and labels of a model's training data."""
 
 from __future__ import annotations
 
@@ -80,10 +80,11 @@ def _labels(roles: Roles, columns: Sequence[Feature | Attribute]) -> dict[str, S
 def _refuse_codes(encoding: Encoding, dataset: Dataset) -> None:
     """Nothing says which label a number in a bare matrix stands for."""
     for feature, at in zip(encoding.features, encoding.columns_in(dataset.attributes), strict=True):
-        worded = feature.labels and not any(label[-1:].isdigit() for label in feature.labels)
-        worded = worded and not {label.lower() for label in feature.labels} <= TRUTHS.keys()
-        numeric = worded and dataset.attributes[at].kind == "numeric"
-        if numeric and not np.isnan(dataset.column(at)).all():
+        labels = {label.lower() for label in feature.labels}
+        # Numbers can be matched to labels that are booleans, or that end in digits.
+        if labels <= TRUTHS.keys() or any(label[-1:].isdigit() for label in labels):
+            continue
+        if dataset.attributes[at].kind == "numeric" and not np.isnan(dataset.column(at)).all():
             raise InputError(
                 f"the model's column {feature.name!r} holds labels, and X has numbers there; "
                 "pass a data frame or what read() returns"

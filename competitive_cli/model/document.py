@@ -14,11 +14,13 @@ from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.clusterer.cluster_count import CountChoice
 from competitive_cli.core.clusterer.codebook import Codebook, Merged
 from competitive_cli.core.distances import DISTANCES
+from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Role, Roles
+from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
+from competitive_cli.data.transforms import Transform, transformed
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
-from competitive_cli.model.encoding_document import encoding_from, feature_document
 from competitive_cli.options.classifying import EVALUATION_KEYS, ClassifyOptions
 from competitive_cli.options.clustering import MERGERS, ClusterOptions, SomOptions
 from competitive_cli.options.commands import TRAINING_OPTIONS
@@ -29,6 +31,13 @@ from competitive_cli.support.json_fields import DamageError, Fields, matrix_rows
 
 Document = dict[str, Any]
 
+# The options that a model of each command must record, besides the four common to all.
+_REQUIRED_OPTIONS = {
+    "som": ("method", "init", "width", "height", "topology", "toroidal"),
+    "lvq": ("method", "init"),
+    "classify": ("algorithm", "epochs"),
+}
+
 
 def model_document(model: Model) -> Document:
     return {
@@ -37,7 +46,7 @@ def model_document(model: Model) -> Document:
         "options": _options_document(model.options, model.options.as_dict()),
         **_roles_document(model.roles),
         "sparse": model.encoding.sparse,
-        "features": [feature_document(feature) for feature in model.encoding.features],
+        "features": [_feature_document(feature) for feature in model.encoding.features],
         **_learned_document(model),
         "history": {
             "epochs": [int(epoch) for epoch, _ in model.history],
@@ -49,7 +58,7 @@ def model_document(model: Model) -> Document:
 def model_from(document: Fields) -> Model:
     options = _options(document)
     roles = _roles(document)
-    encoding = encoding_from(document, roles)
+    encoding = _encoding(document, roles)
     learned = document.object("codebook")
     if isinstance(options, ClassifyOptions):
         document.require(roles.class_name is not None, "columns", "with a class")
@@ -61,26 +70,6 @@ def model_from(document: Fields) -> Model:
     limits = document.numbers("outlier_limits", len(codebook.centres))
     choice = _count_choice(document, len(codebook.centres))
     return Clusterer(options, roles, encoding, _history(document), codebook, limits, choice)
-
-
-def _history(document: Fields) -> list[tuple[int, float]]:
-    history = document.object("history")
-    epochs = history.indices("epochs", None, 2**53).tolist()
-    return list(zip(epochs, history.numbers("errors", len(epochs)).tolist(), strict=True))
-
-
-def _count_choice(document: Fields, count: int) -> CountChoice | None:
-    scores = {score.whole("clusters"): score for score in document.objects("cluster_scores")}
-    silhouettes = {tried: score.number("silhouette") for tried, score in scores.items()}
-    if not document.has("cluster_choice"):
-        return CountChoice(count, silhouettes) if scores else None
-    leaks = None
-    if any(score.has("leak") for score in scores.values()):
-        leaks = {tried: score.number("leak") for tried, score in scores.items()}
-    choice = document.object("cluster_choice")
-    close = choice.indices("close", None, 2**53).tolist()
-    distinct_groups = choice.whole("distinct_groups") if choice.has("distinct_groups") else None
-    return CountChoice(count, silhouettes, leaks, close, distinct_groups)
 
 
 def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
@@ -95,11 +84,9 @@ def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Do
 
 def _options(document: Fields) -> TrainingOptions:
     kind = TRAINING_OPTIONS[document.word("command", TRAINING_OPTIONS)]
-    resolved = document.object("options")
+    resolved, typed = document.object("options"), document.object("given")
     try:
-        given = without_unused_options(
-            kind.of, document.object("given").values, resolved.values
-        ).given
+        given = without_unused_options(kind.of, typed.values, resolved.values).given
         # An option that the file lacks, such as a newer one, keeps its default.
         values: dict[str, Any] = {
             option.name: option.parse(resolved.values[key]) if resolved.has(key) else None
@@ -108,14 +95,7 @@ def _options(document: Fields) -> TrainingOptions:
         }
     except InputError as error:
         raise DamageError(f"among its options, {error.message}") from None
-    always = ["scale", "distance", "seed", "class"]
-    if issubclass(kind, ClusterOptions):
-        always += ["method", "init"]
-    if kind is ClassifyOptions:
-        always += ["algorithm", "epochs"]
-    if kind is SomOptions:
-        always += ["width", "height", "topology", "toroidal"]
-    for key in always:
+    for key in ("scale", "distance", "seed", "class", *_REQUIRED_OPTIONS[kind.command]):
         resolved.require(resolved.has(key), key, "set")
     return kind(given=given, **values)
 
@@ -138,19 +118,102 @@ def _roles(document: Fields) -> Roles:
     known = get_args(Role)
     by_name = {column.text("name"): column.word("role", known) for column in columns}
     document.require(len(by_name) == len(columns), "columns", "differently named")
-    reasons = {
-        column.text("name"): column.text("reason") for column in columns if column.has("reason")
-    }
-    roles = Roles(
-        by_name, reasons, document.labels("class_labels"), document.switch("bag_of_words")
-    )
+    reasons = {each.text("name"): each.text("reason") for each in columns if each.has("reason")}
+    labels = document.labels("class_labels")
+    numeric_class = document.has("numeric_class") and document.switch("numeric_class")
+    roles = Roles(by_name, reasons, labels, document.switch("bag_of_words"), numeric_class)
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
-    if document.has("numeric_class") and document.switch("numeric_class"):
+    if numeric_class:
         number = r"0|-?[1-9][0-9]{0,30}|-?[1-9](\.[0-9]+)?e\+[0-9]+|True|False"
-        numbers = all(re.fullmatch(number, label) for label in roles.class_labels)
+        numbers = all(re.fullmatch(number, label) for label in labels)
         document.require(numbers, "class_labels", "whole numbers, or True and False")
-        roles = roles._replace(numeric_class=True)
     return roles
+
+
+def _feature_document(feature: Feature) -> Document:
+    document: Document = {"name": feature.name, "kind": feature.kind}
+    if (vocabulary := feature.vocabulary) is not None:
+        return document | {
+            "stemmer": vocabulary.tokeniser.stemmer,
+            "stop_words": list(vocabulary.tokeniser.stop_words),
+            "words": list(vocabulary.words),
+            "rarities": None if vocabulary.rarities is None else vocabulary.rarities.tolist(),
+        }
+    document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
+    if feature.weighting:
+        document["weighting"] = feature.weighting
+    if feature.kind == "nominal":
+        document["labels"] = list(feature.labels)
+    if feature.transform:
+        document |= feature.transform.as_dict()
+    if feature.limits:
+        document["limits"] = dict(zip(("low", "high"), feature.limits, strict=True))
+    if feature.downweighted:
+        document["downweighted"] = feature.downweighted
+    return document
+
+
+def _encoding(document: Fields, roles: Roles) -> Encoding:
+    features = [_feature(fields) for fields in document.objects("features")]
+    names = [feature.name for feature in features]
+    agree = names and names == roles.named("feature")
+    document.require(agree, "features", "the columns whose role is feature")
+    encoding = Encoding(features, document.switch("sparse"))
+    if encoding.sparse:
+        zeros = transformed(0 * encoding.offsets, encoding.transforms)
+        unshifted = (encoding.offsets == zeros).all()
+        document.require(unshifted, "sparse", "false where a feature has an offset")
+    words = encoding.has_text or encoding.weighting
+    document.require(encoding.sparse or not words, "sparse", "true where there are words")
+    document.require(encoding.width, "features", "at least one column wide")
+    return encoding
+
+
+def _feature(fields: Fields) -> Feature:
+    name, kind = fields.text("name"), fields.word("kind", ("numeric", "nominal", "text"))
+    if kind == "text":
+        return _text_feature(name, fields)
+    feature = Feature(name, kind, fields.number("offset"), fields.number("spread"))
+    fields.require(feature.spread > 0, "spread", "above 0")
+    if kind == "nominal":
+        feature = feature._replace(labels=fields.labels("labels"))
+        fields.require(feature.labels, "labels", "one or more")
+    if fields.has("weighting"):
+        feature = feature._replace(weighting=fields.word("weighting", ("tfidf", "binary")))
+    if fields.has("downweighted"):
+        reason = fields.word("downweighted", ("constant", "unrelated"))
+        feature = feature._replace(downweighted=reason)
+    if kind == "numeric" and fields.has("limits"):
+        feature = feature._replace(limits=_interval(fields.object("limits")))
+    if kind == "numeric" and (fields.has("clip") or fields.has("log")):
+        feature = feature._replace(transform=_transform(fields))
+    return feature
+
+
+def _transform(fields: Fields) -> Transform:
+    transform = Transform(*_interval(fields.object("clip"))) if fields.has("clip") else Transform()
+    if not fields.has("log"):
+        return transform
+    log = fields.object("log")
+    log.require(log.number("cofactor") > 0, "cofactor", "above 0")
+    return transform._replace(origin=log.number("origin"), cofactor=log.number("cofactor"))
+
+
+def _interval(ends: Fields) -> tuple[float, float]:
+    """Null leaves an end open."""
+    low = ends.number("low") if ends.has("low") else -math.inf
+    high = ends.number("high") if ends.has("high") else math.inf
+    ends.require(low <= high, "high", "no less than low")
+    return low, high
+
+
+def _text_feature(name: str, fields: Fields) -> Feature:
+    words = fields.labels("words")
+    fields.require(list(words) == sorted(words), "words", "in sorted order")
+    rarities = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
+    fields.require(rarities is None or (rarities >= 1).all(), "rarities", "1 or more")
+    tokeniser = Tokeniser(fields.word("stemmer", stemmers()), fields.labels("stop_words"))
+    return Feature(name, "text", vocabulary=Vocabulary(words, rarities, tokeniser))
 
 
 def _learned_document(model: Model) -> Document:
@@ -207,3 +270,23 @@ def _codebook(fields: Fields, options: ClusterOptions, width: int) -> Codebook:
     method = fields.word("merged_by", MERGERS) if fields.has("merged_by") else "kmeans"
     merged = Merged(fields.indices("clusters", units, len(centres)), centres, method)
     return codebook._replace(merged=merged)
+
+
+def _count_choice(document: Fields, count: int) -> CountChoice | None:
+    scores = {score.whole("clusters"): score for score in document.objects("cluster_scores")}
+    silhouettes = {tried: score.number("silhouette") for tried, score in scores.items()}
+    if not document.has("cluster_choice"):
+        return CountChoice(count, silhouettes) if scores else None
+    leaks = None
+    if any(score.has("leak") for score in scores.values()):
+        leaks = {tried: score.number("leak") for tried, score in scores.items()}
+    choice = document.object("cluster_choice")
+    close = choice.indices("close", None, 2**53).tolist()
+    distinct_groups = choice.whole("distinct_groups") if choice.has("distinct_groups") else None
+    return CountChoice(count, silhouettes, leaks, close, distinct_groups)
+
+
+def _history(document: Fields) -> list[tuple[int, float]]:
+    history = document.object("history")
+    epochs = history.indices("epochs", None, 2**53).tolist()
+    return list(zip(epochs, history.numbers("errors", len(epochs)).tolist(), strict=True))

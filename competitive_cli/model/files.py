@@ -32,14 +32,10 @@ class SavedModel(NamedTuple):
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    write_text(path, model_text(model))
-
-
-def model_text(model: Model) -> str:
     # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
     version = MODEL_VERSION if len(model.encoding.transformed_columns) else 1
     document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
-    return as_json(document | {"checksum": _checksum(document)})
+    write_text(path, as_json(document | {"checksum": _checksum(document)}))
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:
@@ -65,18 +61,10 @@ def _model_in(content: bytes, name: str) -> Model:
         document = Fields(json.loads(content))
     except ValueError as error:
         raise DamageError(f"it is cut short or is not JSON ({error})") from None
-    form = document.values.get("format")
-    if form != MODEL_FORMAT:
-        found = "a report" if form == "complearn-report" else "JSON of another kind"
+    if (format := document.values.get("format")) != MODEL_FORMAT:
+        found = "a report" if format == "complearn-report" else "JSON of another kind"
         raise InputError(f"is {found}, not a model file; {_HOW_TO_SAVE}", name)
-    version = document.whole("version")
-    if version > MODEL_VERSION:
-        raise InputError(
-            f"the model file has version {version}, which is newer than this complearn reads "
-            f"({MODEL_VERSION}); upgrade complearn",
-            name,
-        )
-    document.require(version >= 1, "version", "1 or more")
+    document.require_version(MODEL_VERSION, "model file", name)
     model = model_from(document)
     checksum = document.values.pop("checksum", None)
     if checksum is not None and checksum != _checksum(document.values):
@@ -85,27 +73,28 @@ def _model_in(content: bytes, name: str) -> Model:
 
 
 def _checksum(document: dict[str, Any]) -> str:
-    """A digest of the values, not of their spelling, so that reformatting a file does no harm."""
+    """A digest of the values, not of their text, so that reformatting a file does no harm."""
     digest = hashlib.sha256()
-    _spell(document, digest.update)
+    _serialise(document, digest.update)
     return digest.hexdigest()
 
 
-def _spell(value: Any, write: Callable[[bytes], None]) -> None:
+def _serialise(value: Any, write: Callable[[bytes], None]) -> None:
+    """Write a value in one canonical form: keys are sorted, 1 is 1.0, and -0.0 is 0.0."""
     if isinstance(value, str):
         write(encode_basestring_ascii(value).encode())
     elif isinstance(value, dict):
         write(b"{%d" % len(value))
         for key in sorted(value):
-            _spell(key, write)
-            _spell(value[key], write)
+            _serialise(key, write)
+            _serialise(value[key], write)
     elif isinstance(value, list | tuple):
         write(b"[%d" % len(value))
         if {int, float}.issuperset(map(type, value)):
             write((np.array(value, "<f8") + 0).tobytes())
         else:
             for member in value:
-                _spell(member, write)
+                _serialise(member, write)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         write((value + 0.0).hex().encode())
     else:

@@ -1,4 +1,4 @@
-"""The two shapes a matrix takes, told apart without importing SciPy."""
+"""Dense and sparse matrices, distinguished without importing SciPy."""
 
 from __future__ import annotations
 

@@ -22,7 +22,7 @@ class InputError(ValueError):
 class NoEffectError(InputError):
     """An option was given that would change nothing; `key` is its key in `given`.
 
-    Older releases passed over such options, so `check` drops one that a saved report holds.
+    Older releases ignored such options, so `check` drops one that a saved report holds.
     """
 
     def __init__(self, key: str, message: str) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import math
+import sys
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
 
 _NUMBERS = {int, float}
@@ -37,6 +38,16 @@ class Fields:
             problem = f"must be {promise}" if key in self.values else "is missing"
             raise DamageError(f"{self._path(key)} {problem}")
 
+    def require_version(self, newest: int, noun: str, file: str) -> None:
+        """Refuse a file whose format is newer than this release knows."""
+        if (version := self.whole("version")) > newest:
+            raise InputError(
+                f"the {noun} has version {version}, which is newer than this complearn reads "
+                f"({newest}); upgrade complearn",
+                file,
+            )
+        self.require(version >= 1, "version", "1 or more")
+
     def object(self, key: str) -> Fields:
         return Fields(self._typed(key, dict, "an object"), self._path(key))
 
@@ -61,9 +72,8 @@ class Fields:
         return tuple(labels)
 
     def number(self, key: str) -> float:
-        value: Any = self.values.get(key)
-        self.require(type(value) in _NUMBERS and _is_finite(value), key, "a number")
-        return float(value)
+        self.require(is_number(self.values.get(key)), key, "a number")
+        return float(self.values[key])
 
     def whole(self, key: str) -> int:
         self.require(self.number(key).is_integer(), key, "a whole number")
@@ -115,11 +125,9 @@ def matrix_rows(matrix: Array) -> list[Any]:
     return rows
 
 
-def _is_finite(number: float) -> bool:
-    try:
-        return math.isfinite(number)
-    except OverflowError:
-        return False
+def is_number(value: Any) -> bool:
+    """Whether a value is a finite number, and not true or false."""
+    return type(value) in _NUMBERS and abs(value) <= sys.float_info.max
 
 
 def _numbers(values: list[Any], count: int | None, place: str) -> Array:

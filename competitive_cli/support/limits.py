@@ -40,7 +40,7 @@ def available_memory() -> int:
             room.append(cap - used.vms)
     for group in _control_groups("memory"):
         if caps := [int(word) for word in _words_in(group, *_MEMORY_CAPS) if word.isdigit()]:
-            # The other processes of a job share its cap. Cached files do not count, as they yield.
+            # The other processes of a job share its cap. File caches can be reclaimed.
             words = _words_in(group, "memory.stat")
             figures = dict(zip(words[::2], words[1::2], strict=False))
             taken = sum(int(figures.get(name, 0)) for name in _UNRECLAIMABLE)

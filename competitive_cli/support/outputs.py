@@ -79,7 +79,7 @@ def write_text(path: str | os.PathLike[str] | None, text: str) -> None:
 
 
 def tell(notes: Iterable[str]) -> None:
-    """Each on a line of standard error. If that cannot be written, there is no one to tell."""
+    """Print each note on a line of standard error, unless that cannot be written."""
     for note in notes:
         line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in note)
         with suppress(OSError):
@@ -153,6 +153,7 @@ def _mode(target: str | int) -> int:
 
 
 def _identity(target: str | int) -> object:
+    """A key that is the same for every path or descriptor of one file."""
     with suppress(OSError, ValueError):
         status = os.stat(target)
         # Windows numbers no pipe.

@@ -1,14 +1,12 @@
-"""How long work says how far it has come."""
+"""Callbacks through which long work reports its progress."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-# Told the share of the work that is done, from 0 to 1.
+# Called with the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
-
-
 # Called as `bar(task)`, or with `may_wait=True` for a task that may be waiting for typed input.
 Bar = Callable[..., AbstractContextManager[Progress]]
 

@@ -54,10 +54,6 @@ class Spool(tempfile.SpooledTemporaryFile):
             self.flush()
         return count
 
-    def writelines(self, pieces: Any) -> None:
-        for piece in pieces:
-            self.write(piece)
-
     def __exit__(self, *_: Any) -> None:
         # Closing would try once more to write what found no room.
         with suppress(OSError):

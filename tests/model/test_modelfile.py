@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from helpers import TESTS
 
-from competitive_cli.model.files import MODEL_VERSION, load_model, model_text
+from competitive_cli.model.files import MODEL_VERSION, load_model, save_model
 from competitive_cli.support.json_fields import Fields, matrix_rows
 
 STORED = sorted((TESTS / "stored").glob("v*/*.json"))
@@ -26,6 +26,12 @@ TRAININGS = {
     "network": ["lvq", "labor.arff", "--clusters", "auto", "--distance", "manhattan"],
     "bare": ["lvq", "cpu.arff", "--scale", "zscore", "--no-stats", "--ignore", 2, "--nominal", 5],
 }
+
+
+def saved_again(path):
+    """The text of a model file once it has been loaded and saved."""
+    save_model(load_model(path).model, again := path.with_name("again.json"))
+    return again.read_text("utf-8")
 
 
 @pytest.fixture
@@ -54,7 +60,7 @@ def test_a_saved_model_reports_what_training_did(name, trained, report):
 def test_the_bytes_survive_loading_and_do_not_depend_on_threads(name, trained):
     first = trained(name, "--threads", 1)[0].read_text("utf-8")
     path, data, _ = trained(name, "--threads", 2)
-    assert path.read_text("utf-8") == first == model_text(load_model(path).model)
+    assert path.read_text("utf-8") == first == saved_again(path)
     assert data.name not in first
 
 
@@ -76,7 +82,7 @@ def test_extreme_numbers_are_saved_and_loaded(command, size, scale, complearn, t
     data.write_text("a,b,class\n" + "".join(f"{n * size},{-n * size},c{n % 2}\n" for n in range(8)))
     quick = {"som": QUICK, "lvq": [], "classify": ["--cv", 0]}[command]
     assert complearn(command, data, "--scale", scale, *quick, "--save", path).code == 0
-    assert model_text(load_model(path).model) == path.read_text()
+    assert saved_again(path) == path.read_text()
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -112,7 +118,7 @@ def test_a_reformatted_file_is_the_same_model(encoding, trained):
     text = path.read_text("utf-8")
     like_jq = json.loads(text, parse_float=lambda x: int(float(x)) if x[-2:] == ".0" else float(x))
     path.write_text(json.dumps(like_jq, indent=1, sort_keys=True), encoding, newline="\r\n")
-    assert model_text(load_model(path).model) == text
+    assert saved_again(path) == text
 
 
 @pytest.mark.parametrize(
