@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.checking.differences import agree, is_number
+from competitive_cli.checking.differences import agree
 from competitive_cli.checking.saved import inputs_of
 from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.declare import Option, declared, flag
 from competitive_cli.options.sweeping import as_typed, spelt
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.json_fields import member
+from competitive_cli.support.json_fields import is_number, member
 
 # What was done before an option existed, for the reports that lack its key.
 BEFORE_THE_OPTION = {"merge": "kmeans"}
@@ -53,18 +53,19 @@ def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[Chang
     # A report by a saved model has that model's options, whatever the defaults are.
     if kind is None or saved["command"] != new["command"] or saved.get("model"):
         return []
-    before, after = ([file.sha256 for file in inputs_of(report)] for report in (saved, new))
+    before, after = ([sha256 for _, sha256 in inputs_of(report)] for report in (saved, new))
     same_data = bool(before) and None not in before and before == after
     found: dict[str, ChangedDefault] = {}
-    for run, rerun in _paired_runs(saved, new) if sweep else [(saved, new)]:
-        for default in _changed_in_run(kind, run, rerun, same_data, tolerance):
+    runs, reruns = _runs(saved), _runs(new)
+    for given in (given for given in runs if given in reruns):
+        for default in _changed_in_run(kind, runs[given], reruns[given], same_data, tolerance):
             found.setdefault(default.key, default)
     rules = _changed_rules(saved, new, bool(found)) if same_data and not sweep else ()
     return [*found.values(), *rules]
 
 
 def _changed_rules(saved: Report, new: Report, explained: bool) -> Iterator[ChangedDefault]:
-    """The automatic choices that are now made otherwise, which `options` does not show."""
+    """The automatic choices that now follow another rule, which `options` does not show."""
     # Reports of maps gained `merge` when these rules changed.
     old_map = saved["command"] == "som" and "merge" not in member(saved, "options", dict)
     new_map = saved["command"] == "som" and not old_map
@@ -84,14 +85,11 @@ def _class_of(report: Report) -> str:
     return next(names, "none")
 
 
-def _paired_runs(saved: Report, new: Report) -> Iterator[tuple[Any, Any]]:
-    """By their options, since a new default may rank them differently."""
-    before, after = _runs_by_options(saved), _runs_by_options(new)
-    return ((run, after[given]) for given, run in before.items() if given in after)
-
-
-def _runs_by_options(sweep: Report) -> dict[str, Any]:
-    runs = member(sweep, "runs", list)
+def _runs(report: Report) -> dict[str, Any]:
+    """A sweep's runs by their given options, since a new default may rank them differently."""
+    if report["command"] != "sweep":
+        return {"": report}
+    runs = member(report, "runs", list)
     return {json.dumps(member(run, "given", dict), sort_keys=True): run for run in runs}
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import math
-import sys
 from typing import Any, NamedTuple
+
+from competitive_cli.support.json_fields import is_number
 
 _MOST_LETTERS = 100
 
@@ -33,10 +34,6 @@ class Difference(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value is not Absent}
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= sys.float_info.max
 
 
 def agree(saved: Any, new: Any, tolerance: float) -> bool:

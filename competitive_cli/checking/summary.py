@@ -1,4 +1,4 @@
-"""Verdicts as text, as JSON, and as the JUnit XML that CI servers show."""
+"""The verdict on each saved output, as text, as JSON, and as JUnit XML for CI servers."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from competitive_cli.checking.verdicts import Verdict
+from competitive_cli.checking.defaults import ChangedDefault
+from competitive_cli.checking.differences import Difference
 from competitive_cli.options.declare import flag
 from competitive_cli.render.sections import counted
 from competitive_cli.render.text import visible
@@ -17,6 +19,30 @@ FORMATS = ("text", "json", "junit")
 _MOST_LISTED = 25
 # XML has no way to write these. `visible` has dealt with the control characters.
 _NOT_IN_XML = "[\ud800-\udfff\ufffe\uffff]"
+
+
+class Verdict(NamedTuple):
+    saved: str
+    changed_inputs: Sequence[str] = ()
+    differences: Sequence[Difference] = ()
+    problem: str | None = None  # why there is no new output to compare
+    updated: bool = False
+    changed_defaults: Sequence[ChangedDefault] = ()
+    options_left_out: Sequence[str] = ()  # by key, as they now have no effect
+
+    @property
+    def status(self) -> str:
+        if self.updated:
+            return "updated"
+        if self.changed_inputs:
+            return "data changed"
+        if self.problem:
+            return "error"
+        return "results changed" if self.differences else "ok"
+
+    @property
+    def exit_code(self) -> int:
+        return {"ok": 0, "updated": 0, "error": 2}.get(self.status, 1)
 
 
 def format_of(path: str) -> str:

@@ -136,6 +136,11 @@ def test_any_json_is_compared(against):
     assert (code, out.splitlines()[1:]) == (1, ["  [0], cluster: 0 -> 2 (+2)"])
 
 
+def test_no_tolerance_covers_a_missing_item(against):
+    code, out, _ = against(json.dumps([0] * 100), json.dumps([0] * 99), "--tolerance", 0.02)
+    assert (code, out.splitlines()[1:]) == (1, ["  count: 100 -> 99 (-1, -1%)"])
+
+
 @pytest.mark.parametrize(
     ("saved", "new", "words"),
     [
