@@ -17,9 +17,8 @@ def best_match(counts: Array) -> Array:
 
     classes, clusters = counts.shape
     # A class can only be matched within its `classes` best clusters.
-    rivals = np.flatnonzero(
-        np.bincount(np.argsort(-counts, axis=1, kind="stable")[:, :classes].ravel())
-    )
+    best = np.argsort(-counts, axis=1, kind="stable")[:, :classes]
+    rivals = np.flatnonzero(np.bincount(best.ravel()))
     gains = np.zeros((max(classes, len(rivals)),) * 2)
     gains[:classes, : len(rivals)] = counts[:, rivals]
     chosen = lapjv(gains.max() - gains)[2][: len(rivals)]
@@ -43,6 +42,8 @@ def class_figures(name: str, labels: Sequence[str], counts: Array, rows: int) ->
     matched = best_match(counts)
     wrong = np.arange(len(labels))[:, None] != matched
     total = float(counts.sum())
+    # Pairs are counted among rows, so weights below 1 are scaled up to stand for them.
+    as_rows = counts if (counts % 1 == 0).all() else counts / total * rows
     return {
         "attribute": name,
         "labels": list(labels),
@@ -50,8 +51,5 @@ def class_figures(name: str, labels: Sequence[str], counts: Array, rows: int) ->
         "matched": [labels[match] if match >= 0 else None for match in matched.tolist()],
         "incorrect": plain_number(float(counts[wrong].sum())),
         "purity": float(counts.max(axis=0).sum()) / total,
-        # Pairs are counted among rows, so weights below 1 are scaled up to stand for them.
-        "adjusted_rand": adjusted_rand(
-            counts if (counts % 1 == 0).all() else counts / total * rows
-        ),
+        "adjusted_rand": adjusted_rand(as_rows),
     }

@@ -1,4 +1,4 @@
-"""The report of a classifier: its evaluation, its prototypes and what it goes by."""
+"""The report of a classifier: its evaluation, its prototypes and its relevances."""
 
 from __future__ import annotations
 

@@ -10,14 +10,14 @@ from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import Errors, add_fields
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Attribute, Dataset
-from competitive_cli.data.statistics import LabelSlots, Summary, Summing, summarise
+from competitive_cli.data.statistics import LabelSlots, RunningSummary, Summary, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.progress import Progress
 
 
-class ClusterTally(NamedTuple):
+class ClusterTotals(NamedTuple):
     """What the blocks add up to."""
 
     errors: Errors  # by unit
@@ -25,10 +25,10 @@ class ClusterTally(NamedTuple):
     silhouette: float  # summed by weight
     classes: Array  # [unit][class] weight
     labels: Array  # [cluster][label slot] weight
-    numbers: Summing  # of the table's columns, by cluster
-    transformed: Summing  # the same of the clipped or logged columns, as they were encoded
+    numbers: RunningSummary  # of the table's columns, by cluster
+    transformed: RunningSummary  # the same of the clipped or logged columns, as they were encoded
 
-    def __add__(self, other: ClusterTally) -> ClusterTally:  # type: ignore[override]
+    def __add__(self, other: ClusterTotals) -> ClusterTotals:  # type: ignore[override]
         return add_fields(self, other)
 
 
@@ -41,23 +41,23 @@ class ClusterStatistics:
         nominal = [at for at in self.columns if table.attributes[at].kind == "nominal"]
         self.slots = LabelSlots(table.attributes, nominal)
         self.class_column = ClassColumn.as_found(table, model.roles)
-        work = partial(_tally_block, model, self.slots, self.class_column)
-        self.tally = table.blocks.total(work, lambda rows: progress(rows / len(table)))
-        self.sizes = model.codebook.by_cluster(self.tally.errors.rows)
-        self.masses = model.codebook.by_cluster(self.tally.errors.weight)
+        work = partial(_block_totals, model, self.slots, self.class_column)
+        self.totals = table.blocks.total(work, lambda rows: progress(rows / len(table)))
+        self.sizes = model.codebook.by_cluster(self.totals.errors.rows)
+        self.masses = model.codebook.by_cluster(self.totals.errors.weight)
 
     @cached_property
     def by_cluster(self) -> Summary:
-        return self.tally.numbers.by_group()
+        return self.totals.numbers.by_group()
 
     @cached_property
     def overall(self) -> Summary:
-        return self.tally.numbers.pooled()
+        return self.totals.numbers.pooled()
 
 
-def _tally_block(
+def _block_totals(
     model: Clusterer, slots: LabelSlots, class_column: ClassColumn, block: Dataset, first_row: int
-) -> ClusterTally:
+) -> ClusterTotals:
     codebook, rows = model.codebook, model.encoding.rows(block)
     units, distances = model.search.nearest(rows.values, 2)
     winners = rows.blanked(units[0])
@@ -65,7 +65,7 @@ def _tally_block(
     masses = rows.masses * (winners >= 0)
     apart = ~codebook.lattice.adjacent(winners, units[-1]) if codebook.lattice else False
     silhouettes = codebook_silhouettes(codebook, model.space, rows.values, winners, distances)
-    return ClusterTally(
+    return ClusterTotals(
         Errors.of(winners, distances[0], rows.weights, len(codebook.weights)),
         float((masses * apart).sum()),
         float((silhouettes * masses).sum()),
@@ -76,9 +76,9 @@ def _tally_block(
     )
 
 
-def _summarise_encoded(rows: Rows, columns: Array, clusters: Array, count: int) -> Summing:
+def _summarise_encoded(rows: Rows, columns: Array, clusters: Array, count: int) -> RunningSummary:
     if not len(columns):
-        return Summing(count, 0)
+        return RunningSummary(count, 0)
     values = rows.values[:, columns] if is_sparse(rows.values) else rows.values.take(columns, 1)
     unnamed = (Attribute("", "numeric"),) * len(columns)
     return summarise(Dataset(unnamed, values, rows.weights), True, clusters, count)

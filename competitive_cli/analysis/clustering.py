@@ -8,9 +8,8 @@ import numpy as np
 
 from competitive_cli.analysis.classes import class_figures
 from competitive_cli.analysis.cluster_statistics import ClusterStatistics
-from competitive_cli.analysis.describing import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
-from competitive_cli.analysis.profiles import add_statistics, centre_profiles
+from competitive_cli.analysis.profiles import add_statistics, centre_profiles, describe_clusters
 from competitive_cli.analysis.report import Report, figure, model_report_head
 from competitive_cli.analysis.words import telling_words, word_columns
 from competitive_cli.core.clusterer.lattice import Lattice
@@ -66,13 +65,13 @@ def require_report_room(options: ClusterOptions, clusters: int, encoding: Encodi
 
 def quality_figures(statistics: ClusterStatistics, with_likelihood: bool) -> dict[str, Any]:
     """The likelihood takes another pass."""
-    model, tally = statistics.model, statistics.tally
-    weight = tally.errors.weight.sum()
+    model, totals = statistics.model, statistics.totals
+    weight = totals.errors.weight.sum()
     figures = {
-        "quantization_error": figure(tally.errors.mean_distance),
-        "sse": figure(tally.errors.square.sum()),
-        "topographic_error": figure(tally.topographic_errors / weight) if model.lattice else None,
-        "silhouette": figure(tally.silhouette / weight),
+        "quantization_error": figure(totals.errors.mean_distance),
+        "sse": figure(totals.errors.square.sum()),
+        "topographic_error": figure(totals.topographic_errors / weight) if model.lattice else None,
+        "silhouette": figure(totals.silhouette / weight),
         "log_likelihood": None,
     }
     if with_likelihood and not model.encoding.has_text:
@@ -82,10 +81,10 @@ def quality_figures(statistics: ClusterStatistics, with_likelihood: bool) -> dic
 
 
 def class_report(statistics: ClusterStatistics) -> dict[str, Any] | None:
-    if not statistics.tally.classes.any():
+    if not statistics.totals.classes.any():
         return None
     position, labels = statistics.class_column
-    counts = statistics.model.codebook.by_cluster(statistics.tally.classes).T
+    counts = statistics.model.codebook.by_cluster(statistics.totals.classes).T
     name = statistics.table.attributes[position].name
     return class_figures(name, labels, counts, int(statistics.sizes.sum()))
 
@@ -111,9 +110,8 @@ def _clusters(statistics: ClusterStatistics) -> list[dict[str, Any]]:
     words = telling_words(model, model.codebook.centres, np.arange(len(masses)), masses)
 
     clusters = []
-    for number, (size, traits) in enumerate(
-        zip(statistics.sizes.tolist(), all_traits, strict=True)
-    ):
+    for number, size in enumerate(statistics.sizes.tolist()):
+        traits = all_traits[number]
         cluster: dict[str, Any] = {"id": number, "size": size}
         if statistics.table.weighted:
             cluster["weight"] = plain_number(float(masses[number]))
@@ -130,8 +128,8 @@ def _clusters(statistics: ClusterStatistics) -> list[dict[str, Any]]:
 
 
 def _map(lattice: Lattice, statistics: ClusterStatistics) -> dict[str, Any]:
-    classes = statistics.tally.classes
-    by_unit = {"hits": statistics.tally.errors.rows}
+    classes = statistics.totals.classes
+    by_unit = {"hits": statistics.totals.errors.rows}
     if merged := statistics.model.codebook.merged:
         by_unit["clusters"] = merged.clusters
     if classes.any():

@@ -99,9 +99,8 @@ def by_tsne(matrices: Sequence[Matrix], distance: Distance, seed: int) -> Embedd
         return Embedding(flat, None)
     points = stack(matrices)
     if is_sparse(points):
-        points.indices, points.indptr = (
-            part.astype(np.int32) for part in (points.indices, points.indptr)
-        )
+        points.indices = points.indices.astype(np.int32)
+        points.indptr = points.indptr.astype(np.int32)
     tsne = TSNE(
         perplexity=min(_PERPLEXITY, (len(start) - 1) / 3),
         metric=distance.name,

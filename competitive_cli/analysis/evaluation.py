@@ -40,13 +40,13 @@ def _scores(matrices: Sequence[Array], labels: Sequence[str]) -> dict[str, Any]:
     matrix = np.sum(matrices, axis=0)
     counts = (matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
     per_class = {
-        label: _class_scores(*own)
-        for label, *own in zip(labels, *(count.tolist() for count in counts), strict=True)
+        label: _class_scores(*cells)
+        for label, *cells in zip(labels, *(count.tolist() for count in counts), strict=True)
     }
     tested = [scores for scores in per_class.values() if scores["support"]]
     accuracy = _accuracy(matrix)
     if len(matrices) > 1:
-        spread = float(np.std([_accuracy(own) for own in matrices], ddof=1))
+        spread = float(np.std(list(map(_accuracy, matrices)), ddof=1))
     else:
         # What the deviation between test sets of this size would be.
         spread = math.sqrt(max(0, accuracy * (1 - accuracy)) / max(1, matrix.sum()))

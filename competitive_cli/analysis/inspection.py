@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from competitive_cli.analysis.report import Report, describe_columns, report_head, with_lists
-from competitive_cli.data.dataset import date_text, plain_number
-from competitive_cli.data.labels import alike
+from competitive_cli.data.dataset import plain_number
+from competitive_cli.data.dates import date_text
+from competitive_cli.data.labels import similar_labels
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import InspectOptions
@@ -43,12 +44,9 @@ def _values(table: Table, at: int) -> dict[str, Any]:
         counts = table.label_counts[at]
         order = np.argsort(-counts, kind="stable")[:_COMMONEST].tolist()
         commonest = {labels[code]: int(counts[code]) for code in order if counts[code]}
-        groups = alike(labels)
-        return {
-            "labels": len(labels),
-            "commonest": commonest,
-            **({"alike": groups} if groups else {}),
-        }
+        found = {"labels": len(labels), "commonest": commonest}
+        groups = similar_labels(labels)
+        return found | {"alike": groups} if groups else found
     if kind == "text":
         codes, labels = table.head.coded(at)
         first = list(dict.fromkeys(codes[codes >= 0].tolist()))[:_COMMONEST]
@@ -56,5 +54,5 @@ def _values(table: Table, at: int) -> dict[str, Any]:
     low, high = float(table.ranges.low[at]), float(table.ranges.high[at])
     if kind == "relational" or low > high:
         return {}
-    spell = date_text if kind == "date" else plain_number
-    return {"min": spell(low), "max": spell(high)}
+    plain = date_text if kind == "date" else plain_number
+    return {"min": plain(low), "max": plain(high)}

@@ -28,23 +28,22 @@ def log_likelihood(statistics: ClusterStatistics) -> tuple[float, int]:
     table, slots, whole = statistics.table, statistics.slots, statistics.overall
     sizes, masses = statistics.sizes, statistics.masses
     filled = masses > 0
-    own = Summary(*(field[filled] for field in statistics.by_cluster))
+    clusters = Summary(*(field[filled] for field in statistics.by_cluster))
     # A constant column has no density.
+    features = zip(statistics.columns, statistics.model.encoding.features, strict=True)
     numeric = [
         column
-        for column, feature in zip(
-            statistics.columns, statistics.model.encoding.features, strict=True
-        )
+        for column, feature in features
         if table.attributes[column].kind == "numeric"
         and whole.deviation[column] > 1e-307
         and feature.downweighted != "constant"
     ]
-    known = own.weight[:, numeric] > 0
+    known = clusters.weight[:, numeric] > 0
     # The floor makes a cluster of one row as broad as the whole table, so that it cannot win.
     floors = whole.deviation[numeric] / np.where(known, sizes[filled, None], 1)
-    deviations = np.maximum(np.maximum(own.deviation[:, numeric], floors), 1e-307)
-    means = np.where(known, own.mean[:, numeric], whole.mean[numeric])
-    label_counts = statistics.tally.labels[filled] + 1
+    deviations = np.maximum(np.maximum(clusters.deviation[:, numeric], floors), 1e-307)
+    means = np.where(known, clusters.mean[:, numeric], whole.mean[numeric])
+    label_counts = statistics.totals.labels[filled] + 1
     for shares in slots.split(label_counts).values():
         shares /= shares.sum(axis=1, keepdims=True)
     priors = (masses[filled] + 1) / (masses[filled] + 1).sum()

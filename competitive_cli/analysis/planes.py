@@ -32,16 +32,14 @@ class Plane(NamedTuple):
         return model.encoding.decode(model.weights[:, self.columns], self.columns)
 
     def transform(self, model: Model) -> Array | None:
-        """The column's line of tamings, if it is on a log scale."""
+        """The column's transform, if it is on a log scale."""
         line = model.encoding.transforms[self.columns]
         return line if line[0, COFACTOR] else None
 
     def levels(self, model: Model) -> Array:
         """`values` on the scale that training saw, by which they are coloured."""
-        transform = self.transform(model)
-        return (
-            self.values(model) if transform is None else transformed(self.values(model), transform)
-        )
+        values, transform = self.values(model), self.transform(model)
+        return values if transform is None else transformed(values, transform)
 
     def by_label(self) -> list[Plane]:
         """Planes of one column each."""
@@ -72,13 +70,13 @@ def by_variation(model: Model, planes: Sequence[Plane]) -> list[int]:
     """The planes' places, those first in which the units differ most."""
     variances = model.weights.var(axis=0)
     spreads = np.array([variances[plane.columns].sum() for plane in planes])
-    return np.argsort(
-        -(spreads / (spreads.max(initial=0) or 1)).astype(np.float32), kind="stable"
-    ).tolist()
+    # In single precision, so that equal planes keep their order whatever their last bits.
+    shares = (spreads / (spreads.max(initial=0) or 1)).astype(np.float32)
+    return np.argsort(-shares, kind="stable").tolist()
 
 
 def most_varied(model: Model, planes: Sequence[Plane], count: int) -> list[Plane]:
-    """The `count` planes in which the units differ most, in their own order."""
+    """The `count` planes in which the units differ most, in the order given."""
     return [planes[at] for at in sorted(by_variation(model, planes)[:count])]
 
 

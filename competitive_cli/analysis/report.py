@@ -24,7 +24,7 @@ def report_head(command: str) -> Report:
 
 
 def model_report_head(model: Model, table: Table) -> Report:
-    data = describe_columns(table, roles_in(model, table))
+    data = describe_columns(table, model.roles)
     scaling = describe_scaling(model.encoding, table)
     for column in data["attributes"] if scaling else ():
         column |= scaling.get(column["name"], {})
@@ -32,21 +32,26 @@ def model_report_head(model: Model, table: Table) -> Report:
 
 
 def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
-    """The `data` object of a report."""
-    respelt: dict[str, dict[str, str]] = {}
+    """The `data` object of a report. `roles` may be those of another table, a model's."""
+    respellings: dict[str, dict[str, str]] = {}
     for source in table.sources:
-        for name, own in (source.respelt or {}).items():
-            respelt.setdefault(name, {}).update(own)
+        for name, meant in (source.respelt or {}).items():
+            respellings.setdefault(name, {}).update(meant)
     attributes = []
-    for attribute, missing in zip(table.attributes, table.ranges.missing.tolist(), strict=True):
-        name = attribute.name
+    gaps = table.ranges.missing.tolist()
+    for (name, kind, _), missing in zip(table.attributes, gaps, strict=True):
         role = roles.by_name.get(name, "unused")
-        column = {"name": name, "kind": attribute.kind, "role": role, "missing": int(missing)}
-        if name in roles.reasons:
-            column["reason"] = roles.reasons[name]
+        column = {
+            "name": name,
+            "kind": kind,
+            "role": role,
+            "missing": int(missing),
+        }
+        if role != "feature":
+            column["reason"] = roles.reasons.get(name, "the model was trained without it")
         # What a column that is left out holds, such as people's names, stays out of reports.
-        if name in respelt and role in ("feature", "class"):
-            column["respelt"] = dict(sorted(respelt[name].items()))
+        if name in respellings and role in ("feature", "class"):
+            column["respelt"] = dict(sorted(respellings[name].items()))
         attributes.append(column)
     return {"files": describe_files(table), "rows": len(table), "attributes": attributes}
 
@@ -57,19 +62,6 @@ def describe_files(table: Table) -> list[dict[str, Any]]:
 
 def options_part(options: Options) -> dict[str, Any]:
     return {"given": with_lists(options.given), "options": with_lists(options.as_dict())}
-
-
-def roles_in(model: Model, table: Table) -> Roles:
-    """The roles that the columns of any table have for a model."""
-    names = [attribute.name for attribute in table.attributes]
-    trained = model.roles
-    by_name = {name: trained.by_name.get(name, "unused") for name in names}
-    reasons = {
-        name: trained.reasons.get(name, "the model was trained without it")
-        for name, role in by_name.items()
-        if role != "feature"
-    }
-    return trained._replace(by_name=by_name, reasons=reasons)
 
 
 def figure(number: float) -> float | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from typing import Any
 
@@ -19,26 +19,22 @@ _MOST_KEPT = 50
 
 def describe_scaling(encoding: Encoding, table: Table) -> dict[str, dict[str, Any]]:
     """By name, the keys that a column gains in a report."""
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, dict[str, Any]] = defaultdict(dict)
     for feature in encoding.features:
-        own: dict[str, Any] = {"downweighted": feature.downweighted} if feature.downweighted else {}
+        if feature.downweighted:
+            found[feature.name]["downweighted"] = feature.downweighted
         if feature.transform and feature.downweighted != "constant":
-            own |= feature.transform.as_dict()
-        if own:
-            found[feature.name] = own
-    for at, (rows, values) in _far_values(encoding, table).items():
-        commonest = sorted(values, key=lambda value: (-values[value], -abs(value), value))
-        far: dict[str, Any] = {
-            "rows": rows,
-            "values": list(map(plain_number, commonest[:_MOST_NAMED])),
-        }
-        far["codes"] = [value for value in far["values"] if _is_code(value, values[value])]
-        found.setdefault(encoding.features[at].name, {})["far"] = far
+            found[feature.name] |= feature.transform.as_dict()
+    for at, (rows, counts) in _far_values(encoding, table).items():
+        commonest = sorted(counts, key=lambda value: (-counts[value], -abs(value), value))
+        values: list[Any] = list(map(plain_number, commonest[:_MOST_NAMED]))
+        codes = [value for value in values if _is_code(value, counts[value])]
+        found[encoding.features[at].name]["far"] = {"rows": rows, "values": values, "codes": codes}
     return found
 
 
 def _is_code(value: float, rows: int) -> bool:
-    """Whether a far value may stand for no value: it is repeated, or spelt with one digit."""
+    """Whether a far value may stand for no value: it is repeated, or written with one digit."""
     digits = f"{abs(value):.15g}".replace(".", "")
     return rows >= 3 or (len(digits) > 1 and len(set(digits)) == 1)
 
@@ -68,8 +64,9 @@ def _far_in_block(
     order = np.argsort(features, kind="stable")
     numbers, starts = np.unique(features[order], return_index=True)
     found = {}
-    for at, own in zip(numbers.tolist(), np.split(values[order], starts[1:]), strict=False):
-        distinct, counts = np.unique(own, return_counts=True)
+    for at, cells in zip(numbers.tolist(), np.split(values[order], starts[1:]), strict=False):
+        distinct, counts = np.unique(cells, return_counts=True)
         kept = np.lexsort((-np.abs(distinct), -counts))[:_MOST_KEPT]
-        found[at] = len(own), dict(zip(distinct[kept].tolist(), counts[kept].tolist(), strict=True))
+        commonest = zip(distinct[kept].tolist(), counts[kept].tolist(), strict=True)
+        found[at] = len(cells), dict(commonest)
     return found

@@ -45,16 +45,14 @@ def telling_words(
     centres = centres[:, list(words)]
     weighted = centres * masses[:, None]
     whole = weighted.sum(axis=0)
+    most = min(MOST_TELLING_WORDS, len(names))
     found: list[dict[str, float]] = []
     for centre, group, mass in zip(centres, groups.tolist(), masses.tolist(), strict=True):
-        own = groups == group
-        others = (whole - weighted[own].sum(axis=0)) / (masses[~own].sum() or 1)
+        members = groups == group
+        others = (whole - weighted[members].sum(axis=0)) / (masses[~members].sum() or 1)
         # Rounded, so that equal words keep their order whatever their last bits.
         extra = (centre - others).round(9) * (mass > 0)
-        least = np.partition(extra, -min(MOST_TELLING_WORDS, len(extra)))[
-            -MOST_TELLING_WORDS:
-        ].min()
-        places = np.flatnonzero((extra >= least) & (extra > 0))
-        places = places[np.argsort(-extra[places], kind="stable")[:MOST_TELLING_WORDS]]
+        places = np.flatnonzero((extra >= np.partition(extra, -most)[-most]) & (extra > 0))
+        places = places[np.argsort(-extra[places], kind="stable")[:most]]
         found.append({names[place]: float(extra[place]) for place in places.tolist()})
     return found

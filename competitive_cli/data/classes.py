@@ -21,7 +21,7 @@ class ClassColumn(NamedTuple):
     @classmethod
     def as_trained(cls, table: Table | Dataset, roles: Roles) -> ClassColumn:
         """With the labels of training."""
-        names, name = [attribute.name for attribute in table.attributes], roles.class_name
+        names, name = table.names, roles.class_name
         return cls(names.index(name) if name in names else -1, roles.class_labels)
 
     @classmethod

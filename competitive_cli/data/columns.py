@@ -168,7 +168,7 @@ def contact_details(name: str) -> str | None:
     endings = {"".join(words[-1:]), "".join(words[-2:])}
     if len(words) > 1 and words[-1] in _NUMBERING_WORDS:
         endings.add(words[-2])
-    return next((what for what, own in _CONTACT_ENDINGS.items() if endings & {*own}), None)
+    return next((what for what, known in _CONTACT_ENDINGS.items() if endings & {*known}), None)
 
 
 def says_outcome(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""A table as its file has it."""
+"""Rows as their file has them, and the joining and relabelling of them."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from competitive_cli.data.dates import date_text
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
 Kind = Literal["numeric", "nominal", "date", "text", "relational"]
-# By column, the label that each of some others is read as.
+# By column name: a label as it was typed, and the label that it is read as.
 Respellings = Mapping[str, Mapping[str, str]]
 
 # From here up, doubles skip some whole numbers.
 LONGEST_WHOLE = 2**53
+MOST_FLOAT32_CODES = 2**24
 _BYTES_PER_LABEL = 100
 # The number that each boolean stands for.
 TRUTHS = {"false": "0", "true": "1"}
@@ -127,8 +129,8 @@ class Dataset:
 
 def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
     """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
-    codes, own = block.coded(column)
-    return np.array([*label_places(own, labels), -1])[codes]
+    codes, found = block.coded(column)
+    return np.array([*label_places(found, labels), -1])[codes]
 
 
 def label_places(labels: Sequence[str], known: Sequence[str]) -> list[int]:
@@ -140,14 +142,15 @@ def label_places(labels: Sequence[str], known: Sequence[str]) -> list[int]:
     exact = {label: place for place, label in enumerate(known)}
     if exact.keys() >= set(labels):
         return [exact[label] for label in labels]
-    respelt: dict[str, int] = {}
+    by_value: dict[str, int] = {}
     for label, place in exact.items():
-        plain = _plainly(label)
-        respelt[plain] = -1 if plain in respelt else place
-    return [exact.get(label, respelt.get(_plainly(label), -1)) for label in labels]
+        value = _as_value(label)
+        by_value[value] = -1 if value in by_value else place
+    return [exact.get(label, by_value.get(_as_value(label), -1)) for label in labels]
 
 
-def _plainly(label: str) -> str:
+def _as_value(label: str) -> str:
+    """One spelling for all those of a whole number or a boolean."""
     if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
         return whole[1].lstrip("0") or "0"
     return TRUTHS.get(label.lower(), label)
@@ -162,15 +165,6 @@ def plain_number(number: float) -> float | int | None:
 def number_text(number: float) -> str:
     """The label that a number stands for: 3.0 is "3"."""
     return repr(plain_number(number))
-
-
-def date_text(seconds: float) -> str:
-    from datetime import datetime, timedelta
-
-    # Typed files can hold years that Python's dates cannot.
-    if not -62135596800 <= seconds < 253402300799:
-        return str(np.datetime64(int(max(-1e17, min(seconds, 1e17))), "s"))
-    return (datetime(1970, 1, 1) + timedelta(milliseconds=round(seconds * 1000))).isoformat()
 
 
 def _date_texts(seconds: Array) -> list[str]:
@@ -196,20 +190,7 @@ def concatenate(chunks: Iterable[Dataset]) -> Dataset:
     chunks = list(chunks)
     if len(chunks) == 1:
         return chunks[0]
-    attributes = list(chunks[0].attributes)
-    moves: list[dict[int, Array]] = [{} for _ in chunks]
-    for index, attribute in enumerate(attributes):
-        if attribute.kind not in ("nominal", "text"):
-            continue
-        owned = [chunk.attributes[index].labels for chunk in chunks]
-        if all(labels is attribute.labels or labels == attribute.labels for labels in owned):
-            continue
-        merged, codes = numbered(list(chain.from_iterable(owned)))
-        ends = list(accumulate(map(len, owned)))
-        for own_moves, moved in zip(moves, np.split(codes, ends[:-1]), strict=True):
-            if (moved != np.arange(len(moved))).any():
-                own_moves[index] = moved
-        attributes[index] = attribute._replace(labels=merged)
+    attributes, recodings = _merged_labels(chunks)
     weights = None
     if any(chunk.weights is not None for chunk in chunks):
         weights = np.concatenate(
@@ -218,51 +199,80 @@ def concatenate(chunks: Iterable[Dataset]) -> Dataset:
     sources = tuple(source for chunk in chunks for source in chunk.sources)
     parts = [chunk.values for chunk in chunks]
     del chunks
-    if any(len(attribute.labels) > 2**24 for attribute in attributes):
+    if any(len(attribute.labels) > MOST_FLOAT32_CODES for attribute in attributes):
         parts[0] = parts[0].astype(float)
-    return Dataset(tuple(attributes), _joined(parts, moves), weights, sources)
+    return Dataset(attributes, _joined(parts, recodings), weights, sources)
 
 
-def _joined(parts: list[Matrix], moves: list[dict[int, Array]]) -> Matrix:
+def _merged_labels(chunks: list[Dataset]) -> tuple[tuple[Attribute, ...], list[dict[int, Array]]]:
+    """Attributes with the labels of all the chunks, and each chunk's new codes by column."""
+    merged = {}
+    recodings: list[dict[int, Array]] = [{} for _ in chunks]
+    for index, (_, kind, first) in enumerate(chunks[0].attributes):
+        if kind not in ("nominal", "text"):
+            continue
+        by_chunk = [chunk.attributes[index].labels for chunk in chunks]
+        if all(labels is first or labels == first for labels in by_chunk):
+            continue
+        merged[index], codes = numbered(list(chain.from_iterable(by_chunk)))
+        ends = list(accumulate(map(len, by_chunk)))
+        for recoding, new_codes in zip(recodings, np.split(codes, ends[:-1]), strict=True):
+            if (new_codes != np.arange(len(new_codes))).any():
+                recoding[index] = new_codes
+    return with_labels(chunks[0].attributes, merged), recodings
+
+
+def _joined(parts: list[Matrix], recodings: list[dict[int, Array]]) -> Matrix:
     if any(map(is_sparse, parts)):
-        return stack([recoded(part, own) for part, own in zip(parts, moves, strict=True)])
+        return stack(list(map(recoded, parts, recodings)))
     end = sum(map(len, parts))
     values = np.empty((end, parts[0].shape[1]), np.result_type(*{part.dtype for part in parts}))
     # The newest first, because an allocator gives memory back from the top.
     while parts:
         rows = values[end - len(parts[-1]) : end]
         rows[:] = parts.pop()
-        for index, moved in moves.pop().items():
-            rows[:, index] = _moved(moved, rows[:, index])
+        for index, new_codes in recodings.pop().items():
+            rows[:, index] = _recoded_cells(new_codes, rows[:, index])
         end -= len(rows)
     return values
 
 
+def with_labels(
+    attributes: tuple[Attribute, ...], labels: Mapping[int, Sequence[str]]
+) -> tuple[Attribute, ...]:
+    """The attributes with other labels for the columns at these positions."""
+    if not labels:
+        # The very same tuple, since an encoding binds to each tuple anew.
+        return attributes
+    changed = list(attributes)
+    for at, column_labels in labels.items():
+        changed[at] = changed[at]._replace(labels=column_labels)
+    return tuple(changed)
+
+
 def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
     """The dataset with only those labels of these columns that its rows have."""
-    attributes = list(dataset.attributes)
-    moves = {}
+    kept, recodings = {}, {}
     for index in columns:
         codes, labels = dataset.coded(index)
         used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
         if not used.all():
-            moves[index] = np.cumsum(used) - 1
-            attributes[index] = attributes[index]._replace(
-                labels=list(compress(labels, used.tolist()))
-            )
-    if not moves:
+            kept[index] = list(compress(labels, used.tolist()))
+            recodings[index] = np.cumsum(used) - 1
+    if not kept:
         return dataset
-    return Dataset(tuple(attributes), recoded(dataset.values, moves), dataset.weights)
+    values = recoded(dataset.values, recodings)
+    return Dataset(with_labels(dataset.attributes, kept), values, dataset.weights)
 
 
-def recoded(values: Matrix, moves: Mapping[int, Sequence[float] | Array]) -> Matrix:
-    """A matrix in which, for each column in `moves`, every code is replaced by its entry."""
-    changes = {index: partial(_moved, moved) for index, moved in moves.items()}
+def recoded(values: Matrix, recodings: Mapping[int, Sequence[float] | Array]) -> Matrix:
+    """A matrix in which each column in `recodings` has its codes looked up in the new ones."""
+    changes = {index: partial(_recoded_cells, codes) for index, codes in recodings.items()}
     return with_columns(values, changes)
 
 
-def _moved(moved: Sequence[float] | Array, cells: Array) -> Array:
-    return np.append(moved, np.nan)[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
+def _recoded_cells(new_codes: Sequence[float] | Array, cells: Array) -> Array:
+    return np.append(new_codes, np.nan)[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
 
 
 def with_columns(values: Matrix, changes: Mapping[int, Callable[[Array], Array]]) -> Matrix:

@@ -62,6 +62,14 @@ def seconds(
     return total if _FIRST_SECOND <= total <= _LAST_SECOND else None
 
 
+def date_text(seconds: float) -> str:
+    """Seconds since 1970 in ISO 8601."""
+    # Typed files can hold years that Python's dates cannot.
+    if not _FIRST_SECOND <= seconds < _LAST_SECOND:
+        return str(np.datetime64(int(max(-1e17, min(seconds, 1e17))), "s"))
+    return (_EPOCH + timedelta(milliseconds=round(seconds * 1000))).isoformat()
+
+
 def full_year(digits: str) -> int:
     year = int(digits)
     return year if len(digits) != 2 else year + (2000 if year < 50 else 1900)
@@ -142,7 +150,7 @@ def _match(text: str) -> re.Match[str] | None:
 
 
 def _orders(match: re.Match[str]) -> list[tuple[int, int, int]]:
-    """The groups that could be the year, the month and the day; with two, the day first leads."""
+    """The groups that could be the year, the month and the day; of two, day-first comes first."""
     first, mark, second, other_mark = match.group(1, 2, 3, 4)
     numeric = first.isdigit() and second.isdigit()
     # With dots, a short year would take in version numbers such as 1.2.10.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from competitive_cli import kernels
 from competitive_cli.core.matrices import missing_cells
 from competitive_cli.core.rows import Rows
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, label_places
-from competitive_cli.data.text import Vocabulary, damped
+from competitive_cli.data.text import Vocabulary, term_weights
 from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.support.arrays import NO_INDICES, Array, Matrix, dense, is_sparse
 from competitive_cli.support.errors import InputError, suggestion
@@ -23,7 +22,7 @@ class Feature(NamedTuple):
     """One attribute that training uses.
 
     A number becomes `(x - offset) / spread`, and so does the index of a label where there are
-    at most two. With more labels each has a column, and the row's own holds `1 / spread`.
+    at most two. With more labels each has a column, and that of the row's label holds `1 / spread`.
     A column that counts a word has a `weighting`, by which its count is damped first, and a
     number may have a `transform` that comes first.
     """
@@ -47,10 +46,6 @@ class Feature(NamedTuple):
             return len(self.vocabulary.words)
         return len(self.labels) if len(self.labels) > 2 else 1
 
-    def places_of(self, labels: Sequence[str]) -> list[float]:
-        """Where each of `labels` is among the feature's own; NaN if training never saw it."""
-        return [math.nan if at < 0 else at for at in label_places(labels, self.labels)]
-
 
 class Encoding:
     """Features in order, each taking the next `width` columns. Data is matched to them by name."""
@@ -64,13 +59,12 @@ class Encoding:
         self.offsets = np.repeat([float(feature.offset) for feature in features], widths)
         self.spreads = np.repeat([float(feature.spread) for feature in features], widths)
         self.shares = np.repeat(1 / np.maximum(widths, 1) / len(features), widths)
-        self.weighting = next(
-            (feature.weighting for feature in features if feature.weighting), None
-        )
-        self.transforms = np.tile(Transform(), (self.width, 1))
-        own = {at: feature.transform for at, feature in enumerate(features) if feature.transform}
-        self.transformed_columns = self.starts[list(own)]
-        self.transforms[self.transformed_columns] = np.reshape(list(own.values()), (-1, 4))
+        self.weighting = next((each.weighting for each in features if each.weighting), None)
+        changed = [at for at, feature in enumerate(features) if feature.transform]
+        self.transformed_columns = self.starts[changed]
+        self.transforms = np.tile(Transform(), (self.width, 1))  # a line for each column
+        for at in changed:
+            self.transforms[self.starts[at]] = features[at].transform
         self._bound: _Binding | None = None
 
     def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
@@ -115,9 +109,8 @@ class Encoding:
         for feature, at in zip(self.features, self.columns_in(block.attributes), strict=True):
             if feature.kind == "text":
                 codes, texts = block.coded(at)
-                blank &= np.array(
-                    [code < 0 or not texts[code].strip() for code in codes.tolist()], bool
-                )
+                empty = [code < 0 or not texts[code].strip() for code in codes.tolist()]
+                blank &= np.array(empty, bool)
                 others -= feature.width
         return np.flatnonzero(blank & (missing_cells(values) == others))
 
@@ -140,7 +133,8 @@ class Encoding:
             if not known or (attribute.kind == "nominal" and known.issuperset(attribute.labels)):
                 continue
             codes, labels = block.coded(column)
-            if count := int(np.isnan([*feature.places_of(labels), 0])[codes].sum()):
+            places = np.array([*label_places(labels, feature.labels), 0])
+            if count := int((places[codes] < 0).sum()):
                 found[feature.name] = count
         return found
 
@@ -150,17 +144,7 @@ class Encoding:
         A label's column holds that label's share.
         """
         scaled = weights * self.spreads[columns] + self.offsets[columns]
-        return (
-            untransformed(scaled, self.transforms[columns])
-            if len(self.transformed_columns)
-            else scaled
-        )
-
-    def label_shares(self, decoded: Array, feature: int) -> Array:
-        """[row][label], for a nominal feature of decoded rows."""
-        shares = decoded[:, self.starts[feature] : self.starts[feature + 1]]
-        labels = len(self.features[feature].labels)
-        return shares if labels > 2 else np.column_stack([1 - shares, shares])[:, :labels]
+        return untransformed(scaled, self.transforms[columns])
 
     def column_names(self) -> list[str]:
         """A name for each encoded column: `petallength`, `outlook=sunny`, or a word."""
@@ -183,44 +167,44 @@ def _runs(sources: Array, targets: Array) -> Array:
 
 
 class _Binding:
-    """An encoding's features, sorted by how they are got from one set of attributes."""
+    """An encoding matched to one set of attributes: which are scaled, looked up or split up."""
 
     def __init__(self, encoding: Encoding, attributes: tuple[Attribute, ...]) -> None:
         self.encoding = encoding
         self.attributes = attributes
-        scaled = []
-        self.looked_up: list[tuple[int, int]] = []
-        self.texts: list[tuple[int, int]] = []
-        starts = encoding.starts.tolist()
-        for at, column in enumerate(encoding.columns_in(attributes)):
-            feature, attribute = encoding.features[at], attributes[column]
-            if feature.kind == "text":
-                self.texts.append((at, column))
+        scaled = []  # each one's column in a block, and its encoded column
+        self.looked_up: list[tuple[Feature, int, int]] = []  # the same, after the feature
+        self.texts: list[tuple[Vocabulary, int, int]] = []
+        self.columns = encoding.columns_in(attributes)
+        starts = encoding.starts[:-1].tolist()
+        for feature, column, start in zip(encoding.features, self.columns, starts, strict=True):
+            _, kind, labels = attributes[column]
+            if feature.kind == "text" and feature.vocabulary:
+                self.texts.append((feature.vocabulary, column, start))
             elif feature.kind == "numeric":
-                if attribute.kind != "numeric" and (attribute.labels or attribute.kind == "date"):
+                if kind != "numeric" and (labels or kind == "date"):
                     raise InputError(f"the model needs numbers in the column {feature.name!r}")
-                scaled.append((column, starts[at]))
-            elif 0 < len(attribute.labels) <= 2 and tuple(attribute.labels) == feature.labels:
-                scaled.append((column, starts[at]))
+                scaled.append((column, start))
+            elif 0 < len(labels) <= 2 and tuple(labels) == feature.labels:
+                scaled.append((column, start))
             else:
-                self.looked_up.append((at, column))
-        pairs = np.array(scaled, np.int64).reshape(-1, 2)
-        self.sources, self.targets = pairs.T
-        is_transformed = np.zeros(encoding.width, bool)
-        is_transformed[encoding.transformed_columns] = True
-        self.transformed = is_transformed[self.targets]
-        self.runs = [
-            _runs(self.sources[own], self.targets[own])
-            for own in (~self.transformed, self.transformed)
-        ]
+                self.looked_up.append((feature, column, start))
+        self.sources, self.targets = np.array(scaled, np.int64).reshape(-1, 2).T
+        self.transformed = np.isin(self.targets, encoding.transformed_columns, kind="table")
+        self.runs = self._runs_from(self.sources)
         self.unchanged = (
             len(self.runs[0]) == 1
-            and len(pairs) == len(attributes) == encoding.width
+            and len(scaled) == len(attributes) == encoding.width
             and not encoding.offsets.any()
             and (encoding.spreads == 1).all()
             and not encoding.weighting
             and not self.transformed.any()
         )
+
+    def _runs_from(self, sources: Array) -> list[Array]:
+        """The runs of the columns that are only scaled, and of those that are transformed first."""
+        masks = (~self.transformed, self.transformed)
+        return [_runs(sources[mask], self.targets[mask]) for mask in masks]
 
     def dense_rows(self, block: Dataset) -> Array:
         if self.unchanged:
@@ -229,10 +213,7 @@ class _Binding:
         values, (plain_runs, transformed_runs) = block.values, self.runs
         if is_sparse(values):
             values = dense(values[:, self.sources])
-            plain_runs, transformed_runs = (
-                _runs(np.flatnonzero(own), self.targets[own])
-                for own in (~self.transformed, self.transformed)
-            )
+            plain_runs, transformed_runs = self._runs_from(np.arange(len(self.sources)))
         out = (np.zeros if self.looked_up else np.empty)((len(block), encoding.width))
         scales = (encoding.offsets, encoding.spreads)
         kernels.scale_columns(values, plain_runs, *scales, out)
@@ -255,7 +236,7 @@ class _Binding:
         if encoding.weighting:
             weighted = np.array([bool(feature.weighting) for feature in encoding.features])
             counts = np.repeat(weighted, np.diff(encoding.starts))[columns]
-            numbers.data[counts] = damped(numbers.data[counts], encoding.weighting)
+            numbers.data[counts] = term_weights(numbers.data[counts], encoding.weighting)
         stored = numbers.data
         if self.transformed.any():
             stored = transformed(stored, encoding.transforms, columns) - encoding.offsets[columns]
@@ -268,12 +249,9 @@ class _Binding:
             columns, values = np.empty(count, np.int32), np.empty(count)
             kernels.spread_labels(*tables, starts, columns, values)
             rows = rows + csr_array((values, columns, starts), shape)
-        for at, column in self.texts:
-            vocabulary = encoding.features[at].vocabulary
-            assert vocabulary is not None
+        for vocabulary, column, start in self.texts:
             words = vocabulary.vectorise(block, column)
-            columns = words.indices + int(encoding.starts[at])
-            rows = rows + csr_array((words.data, columns, words.indptr), shape)
+            rows = rows + csr_array((words.data, words.indices + start, words.indptr), shape)
         return rows
 
     def far_cells(self, block: Dataset) -> tuple[Array, Array, Array]:
@@ -295,32 +273,28 @@ class _Binding:
     @cached_property
     def _limits(self) -> tuple[Array, Array, Array]:
         """For each attribute, its feature's number and limits."""
-        columns = self.encoding.columns_in(self.attributes)
         features = np.zeros(len(self.attributes), np.intp)
-        features[columns] = np.arange(len(columns))
+        features[self.columns] = np.arange(len(self.columns))
         limits = np.tile([-np.inf, np.inf], (len(features), 1))
-        limits[columns] = [each.limits or (-np.inf, np.inf) for each in self.encoding.features]
+        limits[self.columns] = [each.limits or (-np.inf, np.inf) for each in self.encoding.features]
         return features, limits[:, 0].copy(), limits[:, 1].copy()
 
     def _label_tables(self, block: Dataset) -> tuple[Array, Array, Array, Array]:
         """The arguments of `kernels.spread_labels` that describe the block's nominal cells."""
-        columns = [column for _, column in self.looked_up]
+        columns = [column for _, column, _ in self.looked_up]
         codes = np.array(dense(block.values[:, columns]), float, order="C")
         layout = []
         label_columns: list[int] = []
         label_values: list[float] = []
-        for place, (at, column) in enumerate(self.looked_up):
-            feature, start = self.encoding.features[at], int(self.encoding.starts[at])
-            labels = block.attributes[column].labels
+        for at, (feature, column, start) in enumerate(self.looked_up):
+            labels, width = block.attributes[column].labels, feature.width
             if not labels:
-                codes[:, place], labels = block.coded(column)
-            layout.append((len(label_columns), start, feature.width))
-            for number in feature.places_of(labels):
-                alone = feature.width == 1
-                label_columns.append(
-                    -1 if number != number else start + int(0 if alone else number)
-                )
-                label_values.append(((number if alone else 1) - feature.offset) / feature.spread)
+                codes[:, at], labels = block.coded(column)
+            layout.append((len(label_columns), start, width))
+            for place in label_places(labels, feature.labels):
+                step, value = (0, place) if width == 1 else (place, 1)
+                label_columns.append(start + step if place >= 0 else -1)
+                label_values.append((value - feature.offset) / feature.spread)
         return (
             codes,
             np.array(layout, np.int64),

@@ -13,7 +13,7 @@ from competitive_cli.data.auto_scale import auto_scaled
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
-from competitive_cli.data.text import Tokeniser, fit_vocabulary, rarities
+from competitive_cli.data.text import Tokeniser, fit_vocabulary, inverse_frequencies
 from competitive_cli.data.transforms import transformed
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -99,16 +99,15 @@ def fit_encoding(
 
 
 def _unshifted(feature: Feature, sparse: bool) -> Feature:
-    """In a sparse matrix, 0 must stay 0 after taming too."""
+    """In a sparse matrix, 0 must stay 0 after a transform too."""
     if sparse and feature.transform:
-        return feature._replace(
-            offset=float(transformed(np.zeros(1), np.array([feature.transform]))[0])
-        )
+        zero = transformed(np.zeros(1), np.array([feature.transform]))
+        return feature._replace(offset=float(zero[0]))
     return feature._replace(offset=0.0) if feature.offset else feature
 
 
 def is_bag(table: Table, roles: Roles) -> bool:
-    """Whether the features are a ready bag of words, or are unnamed and look like one."""
+    """Whether the features are columns of word counts, or are unnamed and look like them."""
     columns = feature_columns(table, roles)
     if roles.bag_of_words or len(columns) < _FEWEST_UNNAMED_WORDS:
         return roles.bag_of_words
@@ -119,21 +118,22 @@ def is_bag(table: Table, roles: Roles) -> bool:
 def count_columns(table: Table, columns: Sequence[int]) -> list[int]:
     """Those of `columns` that could count a word: 0 or 1, or numbers from 0 up."""
     low = table.ranges.low.tolist()
-    return [
-        at
-        for at, (_, kind, labels) in ((at, table.attributes[at]) for at in columns)
-        if (kind == "numeric" and low[at] >= 0) or (kind == "nominal" and [*labels] == ["0", "1"])
-    ]
+
+    def could_count(at: int) -> bool:
+        _, kind, labels = table.attributes[at]
+        return low[at] >= 0 if kind == "numeric" else kind == "nominal" and [*labels] == ["0", "1"]
+
+    return list(filter(could_count, columns))
 
 
 def _word_spreads(table: Table, columns: list[int], weighting: str) -> dict[int, float]:
-    """For each column of a ready bag of words that is to be weighted, 1 over its word's rarity."""
+    """For each column of word counts that is to be weighted, 1 over its word's idf."""
     if not weighting or any(table.attributes[at].kind == "text" for at in columns):
         return {}
     words = count_columns(table, columns)
     if weighting == "binary":
         return dict.fromkeys(words, 1.0)
-    spreads = 1 / rarities(table.ranges.nonzero[words], len(table))
+    spreads = 1 / inverse_frequencies(table.ranges.nonzero[words], len(table))
     return dict(zip(words, spreads.tolist(), strict=True))
 
 

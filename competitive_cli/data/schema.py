@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.data.dataset import Attribute, Dataset, Source, recoded
+from competitive_cli.data.dataset import (
+    MOST_FLOAT32_CODES,
+    Attribute,
+    Dataset,
+    Source,
+    recoded,
+    with_labels,
+)
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.blocks import Parts, block_rows, layout
 
-_MOST_FLOAT32_CODES = 2**24
 _SPARSE_CELLS_PER_ROW = 100
 
 
@@ -82,12 +88,12 @@ class LabelCodes:
 
     def add(self, attributes: Sequence[Attribute]) -> dict[int, list[int]]:
         """Add these labels. Returns their codes, for each column that numbers them differently."""
-        moves = {}
+        recodings = {}
         for at, codes in self._codes.items():
-            moved = [codes.setdefault(label, len(codes)) for label in attributes[at].labels]
-            if moved != list(range(len(moved))):
-                moves[at] = moved
-        return moves
+            new_codes = [codes.setdefault(label, len(codes)) for label in attributes[at].labels]
+            if new_codes != list(range(len(new_codes))):
+                recodings[at] = new_codes
+        return recodings
 
     def attributes(self) -> tuple[Attribute, ...]:
         return with_labels(self._attributes, {at: list(codes) for at, codes in self._codes.items()})
@@ -95,20 +101,7 @@ class LabelCodes:
     def dtype(self) -> type:
         """The smallest type that holds every label's code."""
         most = max(map(len, self._codes.values()), default=0)
-        return np.float32 if most <= _MOST_FLOAT32_CODES else np.float64
-
-
-def with_labels(
-    attributes: tuple[Attribute, ...], labels: Mapping[int, Sequence[str]]
-) -> tuple[Attribute, ...]:
-    """The attributes with other labels for the columns at these positions."""
-    if not labels:
-        # The very same tuple, since an encoding binds to each tuple anew.
-        return attributes
-    changed = list(attributes)
-    for at, column_labels in labels.items():
-        changed[at] = changed[at]._replace(labels=column_labels)
-    return tuple(changed)
+        return np.float32 if most <= MOST_FLOAT32_CODES else np.float64
 
 
 class Conformer:
@@ -116,7 +109,7 @@ class Conformer:
 
     def __init__(self, attributes: tuple[Attribute, ...], schema: Schema) -> None:
         self._schema = schema
-        self._moves = LabelCodes(schema.attributes).add(attributes)
+        self._recodings = LabelCodes(schema.attributes).add(attributes)
         self._texts = schema.texts
 
     def __call__(self, block: Dataset) -> Dataset:
@@ -125,6 +118,6 @@ class Conformer:
         return replace(
             block,
             attributes=with_labels(schema.attributes, texts),
-            values=recoded(block.values.astype(schema.dtype, copy=False), self._moves),
+            values=recoded(block.values.astype(schema.dtype, copy=False), self._recodings),
             weights=np.ones(len(block)) if schema.weighted and weights is None else weights,
         )

@@ -1,9 +1,9 @@
-"""Range, mean and deviation of every column within groups of rows, as tallies that add up."""
+"""Range, mean and deviation of every column within groups of rows, and counts of labels."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,16 +32,16 @@ class Summary(NamedTuple):
     deviation: Array  # the population's
 
 
-class Summing:
-    """Summaries on their way through a pass, in the kernels' layout."""
+class RunningSummary:
+    """The summaries of some groups of rows, in the kernels' layout, which more can be added to."""
 
     def __init__(self, groups: int, width: int) -> None:
         self.width = width
-        nothing = np.zeros((SUMMARY_ROWS, LANES))
-        nothing[LOW], nothing[HIGH] = np.inf, -np.inf
-        self.cells = np.tile(nothing, (groups, -(-width // LANES), 1, 1))
+        empty = np.zeros((SUMMARY_ROWS, LANES))
+        empty[LOW], empty[HIGH] = np.inf, -np.inf
+        self.cells = np.tile(empty, (groups, -(-width // LANES), 1, 1))
 
-    def __iadd__(self, other: Summing) -> Summing:
+    def __iadd__(self, other: RunningSummary) -> RunningSummary:
         kernels.merge_summaries(_strips(self.cells), _strips(other.cells))
         return self
 
@@ -51,7 +51,7 @@ class Summing:
 
     def pooled(self) -> Summary:
         """All the groups as one."""
-        whole = Summing(1, self.width)
+        whole = RunningSummary(1, self.width)
         for group in self.cells:
             kernels.merge_summaries(whole.cells[0], group)
         return Summary(*(field[0] for field in whole.by_group()))
@@ -59,34 +59,31 @@ class Summing:
 
 def summarise(
     block: Dataset, moments: bool, groups: Array | None = None, count: int = 1
-) -> Summing:
+) -> RunningSummary:
     """Summarise the rows in each of `count` groups; a row of group -1 is in none.
 
     Without `moments`, the means and deviations mean nothing.
     """
-    summing = Summing(count, len(block.attributes))
+    summary = RunningSummary(count, len(block.attributes))
     sparse = is_sparse(block.values)
-    kernel: Callable[..., None]
-    if sparse:
-        kernel = partial(kernels.summarise_sparse, *sparse_parts(block.values))
-    else:
-        kernel = partial(kernels.summarise_dense, block.values)
-    numbers = NO_INDICES if groups is None else groups
-    kernel(kernel_weights(block.weights), numbers, False, summing.cells)
+    kernel: Callable[..., None] = kernels.summarise_sparse if sparse else kernels.summarise_dense
+    values = sparse_parts(block.values) if sparse else (block.values,)
+    rows = (*values, kernel_weights(block.weights), NO_INDICES if groups is None else groups)
+    kernel(*rows, False, summary.cells)
     if moments:
-        kernel(kernel_weights(block.weights), numbers, True, summing.cells)
-        kernels.finish_moments(_strips(summing.cells))
+        kernel(*rows, True, summary.cells)
+        kernels.finish_moments(_strips(summary.cells))
     if sparse:
-        summing += _unstored_zeros(block, groups, count)
-    return summing
+        summary += _unstored_zeros(block, groups, count)
+    return summary
 
 
 def _strips(cells: Array) -> Array:
     return cells.reshape(-1, SUMMARY_ROWS, LANES)
 
 
-def _unstored_zeros(block: Dataset, groups: Array | None, count: int) -> Summing:
-    zeros = Summing(count, len(block.attributes))
+def _unstored_zeros(block: Dataset, groups: Array | None, count: int) -> RunningSummary:
+    zeros = RunningSummary(count, len(block.attributes))
     padded = zeros.cells.shape[1] * LANES
     groups = np.zeros(len(block), np.intp) if groups is None else groups
     weights = np.ones(len(block)) if block.weights is None else block.weights
@@ -118,31 +115,25 @@ class LabelSlots:
         groups = np.zeros(len(block), np.intp) if groups is None else groups.astype(np.intp)
         weights = block.weights if weighted and block.weights is not None else np.ones(len(block))
         cells = block.values[:, self.columns]
-        if is_sparse(cells):
-            cells = cells.tocoo()
-            rows, places, codes = cells.row, cells.col, cells.data
-        else:
-            rows, places, codes = np.arange(len(block))[:, None], slice(-1), cells
-        # Missing cells are counted in a last slot and group -1 in a first line, and dropped.
-        lines = (groups[rows] + 1) * (slots + 1)
-        found = lines + np.where(np.isnan(codes), slots, self.starts[places] + codes).astype(
-            np.intp
-        )
-        cell_weights = np.broadcast_to(weights[rows], found.shape).ravel()
-        size = (count + 1) * (slots + 1)
-        counts = np.bincount(found.ravel(), cell_weights, size).astype(float)
-        if is_sparse(cells):
-            counts -= np.bincount(lines + self.starts[places], cell_weights, size)
-        counts = counts.reshape(count + 1, -1)
-        if is_sparse(cells):
-            # A cell that is not stored has the first label.
-            counts[:, self.starts[:-1]] += np.bincount(groups + 1, weights, count + 1)[:, None]
+
+        def add_up(rows: Array, cell_slots: Array) -> Array:
+            # Missing cells are counted in a last slot and group -1 in a first line, and dropped.
+            cell_slots = np.where(np.isnan(cell_slots), slots, cell_slots).astype(np.intp)
+            bins = (groups[rows] + 1) * (slots + 1) + cell_slots
+            cell_weights = np.broadcast_to(weights[rows], bins.shape).ravel()
+            sums = np.bincount(bins.ravel(), cell_weights, (count + 1) * (slots + 1))
+            return sums.astype(float).reshape(count + 1, -1)
+
+        if not is_sparse(cells):
+            return add_up(np.arange(len(block))[:, None], self.starts[:-1] + cells)[1:, :-1]
+        # A cell that is not stored has its column's first label.
+        stored = cells.tocoo()
+        firsts = self.starts[stored.col]
+        counts = add_up(stored.row, firsts + stored.data) - add_up(stored.row, firsts)
+        counts[:, self.starts[:-1]] += np.bincount(groups + 1, weights, count + 1)[:, None]
         return counts[1:, :-1]
 
     def split(self, counts: Array) -> dict[int, Array]:
         """`count`'s result by column."""
-        bounds = self.starts.tolist()
-        return {
-            column: counts[..., bounds[at] : bounds[at + 1]]
-            for at, column in enumerate(self.columns.tolist())
-        }
+        bounds = zip(self.columns.tolist(), pairwise(self.starts.tolist()), strict=True)
+        return {column: counts[..., start:end] for column, (start, end) in bounds}

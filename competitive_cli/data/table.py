@@ -11,7 +11,7 @@ import numpy as np
 
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
 from competitive_cli.data.schema import Schema
-from competitive_cli.data.statistics import LabelSlots, Summary, Summing, summarise
+from competitive_cli.data.statistics import LabelSlots, RunningSummary, Summary, summarise
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
@@ -49,6 +49,10 @@ class Table:
     @property
     def attributes(self) -> tuple[Attribute, ...]:
         return self.schema.attributes
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -97,7 +101,7 @@ class Table:
         most = int(np.clip(_SAMPLE_CELLS // len(self.attributes), *_SAMPLE_ROWS))
         count = min(len(self), most)
         bounds = np.arange(count + 1) * len(self) // max(1, count)
-        # Equal steps could keep time with a pattern in the rows, such as the days of the week.
+        # Equal steps could coincide with a pattern in the rows, such as the days of the week.
         within = np.arange(count) * _GOLDEN_RATIO % 1 * np.diff(bounds)
         rows = self.take(bounds[:-1] + within.astype(np.int64))
         if rows.weights is None or not rows.weights.any():
@@ -157,7 +161,7 @@ def _prepare_table(
     return prepare(Table(schema, blocks, folder))
 
 
-def _summarise_block(moments: bool, block: Dataset, first_row: int) -> Summing:
+def _summarise_block(moments: bool, block: Dataset, first_row: int) -> RunningSummary:
     return summarise(block, moments)
 
 
@@ -167,6 +171,6 @@ def _count_labels(slots: LabelSlots, block: Dataset, first_row: int) -> Array:
 
 def _labels_in_use(column: int, most: int, block: Dataset, first_row: int) -> list[str]:
     codes, labels = block.coded(column)
-    # As the rows have them, which does not depend on how the block numbers them.
+    # In order of appearance, which does not depend on how the block numbers them.
     used, firsts = np.unique(codes[codes >= 0], return_index=True)
     return [labels[code] for code in used[np.argsort(firsts)][: most + 1].tolist()]

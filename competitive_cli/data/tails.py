@@ -1,19 +1,29 @@
-"""Which columns of numbers have a long tail, and which of their values lie far from the rest."""
+"""Long tails and far values in columns of numbers, and the transforms that bring them in."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli import kernels
+from competitive_cli.data.encoding import Feature
+from competitive_cli.data.transforms import Transform, transformed, untransformed
+from competitive_cli.kernels.constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
 from competitive_cli.support.arrays import Array
 
 # A column is surveyed in units of its middle values. Larger multiples would overflow.
 _LARGEST_MULTIPLE = 1e150
 # A unit is a power of two, so that it rounds nothing. A lower power would have no inverse.
 _LOWEST_UNIT_POWER = -1000
+# Values that differ by no more than this share of their size differ by rounding, by their bytes.
+_ROUNDING = {4: 3e-7, 8: 1e-14}
+# Outside these sizes, the arithmetic of a transform would leave the range of a float64.
+_LARGEST, _SMALLEST = 1e305, 1e-305
+# How far beyond the other values the far ones are clipped, in spans of those others.
+_LONE_MARGIN, _GROUP_MARGIN = 0.25, 2.0
 
 
 class Tails(NamedTuple):
@@ -65,3 +75,52 @@ def _units_of(columns: Array) -> Array:
     quartiles = sizes[:, :2].max(axis=1)
     sizes = np.where(quartiles > 0, quartiles, sizes.max(axis=1))
     return np.ldexp(1.0, (np.frexp(sizes)[1] - 1).clip(_LOWEST_UNIT_POWER))
+
+
+def with_transforms(
+    features: Sequence[Feature], tails: Tails, ends: Array, itemsize: int, standardise: bool
+) -> list[Feature]:
+    """`ends` is [least, greatest][feature] over the whole table, whose cells have `itemsize`."""
+    limits, transforms, scales = _transforms(tails, ends, standardise)
+    found = []
+    lines = (each.tolist() for each in (ends.T, limits.T, transforms, scales.T))
+    for feature, (least, most), (low, high), line, scale in zip(features, *lines, strict=True):
+        if 0 <= most / 2 - least / 2 <= _ROUNDING[itemsize] * abs(most / 2):
+            # Clipping makes it constant to the last bit.
+            clip = Transform(least, least) if least < most else None
+            feature = Feature(feature.name, "numeric", least, max(abs(least), 1), transform=clip)
+            feature = feature._replace(downweighted="constant")
+        else:
+            if (transform := Transform(*line)) != Transform():
+                feature = feature._replace(offset=scale[0], spread=scale[1], transform=transform)
+            if math.isfinite(low) and math.isfinite(high):
+                feature = feature._replace(limits=(low, high))
+        found.append(feature)
+    return found
+
+
+def _transforms(tails: Tails, ends: Array, standardise: bool) -> tuple[Array, Array, Array]:
+    """Each column's limits, its transform, and the offset and spread that go with that.
+
+    The limits and the scales have the shape of `ends`.
+    """
+    open_ends = np.array([[-np.inf], [np.inf]])
+    kept = np.array([tails.low, tails.high])
+    size = np.where(tails.cofactor > 0, tails.cofactor, tails.deviation)
+    sound = (np.abs(kept) < _LARGEST).all(axis=0) & (size > _SMALLEST)
+    limits = np.where(sound, [tails.low_limit, tails.high_limit], open_ends)
+    far = np.array([ends[0] < limits[0], ends[1] > limits[1]])
+    logged = sound & (tails.cofactor > 0)
+    transforms = np.tile(Transform(), (len(sound), 1))
+    transforms[logged, ORIGIN] = tails.origin[logged]
+    transforms[logged, COFACTOR] = tails.cofactor[logged]
+
+    near_ends = np.where(far, kept, ends)
+    low, high = transformed(np.where(logged | far.any(axis=0), near_ends, 0), transforms)
+    grouped = np.array([tails.low_group, tails.high_group]) > 0
+    margins = np.where(grouped, _GROUP_MARGIN, _LONE_MARGIN) * [low - high, high - low]
+    bounds = untransformed(np.array([low, high]) + margins, transforms)
+    bounds = np.where(grouped, bounds, bounds.clip(*limits))
+    transforms[:, CLIP_LOW], transforms[:, CLIP_HIGH] = np.where(far, bounds, open_ends)
+    scales = (tails.mean, tails.deviation) if standardise else ((low + high) / 2, (high - low) / 2)
+    return limits, transforms, np.array(scales)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.dataset import Dataset, with_labels
 from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array, Matrix
 from competitive_cli.support.errors import InputError, suggestion
@@ -49,7 +50,8 @@ class _Letters(dict[int, int | None]):
 _LETTERS = _Letters()
 
 
-def _runs_of_letters(text: str) -> list[str]:
+def _tokens(text: str) -> list[str]:
+    """The runs of letters, in lower case."""
     # Python lowers the Turkish İ to two characters.
     folded = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
     return folded.translate(_LETTERS).split()
@@ -71,38 +73,32 @@ class Tokeniser(NamedTuple):
         if stemmer != "porter" and stemmer not in stemmers():
             hint = suggestion(stemmer, stemmers()) or f"; there are {', '.join(stemmers())}"
             raise InputError(f"--stemmer: there is no stemmer {stemmer!r}{hint}")
-        stop_words = set(_runs_of_letters(stop_list))
+        stop_words = set(_tokens(stop_list))
         if "english" in stop_words:
             stop_words = stop_words - {"english"} | set(_ENGLISH_STOP_WORDS.split())
         return cls(stemmer, () if stop_words == {"none"} else tuple(sorted(stop_words)))
 
-    def tally(self, texts: Iterable[str]) -> WordCounts:
-        numbers = _Numbering()
-        spelt = [np.array([*map(numbers.__getitem__, _runs_of_letters(t))], "i") for t in texts]
+    def count_words(self, texts: Iterable[str]) -> WordCounts:
+        # Each distinct token is numbered as it is met, and then stemmed once.
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        by_text = [np.array([*map(numbers.__getitem__, _tokens(text))], "i") for text in texts]
         stop_words = set(self.stop_words)
         stems = {
-            number: _stem(self.stemmer, run)
-            for run, number in numbers.items()
-            if FEWEST_LETTERS <= len(run) <= MOST_LETTERS and run not in stop_words
+            token: _stem(self.stemmer, token)
+            for token in numbers
+            if FEWEST_LETTERS <= len(token) <= MOST_LETTERS and token not in stop_words
         }
         words = sorted(set(stems.values()))
         places = {word: place for place, word in enumerate(words)}
-        moved = np.full(len(numbers), -1, np.int32)
-        moved[list(stems)] = [places[stem] for stem in stems.values()]
-        columns = moved[np.concatenate([np.empty(0, "i"), *spelt])]
-        starts = np.cumsum([0, *map(len, spelt)])
-        counts = _kept(np.ones(len(columns)), columns, starts, len(words))
+        token_columns = np.array([places.get(stems.get(token, ""), -1) for token in numbers], "i")
+        columns = token_columns[np.concatenate([np.empty(0, "i"), *by_text])]
+        starts = np.cumsum([0, *map(len, by_text)])
+        counts = _sparse_rows(np.ones(len(columns)), columns, starts, len(words))
         counts.sum_duplicates()
         return WordCounts(words, counts)
 
 
-class _Numbering(dict[str, int]):
-    def __missing__(self, key: str) -> int:
-        self[key] = len(self)
-        return self[key]
-
-
-def _kept(values: Array, columns: Array, starts: Array, width: int) -> Matrix:
+def _sparse_rows(values: Array, columns: Array, starts: Array, width: int) -> Matrix:
     """Sparse rows without the entries whose column is -1."""
     from scipy.sparse import csr_array
 
@@ -132,73 +128,66 @@ class CountedTexts(list[str]):
     """The labels of a text column with their words, so that no fold has to find them again."""
 
     tokeniser: Tokeniser
-    found: WordCounts
+    found: WordCounts  # with a last, empty row for the missing text, whose code is -1
 
 
 def with_counted_texts(dataset: Dataset, columns: Sequence[int], tokeniser: Tokeniser) -> Dataset:
     """`dataset`, with the words of these text columns found."""
-    attributes = list(dataset.attributes)
-    for at in columns:
-        labels = attributes[at].labels
-        texts = CountedTexts(labels)
+    counted = {at: CountedTexts(dataset.attributes[at].labels) for at in columns}
+    for at, texts in counted.items():
+        codes = np.append(np.arange(len(texts)), -1)
         texts.tokeniser = tokeniser
-        texts.found = _word_counts(tokeniser, labels, np.arange(len(labels)))
-        attributes[at] = attributes[at]._replace(labels=texts)
-    return replace(dataset, attributes=tuple(attributes))
+        texts.found = _word_counts(tokeniser, codes, dataset.attributes[at].labels)
+    return replace(dataset, attributes=with_labels(dataset.attributes, counted))
 
 
-def _word_counts(tokeniser: Tokeniser, labels: Sequence[str], codes: Array) -> WordCounts:
-    """The words of each row's text. A missing text, whose code is -1, has none."""
+def _word_counts(tokeniser: Tokeniser, codes: Array, labels: Sequence[str]) -> WordCounts:
+    """The words of each row's text. A missing text has none."""
     if isinstance(labels, CountedTexts) and labels.tokeniser == tokeniser:
         words, counts = labels.found
     else:
-        used, places = np.unique(np.append(codes, -1), return_inverse=True)
-        words, counts = tokeniser.tally(labels[code] for code in used[1:].tolist())
-        codes = places[:-1] - 1
-    counts = counts[codes[codes >= 0]]
-    starts = counts.indptr[np.append(0, np.cumsum(codes >= 0))]
-    shape = (len(codes), len(words))
-    return WordCounts(words, type(counts)((counts.data, counts.indices, starts), shape))
+        used, codes = np.unique(codes, return_inverse=True)
+        words, counts = tokeniser.count_words(labels[at] if at >= 0 else "" for at in used.tolist())
+    return WordCounts(words, counts[codes])
 
 
-def logs(values: Array) -> Array:
+def _log(values: Array) -> Array:
     """NumPy's logarithm rounds differently from one processor to the next, and libm's does not."""
     distinct, places = np.unique(values, return_inverse=True)
     return np.array([math.log(value) for value in distinct.tolist()])[places]
 
 
-def rarities(texts_with_word: Array, texts: int) -> Array:
+def inverse_frequencies(texts_with_word: Array, texts: int) -> Array:
     """The inverse document frequency, smoothed so that no word weighs nothing."""
-    return 1 + logs((1 + texts) / (1 + texts_with_word))
+    return 1 + _log((1 + texts) / (1 + texts_with_word))
 
 
-def damped(counts: Array, weighting: str) -> Array:
+def term_weights(counts: Array, weighting: str) -> Array:
     """What a word's occurrences count for: 1 for the first, and under tfidf less for each more."""
     if weighting == "binary":
         return np.where(counts > 0, 1.0, counts)
     weights = counts.astype(float)
-    weights[counts > 1] = 1 + logs(weights[counts > 1])
+    weights[counts > 1] = 1 + _log(weights[counts > 1])
     return weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     words: Sequence[str]  # in sorted order
-    rarities: Array | None  # by word; None under binary weighting
+    rarities: Array | None  # inverse document frequencies; None under binary weighting
     tokeniser: Tokeniser
 
     def vectorise(self, block: Dataset, column: int) -> Matrix:
         """Sparse [row][word]. Under tf-idf each row has length 1, so long texts count no more."""
-        codes, labels = block.coded(column)
-        words, counts = _word_counts(self.tokeniser, labels, codes)
-        moved = np.array([self._places.get(word, -1) for word in words], np.int32)
-        rows = _kept(counts.data, moved[counts.indices], counts.indptr, len(self.words))
+        words, counts = _word_counts(self.tokeniser, *block.coded(column))
+        columns = np.array([self._places.get(word, -1) for word in words], np.int32)
+        rows = _sparse_rows(counts.data, columns[counts.indices], counts.indptr, len(self.words))
         if self.rarities is None:
-            rows.data = damped(rows.data, "binary")
+            rows.data = term_weights(rows.data, "binary")
             return rows
-        rows.data = damped(rows.data, "tfidf") * self.rarities[rows.indices]
-        owners = np.repeat(np.arange(len(block)), np.diff(rows.indptr))
-        rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
+        rows.data = term_weights(rows.data, "tfidf") * self.rarities[rows.indices]
+        row_numbers = np.repeat(np.arange(len(block)), np.diff(rows.indptr))
+        rows.data /= np.sqrt(np.bincount(row_numbers, rows.data**2))[row_numbers]
         return rows
 
     @cached_property
@@ -215,14 +204,13 @@ def fit_vocabulary(
     if len(words) > MOST_WORDS:
         words = sorted(sorted(words, key=found.__getitem__, reverse=True)[:MOST_WORDS])
     texts = np.array([found[word] for word in words], float)
-    weights = None if weighting == "binary" else rarities(texts, len(table))
+    weights = None if weighting == "binary" else inverse_frequencies(texts, len(table))
     return Vocabulary(words, weights, tokeniser), float(texts.sum()) / len(table)
 
 
 def _texts_by_word(
     tokeniser: Tokeniser, column: int, block: Dataset, first_row: int
 ) -> Counter[str]:
-    codes, labels = block.coded(column)
-    words, counts = _word_counts(tokeniser, labels, codes)
+    words, counts = _word_counts(tokeniser, *block.coded(column))
     texts = np.bincount(counts.indices, minlength=len(words)).tolist()
-    return Counter({word: count for word, count in zip(words, texts, strict=True) if count})
+    return Counter({word: rows for word, rows in zip(words, texts, strict=True) if rows})

@@ -30,6 +30,10 @@ class Transform(NamedTuple):
         log = {"origin": self.origin, "cofactor": self.cofactor}
         return ({"clip": clip} if clip else {}) | ({"log": log} if self.cofactor else {})
 
+    def clips_all(self, low: float, high: float) -> bool:
+        """Whether all the values from `low` to `high` are clipped to one."""
+        return low >= self.high or high <= self.low
+
 
 def transformed(values: Array, transforms: Array, places: Array | None = None) -> Array:
     """Each value through its line of `transforms`: that of its place, or else of its column."""
@@ -40,7 +44,7 @@ def transformed(values: Array, transforms: Array, places: Array | None = None) -
 
 
 def untransformed(values: Array, transforms: Array) -> Array:
-    """Tamed values back in the data's units; `transforms` has a line for each of their columns."""
+    """Values back in the data's units; `transforms` has a line for each of their columns."""
     logged = np.flatnonzero(transforms[:, COFACTOR])
     if not len(logged):
         return values

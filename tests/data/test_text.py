@@ -28,7 +28,7 @@ def tokeniser(stemmer=STEMMER, stop_words=STOP_WORDS):
 
 
 def words_of(line, **given):
-    words, counts = tokeniser(**given).tally([line])
+    words, counts = tokeniser(**given).count_words([line])
     return dict(zip(words, counts.toarray()[0].tolist(), strict=True))
 
 
@@ -85,14 +85,14 @@ def test_a_large_vocabulary_keeps_its_commonest_words(monkeypatch):
 
 def test_folds_share_the_tokenising_but_not_the_vocabulary(report, subjects, monkeypatch):
     sizes, calls = [], []
-    count, fit = Tokeniser.tally, text.fit_vocabulary
+    count, fit = Tokeniser.count_words, text.fit_vocabulary
 
     def fitting(*given):
         found = fit(*given)
         sizes.append(len(found[0].words))
         return found
 
-    monkeypatch.setattr(Tokeniser, "tally", lambda *given: calls.append(1) or count(*given))
+    monkeypatch.setattr(Tokeniser, "count_words", lambda *given: calls.append(1) or count(*given))
     monkeypatch.setattr(scaling, "fit_vocabulary", fitting)
     found = report("classify", subjects, "--cv", 4)
     assert len(calls) == 1
@@ -122,7 +122,7 @@ def test_a_saved_model_reads_new_text(complearn, subjects, tmp_path):
 def bag(subjects, tmp_path):
     """The subject lines as a CSV of word counts, and the same as ARFF."""
     rows = read(subjects)
-    words, counts = Tokeniser("porter", ()).tally(rows.cells(0))
+    words, counts = Tokeniser("porter", ()).count_words(rows.cells(0))
     body = "".join(
         f"{','.join(map(str, line))},{label}\n"
         for line, label in zip(counts.toarray().astype(int).tolist(), rows.cells(1), strict=True)
