@@ -118,8 +118,9 @@ class LabelSlots:
 
         def add_up(rows: Array, cell_slots: Array) -> Array:
             # Missing cells are counted in a last slot and group -1 in a first line, and dropped.
-            cell_slots = np.where(np.isnan(cell_slots), slots, cell_slots).astype(np.intp)
-            bins = (groups[rows] + 1) * (slots + 1) + cell_slots
+            cell_slots[np.isnan(cell_slots)] = slots
+            bins = cell_slots.astype(np.intp)
+            bins += (groups[rows] + 1) * (slots + 1)
             cell_weights = np.broadcast_to(weights[rows], bins.shape).ravel()
             sums = np.bincount(bins.ravel(), cell_weights, (count + 1) * (slots + 1))
             return sums.astype(float).reshape(count + 1, -1)
