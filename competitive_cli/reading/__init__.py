@@ -1,13 +1,13 @@
 """Files and Python's tables in, datasets out.
 
-`files` is the way in. It makes passes over the files under a `plan`, and starts again if the
-evidence of a pass overturns it. In each pass `stream` gives a file's bytes, `detect` tells its
-format, and a module in `formats` yields its rows.
+`files` is the way in. It makes passes over the files under a `plan`, and starts again if later
+rows overturn it. In each pass `stream` gives a file's bytes, `detect` finds its format, and a
+module in `formats` yields its rows.
 
 | to add | where |
 |---|---|
-| a file format | a module in `formats`, and a line in `FORMATS` |
+| a file format | a module in `formats`, and a line in `detect.FORMATS` |
 | a rule for headers, units or footers | `layout` |
 | a way to write a value | `cell_types`; `column_rules` says what a column of them becomes |
-| a guess that later rows can overturn | `plan`: a field of the plan, one of evidence, `revise` |
+| a guess that later rows can overturn | a field in `plan`, and a `require_` call on `context` |
 """

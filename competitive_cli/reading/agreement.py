@@ -18,7 +18,7 @@ def agreed_schemas(schemas: Sequence[Schema], evidence: Sequence[Evidence]) -> l
     tables = [each.cells for each in evidence if each.cells]
     cells = tables[0]._replace(counts=reduce(add, (t.counts for t in tables))) if tables else None
     words = joint_outline([each.words for each in evidence])
-    plan = revise(ReadPlan(), Evidence(cells=cells, words=words))
+    plan = revise(ReadPlan(), Evidence(evidence[0].verbatim, cells, words))
     if plan.rules:
         return None
     kinds = plan.word_kinds or {name: kind for name, kind, _ in words.attributes}

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from competitive_cli.data.columns import says_id
 from competitive_cli.reading import cell_types
 from competitive_cli.reading.cell_types import DATES, FRACTIONS, NUMBERS, TYPE_COUNT, WORDS
-from competitive_cli.reading.known_columns import KnownColumns
+from competitive_cli.reading.hints import KnownColumns
 from competitive_cli.support.arrays import Array
 
 # Counts are [column][cell type], with two more: words in quotes, and words but NA without.
@@ -86,24 +86,15 @@ def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRul
     return NUMERIC if mostly or dashes else labels
 
 
-class DecimalEvidence(NamedTuple):
-    used: str  # the mark that a file was read with
-    needed: str | None  # by most of its numbers, or else by an earlier file's
-    ambiguous_column: int | None  # the first with a number that can be read two ways
-    in_training: str | None  # the mark of the model's files
-
-
-def number_columns(counts: Array, names: Sequence[str], columns: KnownColumns) -> Array:
-    """Which columns hold numbers under one decimal mark or the other."""
+def decimal_evidence(
+    counts: Array, names: Sequence[str], columns: KnownColumns, mark: str
+) -> tuple[Array, str | None]:
+    """Which columns hold numbers, and the mark that most of those need. `mark` gave the counts."""
     numbers = counts[:, [*NUMBERS, cell_types.WRONG_MARK]].sum(axis=1)
-    mostly = numbers >= _MEASURED_SHARE * counts[:, [*NUMBERS, *WORDS]].sum(axis=1)
-    special = columns.ids | columns.verbatim
-    return mostly & [name not in special for name in names] if special else mostly
-
-
-def needed_mark(counts: Array, mark: str) -> str | None:
-    """The decimal mark that most of these numbers need, which were counted under `mark`."""
-    right, wrong = counts[:, [cell_types.MARKED, cell_types.WRONG_MARK]].sum(axis=0).tolist()
+    numeric = numbers >= _MEASURED_SHARE * counts[:, [*NUMBERS, *WORDS]].sum(axis=1)
+    if special := columns.ids | columns.verbatim:
+        numeric &= [name not in special for name in names]
+    right, wrong = counts[:, [cell_types.MARKED, cell_types.WRONG_MARK]][numeric].sum(axis=0)
     if right == wrong:
-        return "." if right else None
-    return mark if right > wrong else cell_types.OTHER_MARK[mark]
+        return numeric, "." if right else None
+    return numeric, mark if right > wrong else cell_types.OTHER_MARK[mark]

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from competitive_cli.data.columns import require_same_columns
 from competitive_cli.options.reading import ColumnOptions, FileOptions
-from competitive_cli.reading.hints import Hints
-from competitive_cli.reading.known_columns import KnownColumns, known_columns, usable_kinds
-from competitive_cli.reading.plan import Evidence, ReadPlan, revise
+from competitive_cli.reading.column_rules import CellCounts
+from competitive_cli.reading.hints import Hints, KnownColumns, known_columns, usable_kinds
+from competitive_cli.reading.plan import FilePlan, ReadPlan
+from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.threads import all_cores, in_order
-
-if TYPE_CHECKING:
-    from competitive_cli.reading.array_file import ArrayFile
-    from competitive_cli.reading.column_rules import CellCounts
 
 Result = TypeVar("Result")
 
@@ -33,6 +30,8 @@ class Restart(Exception):
 
 class ReadContext:
     """Each pass has a new one, so that nothing but the plan goes from one pass to the next."""
+
+    file: InputFile  # the one being read
 
     def __init__(
         self,
@@ -54,19 +53,29 @@ class ReadContext:
         self.columns = KnownColumns()
         self.cell_counts: CellCounts | None = None
         self.decimal_mark: str | None = None
-        self.arrays: dict[str, ArrayFile] = {}  # by path
 
-    def report(self, evidence: Evidence) -> None:
-        """End the pass if this overturns its plan."""
-        if (revised := revise(self.plan, evidence)) != self.plan:
-            raise Restart(revised)
+    @property
+    def file_plan(self) -> FilePlan:
+        return self.plan.files.get(self.file.path, FilePlan())
 
-    def set_columns(self, names: Sequence[str], path: str) -> None:
+    def require_plan(self, plan: ReadPlan) -> None:
+        """Start again under this plan, unless it is the present one."""
+        if plan != self.plan:
+            raise Restart(plan)
+
+    def require_file_plan(self, **fields: Any) -> None:
+        if (revised := self.file_plan._replace(**fields)) != self.file_plan:
+            raise Restart(self.plan._replace(files={**self.plan.files, self.file.path: revised}))
+
+    def require_verbatim(self, names: Iterable[str]) -> None:
+        self.require_plan(self.plan._replace(verbatim=self.plan.verbatim.union(names)))
+
+    def set_columns(self, names: Sequence[str]) -> None:
         """Every reader gives its file's columns before it reads a row."""
         if self.columns.names:
-            require_same_columns(self.columns.names, names, path)
+            require_same_columns(self.columns.names, names, self.file.path)
         else:
-            known = known_columns(names, self.options, self.hints, path)
+            known = known_columns(names, self.options, self.hints)
             self.columns = known._replace(verbatim=known.verbatim | self.plan.verbatim)
 
     def chunk_bytes(self, width: int) -> int:

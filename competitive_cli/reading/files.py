@@ -6,27 +6,21 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from competitive_cli.data.columns import MOST_LABELS, positional_name, word_kind
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
 from competitive_cli.data.labels import is_hand_typed, known_spellings, respelt
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.context import ReadContext, Restart
-from competitive_cli.reading.detect import open_format, refuse_unused_options
-from competitive_cli.reading.formats import Format
-from competitive_cli.reading.hints import Hints
-from competitive_cli.reading.known_columns import usable_kinds
-from competitive_cli.reading.plan import Evidence, Outline, ReadPlan
+from competitive_cli.reading.detect import Format, open_format, refuse_unused_options
+from competitive_cli.reading.hints import Hints, usable_kinds
+from competitive_cli.reading.plan import Evidence, Outline, ReadPlan, revise
 from competitive_cli.reading.recast import WORD_KINDS, recast, without_missing
-from competitive_cli.reading.stream import InputFile
+from competitive_cli.reading.stream import ArrayFile, InputFile
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
-
-if TYPE_CHECKING:
-    from competitive_cli.reading.array_file import ArrayFile
-
 
 Result = TypeVar("Result")
 
@@ -76,7 +70,7 @@ def read_chunks(
                 [plan] = restart.args
 
 
-class Chunks:
+class Chunks(Iterator[Dataset]):
     """One pass over the files.
 
     The chunks agree on names, their order and kinds, and on being sparse; each has its own labels.
@@ -88,20 +82,16 @@ class Chunks:
         self._context = context
         self._rows = 0
         # Settled by the first chunk.
-        self._sparse = bool(context.plan.sparse_files)
+        self._sparse = any(file.sparse for file in context.plan.files.values())
         self._kinds: dict[str, Kind] = {}  # of every column
         self._guessed: set[str] = set()  # columns whose kind neither an option nor the model gives
-        self._labels: dict[
-            int, dict[str, None]
-        ] = {}  # the first of each column of undeclared words
+        # By position, the first labels of each column of undeclared words.
+        self._labels: dict[int, dict[str, None]] = {}
         self._chunks = self._all_files()
         # Roughly, the share of the files that the chunks so far stand for.
         self.share_read = 0.0
         # By their number, the files so far whose rows are stored just as their chunks have them.
         self.arrays: dict[int, ArrayFile] = {}
-
-    def __iter__(self) -> Chunks:
-        return self
 
     def __next__(self) -> Dataset:
         return next(self._chunks)
@@ -113,26 +103,26 @@ class Chunks:
         """What the rows so far say about the kinds of the columns."""
         context, kinds = self._context, list(self._kinds.items())
         words = [Attribute(*kinds[at], list(labels)) for at, labels in self._labels.items()]
-        outline = Outline(self._rows, words)
-        return Evidence(verbatim=context.plan.verbatim, cells=context.cell_counts, words=outline)
+        return Evidence(context.plan.verbatim, context.cell_counts, Outline(self._rows, words))
 
     def _all_files(self) -> Generator[Dataset, None, None]:
         context = self._context
         for number, file in enumerate(self._files):
+            context.file = file
             is_last, rows_before = file is self._files[-1], self._rows
             respellings: dict[str, dict[str, str]] = {}
             if number == 1 and context.cell_counts is None:
                 # The first file declares its kinds, and any table that follows is held to them.
                 context.columns = context.columns.with_kinds(usable_kinds(self._kinds))
             with file.opened() as stream:
-                format, chunks = open_format(stream, file, context)
+                format, chunks = open_format(stream, context)
                 if is_last:
                     self._refuse_unused_options()
-                chunks = self._uniform(chunks, format, file, respellings)
+                chunks = self._uniform(chunks, format, respellings)
                 # One chunk is held back, so that a small file is read through before any is used.
                 held = next(chunks)
-                if array := self._unaltered_array(file):
-                    self.arrays[number] = array
+                if file.array and self._is_as_stored(file.array):
+                    self.arrays[number] = file.array
                 for chunk in chunks:
                     self.share_read = (number + file.share_read()) / len(self._files)
                     yield held
@@ -140,7 +130,7 @@ class Chunks:
                 rows = self._rows - rows_before
                 source = Source(file.path, file.sha256(), rows, file.found, respellings or None)
             if is_last:
-                context.report(self.evidence())
+                context.require_plan(revise(context.plan, self.evidence()))
             self.share_read = (number + 1) / len(self._files)
             yield replace(held, sources=(source,))
 
@@ -150,25 +140,19 @@ class Chunks:
         if "test" not in options.given and (hints is None or hints.training is not None):
             refuse_unused_options((file.found for file in self._files), options)
 
-    def _unaltered_array(self, file: InputFile) -> ArrayFile | None:
-        array = self._context.arrays.get(file.path)
-        if array is None or self._context.options.missing or self._sparse:
-            return None
-        as_stored = [(positional_name(at), "numeric") for at in range(array.width)]
-        return array if list(self._kinds.items()) == as_stored else None
+    def _is_as_stored(self, array: ArrayFile) -> bool:
+        stored = [(positional_name(at), "numeric") for at in range(array.width)]
+        altered = self._context.options.missing or self._sparse
+        return not altered and list(self._kinds.items()) == stored
 
     def _uniform(
-        self,
-        chunks: Iterator[Dataset],
-        format: Format,
-        file: InputFile,
-        respellings: dict[str, dict[str, str]],
+        self, chunks: Iterator[Dataset], format: Format, respellings: dict[str, dict[str, str]]
     ) -> Iterator[Dataset]:
         """A file's chunks, each like the first of all. Work by column is slow in wide tables."""
-        context = self._context
+        context, file = self._context, self._context.file
         last_kinds: list[Kind] = []
         for chunk in chunks:
-            chunk = self._with_same_sparsity(chunk, file.path)
+            chunk = self._with_same_sparsity(chunk)
             if file is not self._files[0]:
                 chunk = _reordered(chunk, context.columns.names)
             chunk = without_missing(chunk, context.options.missing, file.found.get("decimal", "."))
@@ -176,7 +160,7 @@ class Chunks:
                 self._choose_kinds(chunk, format)
             if (kinds := list(map(attrgetter("kind"), chunk.attributes))) != last_kinds:
                 last_kinds, casts = kinds, self._casts(kinds)
-            chunk = recast(chunk, casts, file.path)
+            chunk = recast(chunk, casts)
             if is_hand_typed(file.found):
                 found = known_spellings(chunk.attributes, context.model_labels)
                 chunk = respelt(chunk, found)
@@ -188,10 +172,10 @@ class Chunks:
                     labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
             yield chunk
 
-    def _with_same_sparsity(self, chunk: Dataset, path: str) -> Dataset:
+    def _with_same_sparsity(self, chunk: Dataset) -> Dataset:
         if is_sparse(chunk.values) and not self._sparse:
             if self._kinds:
-                self._context.report(Evidence(path, late_sparse_row=True))
+                self._context.require_file_plan(sparse=True)
             self._sparse = True
         elif self._sparse and not is_sparse(chunk.values):
             from scipy.sparse import csr_array
@@ -217,7 +201,7 @@ class Chunks:
         casts = {name: wanted for (name, wanted), found in pairs if wanted != found}
         # A column can turn out to be words, as when a whole number is too long for a double.
         misjudged = (name for name in self._guessed & casts.keys() if casts[name] not in WORD_KINDS)
-        self._context.report(Evidence(verbatim=frozenset(misjudged)))
+        self._context.require_verbatim(misjudged)
         return casts
 
 

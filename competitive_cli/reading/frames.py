@@ -79,15 +79,15 @@ def as_dataset(X: Any, weights: Any = None, kinds: WordKinds = word_kinds) -> Da
 def converted(X: Any) -> Dataset:
     """Words are of kind text, unless they are declared categories."""
     if hasattr(X, "tocsr"):
-        return _from_sparse(X)
+        return finite(_from_sparse(X))
     if hasattr(X, "iloc"):
-        return _from_pandas(X.to_frame() if X.ndim == 1 else X)
+        return finite(_from_pandas(X.to_frame() if X.ndim == 1 else X))
     if hasattr(X, "__arrow_c_stream__"):
         import pyarrow as pa
 
         from competitive_cli.reading.arrow import from_arrow
 
-        return from_arrow(X if isinstance(X, pa.Table | pa.RecordBatch) else pa.table(X))
+        return finite(from_arrow(X if isinstance(X, pa.Table | pa.RecordBatch) else pa.table(X)))
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     try:
@@ -100,36 +100,29 @@ def converted(X: Any) -> Dataset:
     if array.ndim != (1 if array.dtype.names else 2):
         message = f"the data must be rows by columns, not of shape {array.shape}"
         raise InputError(f"{message}. Reshape your data, or read a file with read(path)")
-    return from_array(array)
+    return finite(from_array(array))
 
 
-def from_array(
-    array: Array, verbatim: Collection[str] = (), file: str | None = None, first_row: int = 0
-) -> Dataset:
+def from_array(array: Array, verbatim: Collection[str] = ()) -> Dataset:
     """An array of rows, or of one column. Words are of kind text."""
-    if fields := array.dtype.names:
-        if array.ndim > 1 or any(array[name].ndim > 1 for name in fields):
-            raise InputError("the array's fields must each be one column", file)
-        columns = [from_numpy(array[name], name in verbatim) for name in fields]
-        return assemble(fields, columns, file, first_row)
+    if names := array.dtype.names:
+        if array.ndim > 1 or any(array[name].ndim > 1 for name in names):
+            raise InputError("the array's fields must each be one column")
+        return assemble(names, [from_numpy(array[name], name in verbatim) for name in names])
     if array.dtype.kind == "c":
-        raise InputError("Complex data not supported", file)
+        raise InputError("Complex data not supported")
     array = array[:, None] if array.ndim == 1 else array
-    names = [positional_name(at) for at in range(array.shape[1])]
     whole = array.dtype.kind in "iu" and not is_long(array) and not verbatim
-    if names and (array.dtype.kind in "fb" or whole):
+    if array.shape[1] and (array.dtype.kind in "fb" or whole):
         single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-        values = np.ascontiguousarray(array, np.float32 if single else float)
-        return _numeric(values, file, first_row)
-    columns = [
-        from_numpy(cells, name in verbatim) for name, cells in zip(names, array.T, strict=True)
-    ]
-    return assemble(names, columns, file, first_row)
+        return _numeric(np.ascontiguousarray(array, np.float32 if single else float))
+    columns = {positional_name(at): cells for at, cells in enumerate(array.T)}
+    return assemble(columns, [from_numpy(columns[name], name in verbatim) for name in columns])
 
 
-def _numeric(values: Matrix, file: str | None = None, first_row: int = 0) -> Dataset:
-    require_width(values.shape[1], file)
-    return finite(Dataset(unnamed_attributes(values.shape[1]), values), file, first_row)
+def _numeric(values: Matrix) -> Dataset:
+    require_width(values.shape[1], None)
+    return Dataset(unnamed_attributes(values.shape[1]), values)
 
 
 @lru_cache(4)
@@ -157,7 +150,7 @@ def _from_pandas(frame: Any) -> Dataset:
     types = set(frame.dtypes)
     if len(types) == 1 and types <= {np.dtype(np.float32), np.dtype(float)}:
         named = assemble(names, [Column("numeric", np.empty(0))] * len(names))
-        return finite(Dataset(named.attributes, np.ascontiguousarray(frame.to_numpy())))
+        return Dataset(named.attributes, np.ascontiguousarray(frame.to_numpy()))
     return assemble(names, [_from_series(series) for _, series in frame.items()])
 
 
@@ -170,7 +163,7 @@ def _from_series(series: Any) -> Column:
         return from_numpy(series.to_numpy())
     if getattr(dtype, "tz", None):
         return from_numpy(series.dt.tz_convert(None).to_numpy())
-    if dtype.kind in "iuf" and not (dtype.kind != "f" and is_long(series.dropna().to_numpy())):
+    if dtype.kind == "f" or (dtype.kind in "iu" and not is_long(series.dropna().to_numpy())):
         single = getattr(dtype, "numpy_dtype", None) == np.float32
         return Column("numeric", series.to_numpy(np.float32 if single else float, na_value=np.nan))
     if dtype.kind == "b" or dtype.name.startswith("str"):

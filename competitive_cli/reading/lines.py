@@ -10,7 +10,6 @@ import numpy as np
 
 from competitive_cli.data.columns import require_width
 from competitive_cli.reading.context import ReadContext
-from competitive_cli.reading.plan import Evidence
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_CELL_BYTES
 
@@ -31,18 +30,16 @@ class Lines(NamedTuple):
 class TextReader:
     """UTF-8 with every line ended by a line feed, whatever the file has."""
 
-    def __init__(self, stream: IO[bytes], path: str, context: ReadContext) -> None:
+    def __init__(self, stream: IO[bytes], context: ReadContext) -> None:
         self.stream = stream
-        self.path = path
         self.context = context
-        self.fixed_encoding = context.options.encoding or context.plan.encodings.get(path)
+        self.fixed_encoding = context.options.encoding or context.file_plan.encoding
         self.encoding = codecs.lookup(self.fixed_encoding or "utf-8").name
         self.decoder = codecs.getincrementaldecoder(self.encoding)()
         self.line = 1
         self.ended = False
         self.buffer = b""
-        self.begun = False
-        self.last_byte = b"\n"
+        self.last_byte = b""
 
     def peek(self, size: int) -> bytes:
         """All that is buffered: more than `size` bytes, unless the text has `ended`."""
@@ -82,8 +79,8 @@ class TextReader:
                 if reach > MAX_CELL_BYTES:
                     cells = split(self.buffer[:reach].decode(errors="ignore"))
                     for count, cell in enumerate(cells, 1):
-                        require_width(count // 2, self.path, self.line)
-                        require_cell_size(cell, self.path, self.line)
+                        require_width(count // 2, None, self.line)
+                        require_cell_size(cell, self.line)
                 reach *= 2
             else:
                 yield self.take(len(self.buffer))
@@ -94,8 +91,7 @@ class TextReader:
         raw = self.stream.read(size)
         self.ended = not raw
         data = self._as_utf8(raw)
-        if data and not self.begun:
-            self.begun = True
+        if not self.last_byte:
             data = data.removeprefix(codecs.BOM_UTF8)
         if data:
             split_line_end = self.last_byte == b"\r" and data.startswith(b"\n")
@@ -114,11 +110,10 @@ class TextReader:
             data, bad = getattr(error, "object", b""), getattr(error, "start", 0)
         if not self.fixed_encoding:
             encoding = _guess_encoding(data[: bad + 8], self.context.training_options.encoding)
-            self.context.report(Evidence(self.path, encoding=encoding))
+            self.context.require_file_plan(encoding=encoding)
         line = self.line + self.buffer.count(b"\n") + data[:bad].count(b"\n")
         known = self.context.options.encoding or "UTF-8, UTF-16 or Windows-1252"
-        message = f"the text is not {known}; name its encoding with --encoding"
-        raise InputError(message, self.path, line)
+        raise InputError(f"the text is not {known}; name its encoding with --encoding", line=line)
 
 
 def _guess_encoding(data: bytes, in_training: str | None) -> str | None:
@@ -140,11 +135,11 @@ def _without_returns(data: bytes) -> bytes:
     return data.replace(b"\r", b"")
 
 
-def require_cell_size(cell: str, path: str, line: int) -> None:
+def require_cell_size(cell: str, line: int) -> None:
     if len(cell) > MAX_CELL_BYTES // 4 and len(cell.encode()) > MAX_CELL_BYTES + 2:
         limit = f"{MAX_CELL_BYTES >> 20} MB"
         message = f"a cell holds more than {limit}, which is the limit; is a quote left open?"
-        raise InputError(message, path, line)
+        raise InputError(message, line=line)
 
 
 def excerpt(cell: str) -> str:

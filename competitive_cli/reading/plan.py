@@ -1,29 +1,30 @@
-"""What a pass assumes about the files, the evidence that it finds, and how the two are reconciled.
+"""What a pass assumes about the files.
 
-Whatever the plan leaves open, a pass guesses from the first rows. `revise` returns the plan as it
-was if the evidence bears the guesses out, so that an ordinary file is read once.
+Whatever the plan leaves open, a pass guesses from the first rows. The plan changes only if later
+rows overturn a guess, so that an ordinary file is read once.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from competitive_cli.data.columns import word_kind
 from competitive_cli.data.dataset import Attribute, Kind
+from competitive_cli.reading.column_rules import CellCounts, ColumnRule
 from competitive_cli.reading.recast import WORD_KINDS
 
-if TYPE_CHECKING:
-    from competitive_cli.reading.column_rules import CellCounts, ColumnRule, DecimalEvidence
+
+class FilePlan(NamedTuple):
+    encoding: str | None = None
+    decimal_mark: str | None = None
+    ambiguous_column: int | None = None  # to refuse at the first number such as 1,234
+    sparse: bool = False  # if one file is, the rows of all are
 
 
 class ReadPlan(NamedTuple):
-    # By the path of a file.
-    encodings: Mapping[str, str] = {}
-    decimal_marks: Mapping[str, str] = {}
-    ambiguous_columns: Mapping[str, int] = {}  # to refuse at the first number such as 1,234
-    sparse_files: frozenset[str] = frozenset()  # if there is one, the rows of all are sparse
+    files: Mapping[str, FilePlan] = {}  # by path
     # By the name of a column.
     verbatim: frozenset[str] = frozenset()  # read as words, even if they look like numbers
     rules: Mapping[str, ColumnRule] = {}  # for formats that declare no kinds
@@ -49,29 +50,15 @@ def joint_outline(outlines: Sequence[Outline]) -> Outline:
 
 
 class Evidence(NamedTuple):
-    # From part of the file at `path`.
-    path: str = ""
-    encoding: str | None = None  # which fits bytes that are not UTF-8
-    late_sparse_row: bool = False  # after dense chunks
-    verbatim: frozenset[str] = frozenset()  # columns that turned out to be words
-    # From all of that file.
-    decimal: DecimalEvidence | None = None
-    # From all the files.
-    cells: CellCounts | None = None
-    words: Outline = Outline(0, ())  # the columns of undeclared words, with their guessed kinds
+    """What all the rows of a pass say about the kinds of the columns."""
+
+    verbatim: frozenset[str]  # the columns that it had to read as words
+    cells: CellCounts | None  # from formats that declare no kinds
+    words: Outline  # the columns of undeclared words, with their guessed kinds
 
 
 def revise(plan: ReadPlan, evidence: Evidence) -> ReadPlan:
     """The plan that the evidence calls for. If it differs, the files must be read again."""
-    path = evidence.path
-    if evidence.encoding:
-        return plan._replace(encodings={**plan.encodings, path: evidence.encoding})
-    if evidence.late_sparse_row:
-        return plan._replace(sparse_files=plan.sparse_files | {path})
-    if not evidence.verbatim <= plan.verbatim:
-        return plan._replace(verbatim=plan.verbatim | evidence.verbatim)
-    if evidence.decimal:
-        return _revise_decimal_mark(plan, path, evidence.decimal)
     if evidence.cells and not plan.rules:
         rules = evidence.cells.best_rules()
         # Only a pass that is sure of its rules refuses a bad cell, and so can name its line.
@@ -82,15 +69,3 @@ def revise(plan: ReadPlan, evidence: Evidence) -> ReadPlan:
     if any(kinds[name] != guessed for name, guessed, _ in words):
         return plan._replace(word_kinds=kinds)
     return plan
-
-
-def _revise_decimal_mark(plan: ReadPlan, path: str, found: DecimalEvidence) -> ReadPlan:
-    mark = plan.decimal_marks.get(path) or found.needed or "."
-    if mark == found.used and not found.needed and found.ambiguous_column is not None:
-        if not found.in_training:
-            columns = {path: found.ambiguous_column, **plan.ambiguous_columns}
-            return plan._replace(ambiguous_columns=columns)
-        mark = found.in_training
-    if mark == found.used:
-        return plan
-    return plan._replace(decimal_marks={**plan.decimal_marks, path: mark})

@@ -26,7 +26,7 @@ from competitive_cli.support.errors import InputError
 WORD_KINDS = ("nominal", "text")
 
 
-def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None) -> Dataset:
+def recast(dataset: Dataset, kinds: Mapping[str, Kind]) -> Dataset:
     """The dataset with these kinds by name: numeric, nominal or text."""
     if not kinds:
         return dataset
@@ -38,7 +38,7 @@ def recast(dataset: Dataset, kinds: Mapping[str, Kind], file: str | None = None)
             continue
         labels = attribute.labels if attribute.kind in WORD_KINDS else []
         if kind == "numeric":
-            changes[at] = partial(_as_numbers, attribute, file)
+            changes[at] = partial(_as_numbers, attribute)
         elif attribute.kind not in WORD_KINDS:
             changes[at] = partial(_as_codes, attribute, labels)  # type: ignore[arg-type]
         attributes[at] = Attribute(attribute.name, kind, () if kind == "numeric" else labels)
@@ -73,12 +73,10 @@ def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:
     return codes
 
 
-def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
+def _as_numbers(attribute: Attribute, cells: Array) -> Array:
     known = ~np.isnan(cells)
     if attribute.kind not in WORD_KINDS and known.any():
-        raise InputError(
-            f"column {attribute.name!r} is of kind {attribute.kind}, not numeric", file
-        )
+        raise InputError(f"column {attribute.name!r} is of kind {attribute.kind}, not numeric")
     codes = np.where(known, cells, -1).astype(np.intp)
     numbers = np.full(len(attribute.labels) + 1, np.nan)
     for code in dict.fromkeys(codes[known].tolist()):
@@ -87,7 +85,7 @@ def _as_numbers(attribute: Attribute, file: str | None, cells: Array) -> Array:
         found_type, numbers[code] = cell_types.cell_type(text, ".")
         if found_type in (*cell_types.WORDS, cell_types.INFINITE, cell_types.GROUPED_TWO_WAY):
             message = f"column {attribute.name!r}: {label[:40]!r} is not a number"
-            raise InputError(f"{message}; correct it, or pass it to --missing", file)
+            raise InputError(f"{message}; correct it, or pass it to --missing")
     return numbers[codes]
 
 

@@ -10,9 +10,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from competitive_cli.support.errors import InputError, suggestion
+import numpy as np
+
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError, NoEffectError, suggestion
 from competitive_cli.support.outputs import is_stream
 
 _PACKERS = {
@@ -25,6 +28,26 @@ _BLOCK = 2**20
 _STAMP = ("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
+class ArrayFile(NamedTuple):
+    """A plain file of numbers, whose rows can be read again and so need no copy on disk."""
+
+    path: str
+    place: str
+    stamp: tuple[int, ...]
+    start: int
+    width: int
+    dtype: np.dtype
+
+    def rows(self, first: int, count: int) -> Array:
+        cells = np.empty((count, self.width), self.dtype)
+        with suppress(FileNotFoundError), open(self.place, "rb") as file:
+            file.seek(self.start + first * cells.strides[0])
+            file.readinto(cells.view(np.uint8).data)
+            if _stamp(file) == self.stamp:
+                return cells
+        raise changed_meanwhile(self.path)
+
+
 class InputFile:
     """One input. A pipe is copied to a nameless temporary file as it is read."""
 
@@ -34,6 +57,7 @@ class InputFile:
         self.place = os.path.join(folder, path)
         self.found: dict[str, Any] = {}  # in this pass: the format, the encoding and so on
         self.stamp: tuple[int, ...] | None = None  # of a regular file, when it was opened
+        self.array: ArrayFile | None = None  # if its format's reader finds it to be one
 
         self._hash = hashlib.sha256()
         self._hashed = 0
@@ -49,13 +73,17 @@ class InputFile:
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
-        """The unpacked bytes. A failure to read them, while this is open, blames the file."""
+        """The unpacked bytes. Errors raised while it is open get its path, so readers need not."""
         self.found = {}
         try:
             with ExitStack() as stack:
                 if self._pipe is None:
                     self._open(stack)
                 yield self._unpacked(io.BufferedReader(_Cursor(self)), stack)
+        except InputError as error:
+            if error.file or isinstance(error, NoEffectError):
+                raise
+            raise InputError(error.message, self.path, error.line) from None
         except IsADirectoryError:
             raise InputError("this is a folder; name the files in it", self.path) from None
         except FileNotFoundError:
@@ -70,11 +98,11 @@ class InputFile:
         if self._on_worker:
             require_plain_file(self.path, self.place)
         if self.path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-            raise InputError("nothing is piped in; name a file, or pipe one to -", self.path)
+            raise InputError("nothing is piped in; name a file, or pipe one to -")
         if self.path != "-" and stat.S_ISREG(os.stat(self.place).st_mode):
             self._store = stack.enter_context(open(self.place, "rb"))  # noqa: SIM115
             self._watch(self._store.fileno())
-            self.stamp = stamp_of(self._store)
+            self.stamp = _stamp(self._store)
             return
         from competitive_cli.support.temporary import Spool
 
@@ -121,7 +149,7 @@ class InputFile:
                 if not member.is_dir() and not member.filename.startswith("__MACOSX/")
             ]
             if len(members) == 1 and members[0].flag_bits & 1:
-                raise InputError("the archive has a password; unpack it first", self.path)
+                raise InputError("the archive has a password; unpack it first")
             if len(members) == 1:
                 return stack.enter_context(archive.open(members[0]))
             del self.found["compression"]
@@ -157,7 +185,7 @@ class InputFile:
         return self._store.seek(0, os.SEEK_END)
 
     def share_read(self) -> float:
-        """How far the reader has come, as far as can be told."""
+        """How far the reader has come; the length of a pipe is unknown."""
         return 1.0 if self._pipe else self._position / max(self.size(), 1)
 
     def sha256(self) -> str:
@@ -167,6 +195,8 @@ class InputFile:
 
 
 class _Cursor(io.RawIOBase):
+    """One pass's seekable stream of the stored bytes."""
+
     def __init__(self, file: InputFile) -> None:
         self.file = file
         self.position = 0
@@ -201,7 +231,7 @@ def require_plain_file(path: str, place: str) -> None:
         )
 
 
-def stamp_of(file: IO[bytes]) -> tuple[int, ...]:
+def _stamp(file: IO[bytes]) -> tuple[int, ...]:
     """What changes whenever a file is written to or replaced."""
     status = os.fstat(file.fileno())
     return tuple(getattr(status, field) for field in _STAMP)

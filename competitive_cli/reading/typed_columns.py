@@ -57,8 +57,8 @@ def _is_missing(value: Any) -> bool:
 
 
 def is_long(whole: Array) -> bool:
-    """Whether any of these whole numbers would lose digits as a double."""
-    return bool(whole.size) and max(int(whole.max()), -int(whole.min())) >= LONGEST_WHOLE
+    """Whether any of these whole numbers, NaN aside, would lose digits as a double."""
+    return max(int(np.nanmax(whole, initial=0)), -int(np.nanmin(whole, initial=0))) >= LONGEST_WHOLE
 
 
 def from_numpy(cells: Array, verbatim: bool = False) -> Column:
@@ -97,13 +97,11 @@ def _seconds(value: Any) -> float:
     return value.replace(tzinfo=value.tzinfo or datetime.timezone.utc).timestamp()
 
 
-def assemble(
-    names: Iterable[str], columns: Sequence[Column], file: str | None = None, first_row: int = 0
-) -> Dataset:
+def assemble(names: Iterable[str], columns: Sequence[Column]) -> Dataset:
     """Columns side by side: in float32 if all the numbers are, and that holds every code."""
     if not columns:
-        raise InputError("the table has no columns", file)
-    require_width(len(columns), file)
+        raise InputError("the table has no columns")
+    require_width(len(columns), None)
     measured = [column.cells.dtype for column in columns if column.kind in ("numeric", "date")]
     single = set(measured) == {np.dtype(np.float32)}
     single &= all(len(column.labels) < 2**24 for column in columns)
@@ -115,10 +113,10 @@ def assemble(
             values[start : start + step, at] = column.cells[start : start + step]
     named = zip(unique_names(name.strip() for name in names), columns, strict=True)
     attributes = tuple(Attribute(name, column.kind, column.labels) for name, column in named)
-    return finite(Dataset(attributes, values), file, first_row)
+    return Dataset(attributes, values)
 
 
-def finite(dataset: Dataset, file: str | None = None, first_row: int = 0) -> Dataset:
+def finite(dataset: Dataset, first_row: int = 0) -> Dataset:
     """The dataset itself, unless it has an infinite number."""
     values: Matrix = dataset.values
     cells = values.data if is_sparse(values) else values.reshape(-1)
@@ -132,5 +130,5 @@ def finite(dataset: Dataset, file: str | None = None, first_row: int = 0) -> Dat
             else:
                 row, column = divmod(position, values.shape[1])
             place = f"row {first_row + row + 1}, column {dataset.attributes[column].name!r}"
-            raise InputError(f"{place}: the number is infinite; use NaN for a missing one", file)
+            raise InputError(f"{place}: the number is infinite; use NaN for a missing one")
     return dataset

@@ -22,14 +22,10 @@ from competitive_cli.reading.column_rules import (
     QUOTED,
     CellCounts,
     ColumnRule,
-    DecimalEvidence,
-    needed_mark,
-    number_columns,
+    decimal_evidence,
 )
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.lines import excerpt
-from competitive_cli.reading.plan import Evidence
-from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
@@ -59,10 +55,10 @@ class _TypedCells(NamedTuple):
     counts: Array
 
 
-def table_chunks(table: RawTable, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
+def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
     table = table._replace(names=names_spelt_as(table.names, context.model_labels))
-    context.set_columns(table.names, file.path)
-    reader = _TableReader(table, file.path, context)
+    context.set_columns(table.names)
+    reader = _TableReader(table, context)
     first = next(table.batches)
     first_counts = reader.guess_mark(first)
     if context.cell_counts is None:
@@ -84,12 +80,10 @@ def table_chunks(table: RawTable, file: InputFile, context: ReadContext) -> Iter
         reader.refuse_bad_cells(found)
         yield reader.dataset(found, non_numeric)
 
-    file.found["decimal"] = reader.mark
+    context.file.found["decimal"] = reader.mark
     context.cell_counts = context.cell_counts.plus(counts, table.names)
     if not context.options.decimal:
-        decimal = reader.decimal_evidence(counts)
-        context.report(Evidence(file.path, decimal=decimal))
-        context.decimal_mark = decimal.needed
+        reader.confirm_mark(counts)
 
 
 def _picked(texts: list[str], places: Array) -> list[str]:
@@ -115,25 +109,25 @@ def _with_booleans_as_numbers(cells: Cells, columns: Array, quote: str) -> Cells
 class _TableReader:
     """Gives the tokens of one file their types and values."""
 
-    def __init__(self, table: RawTable, path: str, context: ReadContext) -> None:
-        plan, kinds = context.plan, context.columns.kinds
+    def __init__(self, table: RawTable, context: ReadContext) -> None:
+        rules, kinds = context.plan.rules, context.columns.kinds
         self.table = table
         self.names = table.names
-        self.path = path
         self.context = context
-        self.fixed_mark = context.options.decimal or plan.decimal_marks.get(path)
+        self.fixed_mark = context.options.decimal or context.file_plan.decimal_mark
         self.mark = self.fixed_mark or table.likely_mark
-        self.ambiguous = plan.ambiguous_columns.get(path)
+        self.ambiguous = context.file_plan.ambiguous_column
         self.missing = frozenset(cell_types.clean(list(context.options.missing)))
         self.numeric_attributes = [Attribute(name, "numeric") for name in table.names]
-        self.told_numeric = np.array([kinds.get(name) == "numeric" for name in table.names])
+        self.fixed_numeric = np.array([kinds.get(name) == "numeric" for name in table.names])
         # Columns that are numeric for certain, so that a bad cell is refused at once.
-        self.strict = self.told_numeric | [plan.rules.get(name) == NUMERIC for name in table.names]
+        self.strict = self.fixed_numeric | [rules.get(name) == NUMERIC for name in self.names]
 
     def guess_mark(self, first: Any) -> Array:
         """Take the decimal mark that the first batch needs, and count its cells under that."""
         counts = self._count(first)
-        mark = self.fixed_mark or self.decimal_evidence(counts).needed or "."
+        _, needed = decimal_evidence(counts, self.names, self.context.columns, self.mark)
+        mark = self.fixed_mark or needed or self.context.decimal_mark or "."
         if mark == self.mark:
             return counts
         self.mark = mark
@@ -144,19 +138,27 @@ class _TableReader:
         cells = self.table.fast(batch, verbatim, self.mark) or self.table.exact(batch, verbatim)
         return self.typed(cells).counts
 
-    def decimal_evidence(self, counts: Array) -> DecimalEvidence:
+    def confirm_mark(self, counts: Array) -> None:
+        """Start again if the whole file needs the other decimal mark, or leaves it in doubt."""
         context = self.context
-        numeric = number_columns(counts, self.names, context.columns)
-        needed = needed_mark(counts[numeric], self.mark) or context.decimal_mark
+        numeric, needed = decimal_evidence(counts, self.names, context.columns, self.mark)
+        context.decimal_mark = needed or context.decimal_mark
+        mark = self.fixed_mark or context.decimal_mark or "."
         two_way = _TWO_WAY if self.table.continental else [cell_types.GROUPED_TWO_WAY]
         doubtful = np.flatnonzero(numeric & counts[:, two_way].any(axis=1)).tolist()
-        first = next((at for at in doubtful if self.names[at] not in context.columns.ignored), None)
-        return DecimalEvidence(self.mark, needed, first, context.training_options.decimal)
+        doubtful = [at for at in doubtful if self.names[at] not in context.columns.ignored]
+        if doubtful and mark == self.mark and not context.decimal_mark:
+            if context.training_options.decimal:
+                mark = context.training_options.decimal
+            elif self.ambiguous is None:
+                context.require_file_plan(ambiguous_column=doubtful[0])
+        if mark != self.mark:
+            context.require_file_plan(decimal_mark=mark)
 
     def typed(self, cells: Cells) -> _TypedCells:
         width, quote = len(self.names), self.table.quote
-        if cells.tokens and self.told_numeric.any():
-            cells = _with_booleans_as_numbers(cells, self.told_numeric, quote)
+        if cells.tokens and self.fixed_numeric.any():
+            cells = _with_booleans_as_numbers(cells, self.fixed_numeric, quote)
         texts = cell_types.clean(cells.tokens, quote)
         token_types, numbers = cell_types_of(texts, self.mark, self.missing)
         counts = np.zeros((width, COUNTS_PER_COLUMN), np.int32)
@@ -178,7 +180,7 @@ class _TableReader:
             among = np.arange(len(self.names)) == self.ambiguous
             name, text, _, line = self._first(found, among, _TWO_WAY)
             message = f"column {excerpt(name)}: {excerpt(text)} can be read two ways; "
-            raise InputError(message + "pass --decimal . or --decimal ,", self.path, line)
+            raise InputError(message + "pass --decimal . or --decimal ,", line=line)
         # Numbers with the other mark may yet turn out to be the many.
         sure = self.fixed_mark or self.context.plan.rules
         bad = [cell_type for cell_type in NOT_NUMBERS if sure or cell_type != cell_types.WRONG_MARK]
@@ -193,7 +195,7 @@ class _TableReader:
         if name not in self.context.columns.kinds and cell_type != cell_types.INFINITE:
             remedies.append(f"--nominal {excerpt(name)}")
         message = f"column {excerpt(name)}: {excerpt(text)} {cause}; correct it, or pass "
-        raise InputError(message + " or ".join(remedies), self.path, line)
+        raise InputError(message + " or ".join(remedies), line=line)
 
     def _first(
         self, found: _TypedCells, among: Array, wanted: list[int]

@@ -15,7 +15,7 @@ from competitive_cli import kernels
 from competitive_cli.reading import cell_types
 from competitive_cli.reading.cells import scan
 from competitive_cli.reading.formats import arff, delimited
-from competitive_cli.reading.formats.dialect import BadQuote, Dialect
+from competitive_cli.reading.formats.dialect import Dialect
 from competitive_cli.reading.formats.java import java_number
 from competitive_cli.reading.lines import Lines
 from competitive_cli.support.errors import InputError
@@ -78,7 +78,7 @@ def test_scanned_csv_is_what_the_exact_reader_gives():
     rng, taken = random.Random(0), 0
     for _ in range(4000):
         text, dialect, verbatim = random_table(rng)
-        mark, splitter = rng.choice(".,"), delimited.CellSplitter(dialect, "", [], set())
+        mark, splitter = rng.choice(".,"), delimited.CellSplitter(dialect, [], set())
         if not (fast := splitter.fast(batch(text), verbatim, mark)):
             continue
         taken += 1
@@ -113,7 +113,7 @@ def test_pieces_end_where_records_do():
         text, dialect, _ = random_table(rng)
         try:
             starts = [line - 1 for line, _ in dialect.records(text)]
-        except BadQuote:
+        except InputError:
             continue
         data, lines = text.encode(), text.encode().split(b"\n")
         ends = [sum(len(line) + 1 for line in lines[:start]) for start in starts] + [len(data)]
@@ -156,7 +156,7 @@ def test_scanned_arff_is_what_the_exact_reader_gives():
         text = row(len(verbatim)) + row(len(verbatim))
         if fast := arff.scanned_rows(batch(text), verbatim):
             taken += 1
-            exact = arff.exact_rows(batch(text), verbatim, "")
+            exact = arff.exact_rows(batch(text), verbatim)
             both = [
                 described(rows.cells, verbatim, rows.columns, java_number) for rows in (fast, exact)
             ]
@@ -168,7 +168,7 @@ def test_scanned_arff_is_what_the_exact_reader_gives():
 
 def scanned_numbers(texts):
     """NaN for each that the scanner leaves for Python."""
-    splitter = delimited.CellSplitter(Dialect(","), "", [], set())
+    splitter = delimited.CellSplitter(Dialect(","), [], set())
     return splitter.fast(batch("\n".join(texts) + "\n"), b"\0", ".").values
 
 

@@ -13,7 +13,7 @@ import pytest
 from helpers.reading import ARFF, TABLE, contents, load, refused, saved, zipped
 
 from competitive_cli.reading import detect
-from competitive_cli.reading.formats import FORMATS, Format
+from competitive_cli.reading.detect import FORMATS, Format
 from competitive_cli.reading.frames import converted
 
 
@@ -60,9 +60,9 @@ def test_options_of_another_format_are_refused(tmp_path):
 
 
 def test_a_text_format_takes_one_module_and_one_line(tmp_path, monkeypatch):
-    def chunks(text, file, context):
+    def chunks(text, context):
         rows = [json.loads(line) for line in text.peek(1000).splitlines()]
-        context.set_columns(list(rows[0]), file.path)
+        context.set_columns(list(rows[0]))
         yield converted(pd.DataFrame(rows))
 
     module = SimpleNamespace(recognises=lambda lines: lines[0].startswith(b"{"), chunks=chunks)

@@ -21,8 +21,6 @@ from competitive_cli.reading.formats.arff_header import (
 )
 from competitive_cli.reading.formats.java import date_reader, java_number
 from competitive_cli.reading.lines import Lines, TextReader, excerpt
-from competitive_cli.reading.plan import Evidence
-from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, suggestion
 
@@ -41,23 +39,23 @@ def recognises(lines: list[bytes]) -> bool:
     return declares or (len(lines) > 1 and all(line.startswith(b"%") for line in lines))
 
 
-def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
+def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
     header = read_header(text)
-    context.set_columns([attribute.name for attribute in header.attributes], file.path)
-    reader = _TokenReader(header, file.path, context)
+    context.set_columns([attribute.name for attribute in header.attributes])
+    reader = _TokenReader(header, context)
     parsed = context.parse(
         batches(text, context.chunk_bytes(len(header.attributes))),
         lambda batch: scanned_rows(batch, reader.verbatim),
-        lambda batch: exact_rows(batch, reader.verbatim, file.path),
+        lambda batch: exact_rows(batch, reader.verbatim),
     )
-    sparse = file.path in context.plan.sparse_files
+    sparse = context.file_plan.sparse
     for number, rows in enumerate(parsed):
         if rows.sparse and not sparse and number:
-            context.report(Evidence(file.path, late_sparse_row=True))
+            context.require_file_plan(sparse=True)
         sparse |= rows.sparse
         yield reader.dataset(rows, sparse)
     if sparse:
-        file.found["sparse"] = True
+        context.file.found["sparse"] = True
 
 
 def scanned_rows(batch: Lines, verbatim: bytes) -> ArffRows | None:
@@ -78,17 +76,17 @@ def scanned_rows(batch: Lines, verbatim: bytes) -> ArffRows | None:
     return ArffRows(cells, starts[: rows + 1], columns[: len(cells.values)], weights[:rows], sparse)
 
 
-def exact_rows(batch: Lines, verbatim: bytes, path: str) -> ArffRows:
+def exact_rows(batch: Lines, verbatim: bytes) -> ArffRows:
     cells: list[tuple[int, str]] = []
     starts, lines, weights = [0], [], []
     sparse = False
-    for line, tokens in token_lines(batch, path):
+    for line, tokens in token_lines(batch):
         try:
             weights.append(_take_weight(tokens))
             sparse |= tokens[0] == "{"
             cells += (_sparse_cells if tokens[0] == "{" else _dense_cells)(tokens, len(verbatim))
         except ValueError as error:
-            raise InputError(str(error), path, line) from None
+            raise InputError(str(error), line=line) from None
         starts.append(len(cells))
         lines.append(line)
     columns = np.array([column for column, _ in cells], np.int32)
@@ -134,9 +132,8 @@ def _sparse_cells(tokens: list[str], width: int) -> list[tuple[int, str]]:
 class _TokenReader:
     """Gives the tokens their meaning."""
 
-    def __init__(self, header: Header, path: str, context: ReadContext) -> None:
+    def __init__(self, header: Header, context: ReadContext) -> None:
         self.header = header
-        self.path = path
         self.context = context
         self.missing = frozenset(context.options.missing)
         self.verbatim = bytes(
@@ -205,8 +202,7 @@ class _TokenReader:
             columns = set(rows.columns[cells.positions[long[cells.token_ids]]].tolist())
             known = self.context.columns
             names = {self.header.attributes[at].name for at in columns} - known.kinds.keys()
-            ids = frozenset(name for name in names if name in known.ids or suggests_id(name))
-            self.context.report(Evidence(verbatim=ids))
+            self.context.require_verbatim((names & known.ids).union(filter(suggests_id, names)))
 
     def _refusal(self, rows: ArffRows, token: int) -> InputError:
         cells = rows.cells
@@ -223,4 +219,4 @@ class _TokenReader:
             cause = "is not a number; write ? for a missing value"
         else:
             cause = "is infinite; write ? for a missing value"
-        return InputError(f"column {excerpt(name)}: {excerpt(text)} {cause}", self.path, line)
+        return InputError(f"column {excerpt(name)}: {excerpt(text)} {cause}", line=line)

@@ -50,16 +50,16 @@ def _rough_tokens(start: str) -> Iterator[str]:
     yield start[end:]
 
 
-def token_lines(batch: Lines, path: str) -> Iterator[tuple[int, list[str]]]:
+def token_lines(batch: Lines) -> Iterator[tuple[int, list[str]]]:
     """The numbers and tokens of the lines that have any."""
     for number, line in enumerate(batch.data.decode().split("\n"), batch.line):
         tokens = _TOKEN.findall(line)
         if tokens and tokens[-1][0] == "%":
             tokens.pop()
         if ("'" in tokens or '"' in tokens) and not _ignores_stray_quote(tokens):
-            raise InputError("a quote is not closed; inside quotes, write one as \\'", path, number)
+            raise InputError("a quote is not closed; inside quotes, write one as \\'", line=number)
         if tokens:
-            require_cell_size(max(tokens, key=len), path, number)
+            require_cell_size(max(tokens, key=len), number)
             yield number, tokens
 
 
@@ -88,19 +88,18 @@ def read_header(text: TextReader) -> Header:
     attributes: dict[str, Attribute] = {}
     date_patterns = {}
     nested = 0  # how many relational attributes are open
-    path = text.path
     for batch in batches(text, _HEADER_BYTES):
-        for line, (keyword, *rest) in token_lines(batch, path):
+        for line, (keyword, *rest) in token_lines(batch):
             keyword = keyword.lower()
             if keyword == "@attribute" and len(rest) >= 2:
-                name, kind, _ = attribute = _attribute(rest, path, line)
+                name, kind, _ = attribute = _attribute(rest, line)
                 if not nested:
                     if name in attributes:
                         message = f"there are two attributes named {excerpt(name)}"
-                        raise InputError(message, path, line)
-                    require_width(len(attributes) + 1, path, line)
+                        raise InputError(message, line=line)
+                    require_width(len(attributes) + 1, None, line)
                     if kind == "date":
-                        date_patterns[len(attributes)] = _date_pattern(rest[2:], path, line)
+                        date_patterns[len(attributes)] = _date_pattern(rest[2:], line)
                     attributes[name] = attribute
                 nested += kind == "relational"
             elif keyword == "@end" and nested:
@@ -109,8 +108,8 @@ def read_header(text: TextReader) -> Header:
                 text.unread(_after_data(batch, line), line)
                 return Header(list(attributes.values()), date_patterns)
             elif keyword != "@relation" or attributes:
-                raise InputError(_misplaced(keyword, bool(attributes), bool(nested)), path, line)
-    raise InputError("the ARFF file has no @data line", path)
+                raise InputError(_misplaced(keyword, bool(attributes), bool(nested)), line=line)
+    raise InputError("the ARFF file has no @data line")
 
 
 def _after_data(batch: Lines, line: int) -> bytes:
@@ -125,7 +124,7 @@ def _misplaced(keyword: str, any_attributes: bool, nested: bool) -> str:
     return f"expected {wanted if any_attributes else '@attribute'}, not {excerpt(keyword)}"
 
 
-def _attribute(tokens: list[str], path: str, line: int) -> Attribute:
+def _attribute(tokens: list[str], line: int) -> Attribute:
     name, declared, *rest = tokens
     name = unquote(name)
     if declared != "{":
@@ -135,20 +134,20 @@ def _attribute(tokens: list[str], path: str, line: int) -> Attribute:
             f"attribute {excerpt(name)} has the unknown type {excerpt(declared)}; use numeric, "
         )
         message += "string, date or {labels}, and quote a name that has spaces"
-        raise InputError(message, path, line)
+        raise InputError(message, line=line)
     if "}" not in rest:
-        raise InputError(f"the labels of {excerpt(name)} have no closing }}", path, line)
+        raise InputError(f"the labels of {excerpt(name)} have no closing }}", line=line)
     labels = list(map(unquote, rest[: rest.index("}")]))
     if len(set(labels)) < len(labels):
         twice = Counter(labels).most_common(1)[0][0]
-        raise InputError(f"attribute {excerpt(name)} lists {excerpt(twice)} twice", path, line)
+        raise InputError(f"attribute {excerpt(name)} lists {excerpt(twice)} twice", line=line)
     return Attribute(name, "nominal", labels)
 
 
-def _date_pattern(tokens: list[str], path: str, line: int) -> str:
+def _date_pattern(tokens: list[str], line: int) -> str:
     pattern = unquote(tokens[0]) if tokens and tokens[0] != "{" else _ISO_PATTERN
     try:
         date_reader(pattern)
     except ValueError as error:
-        raise InputError(f"the date pattern {excerpt(pattern)} {error}", path, line) from None
+        raise InputError(f"the date pattern {excerpt(pattern)} {error}", line=line) from None
     return pattern

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from competitive_cli import kernels
@@ -13,7 +14,7 @@ from competitive_cli.data.dataset import Dataset
 from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.cells import Cells, collect, scan
 from competitive_cli.reading.context import ReadContext
-from competitive_cli.reading.formats.dialect import NO_SEPARATOR, BadQuote, Dialect, find_dialect
+from competitive_cli.reading.formats.dialect import NO_SEPARATOR, Dialect, find_dialect
 from competitive_cli.reading.layout import (
     SAMPLE_RECORDS,
     Record,
@@ -22,7 +23,6 @@ from competitive_cli.reading.layout import (
     is_comment,
 )
 from competitive_cli.reading.lines import TAIL, Lines, TextReader, require_cell_size
-from competitive_cli.reading.stream import InputFile
 from competitive_cli.reading.untyped_columns import RawTable, table_chunks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
@@ -31,7 +31,7 @@ _SAMPLE_BYTES = 2**15
 _FEWEST_SAMPLE_LINES = 8
 
 
-def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[Dataset]:
+def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
     skipped: set[int] = set()
     separator = context.options.separator
     if declared := re.match(rb'"?sep=([!-~\t])"?[,;\t ]*\n', text.peek(TAIL), re.IGNORECASE):
@@ -46,11 +46,11 @@ def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[
 
     layout = find_layout(records, context)
     width = len(layout.names)
-    require_width(width, file.path, records[0].line)
+    require_width(width, None, records[0].line)
     skipped.update(layout.skipped)
     text.skip_to(_first_line(records, layout.first))
     batches = _batches(text, dialect, context.chunk_bytes(width))
-    splitter = CellSplitter(dialect, file.path, layout.header if width > 1 else [], skipped)
+    splitter = CellSplitter(dialect, layout.header if width > 1 else [], skipped)
     table = RawTable(
         layout.names,
         (_without_footer(batch, dialect, skipped) if batch.last else batch for batch in batches),
@@ -60,11 +60,12 @@ def chunks(text: TextReader, file: InputFile, context: ReadContext) -> Iterator[
         continental=dialect.separator == ";",
         likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
     )
-    file.found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
-    file.found["header"] = bool(layout.header)
+    found = context.file.found
+    found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    found["header"] = bool(layout.header)
     del records
-    yield from table_chunks(table, file, context)
-    file.found["skipped_lines"] = sorted(skipped)
+    yield from table_chunks(table, context)
+    found["skipped_lines"] = sorted(skipped)
 
 
 def _sample(text: TextReader, size: int) -> str:
@@ -85,30 +86,29 @@ def _sample(text: TextReader, size: int) -> str:
 
 def _first_records(text: TextReader, dialect: Dialect) -> list[Record]:
     """Whole records from the top, which are left to be read again."""
-    line, taken, records = text.line, b"", []
+    line, taken = text.line, b""
+    records: list[Record] = []
     for batch in _batches(text, dialect, _SAMPLE_BYTES):
         taken += batch.data
-        records += _records(dialect, batch.data.decode(), batch.line, SAMPLE_RECORDS)
+        records += islice(_records(dialect, batch.data, batch.line), SAMPLE_RECORDS)
         if len(records) >= _FEWEST_SAMPLE_LINES or (len(records) > 1 and len(taken) > 2**21):
             break
     text.unread(taken, line)
     if not records:
-        list(_exact_records(dialect, Lines(taken, line, 0, True), text.path))
-        raise InputError("the file is empty", text.path)
+        list(dialect.records(taken.decode(), line))  # refuses a quote that is left open
+        raise InputError("the file is empty")
     for record in records:
-        require_cell_size(max(record.cells, key=len), text.path, record.line)
+        require_cell_size(max(record.cells, key=len), record.line)
     return records[:SAMPLE_RECORDS]
 
 
-def _records(dialect: Dialect, text: str, first_line: int, most: int | None) -> list[Record]:
-    records, following = [], 1
-    for line, cells in dialect.sample(text, most):
+def _records(dialect: Dialect, data: bytes, next_line: int) -> Iterator[Record]:
+    for line, cells in dialect.sample(data.decode(), next_line):
         if dialect.separator == " " and cells[0] == "#" and len(cells) > 1:
             cells = [f"# {cells[1]}", *cells[2:]]
-        texts, quoted = clean(cells, dialect.quote), cells[0].startswith(dialect.quote)
-        records.append(Record(first_line + line - 1, texts, line > following, quoted))
-        following = line + 1 + "".join(cells).count("\n")
-    return records
+        quoted = cells[0].startswith(dialect.quote)
+        yield Record(line, clean(cells, dialect.quote), line > next_line, quoted)
+        next_line = line + 1 + "".join(cells).count("\n")
 
 
 def _first_line(records: list[Record], first: int) -> int:
@@ -132,7 +132,7 @@ def _without_footer(batch: Lines, dialect: Dialect, skipped: set[int]) -> Lines:
     start = _records_end(dialect, batch.data, max(0, len(batch.data) - TAIL))
     tail = batch.data[start:]
     line = batch.line + batch.line_count - tail.count(b"\n")
-    records = _records(dialect, tail.decode(), line, None)
+    records = list(_records(dialect, tail, line))
     if (end := footer_start(records)) == len(records):
         return batch
     skipped.update(record.line for record in records[end:])
@@ -140,19 +140,10 @@ def _without_footer(batch: Lines, dialect: Dialect, skipped: set[int]) -> Lines:
     return batch._replace(data=batch.data[: -len(footer)])
 
 
-def _exact_records(dialect: Dialect, batch: Lines, path: str) -> Iterable[tuple[int, list[str]]]:
-    try:
-        yield from dialect.records(batch.data.decode(), batch.line)
-    except BadQuote as error:
-        message, line = error.args
-        raise InputError(f"{message}; inside quotes, write one twice", path, line) from None
-
-
 class CellSplitter(NamedTuple):
     """The two ways from a batch to its cells."""
 
     dialect: Dialect
-    path: str
     header: list[str]  # files that were joined end to end repeat it
     skipped: set[int]  # the lines that `exact` passes over
 
@@ -161,16 +152,16 @@ class CellSplitter(NamedTuple):
         empty = ("", dialect.quote * 2)
         cells: list[tuple[int, str]] = []
         lines = []
-        for line, row in _exact_records(dialect, batch, self.path):
+        for line, row in dialect.records(batch.data.decode(), batch.line):
             if dialect.is_blank(row) or (width > 1 and row == [dialect.quote * 2]):
                 continue
             ragged = len(row) < width or any(cell not in empty for cell in row[width:])
             if ragged and not is_comment(row[0]):
-                raise InputError(self._ragged(len(row), width), self.path, line)
+                raise InputError(self._ragged(len(row), width), line=line)
             if ragged or self._is_header(row[:width]):
                 self.skipped.add(line)
                 continue
-            require_cell_size(max(row, key=len), self.path, line)
+            require_cell_size(max(row, key=len), line)
             cells += enumerate(row[:width])
             lines.append(line)
         return collect(cells, lines, verbatim)

@@ -5,21 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.layout import SAMPLE_RECORDS, broad_type, is_comment
+from competitive_cli.support.errors import InputError
 
 # In order of preference. A space stands for any run of spaces and tabs.
 _SEPARATORS = "\t;|, "
 # The separator of a file with one column: text never has it.
 NO_SEPARATOR = "\r"
 _JUDGED_RECORDS, _JUDGED_CELLS = 10, 30
-
-
-class BadQuote(Exception):
-    """Its arguments are the message and the line."""
+_REMEDY = "inside quotes, write one twice"
 
 
 class Dialect(NamedTuple):
@@ -51,10 +50,10 @@ class Dialect(NamedTuple):
         for match in self._matches(text, at):
             quoted, rest = match[1] or "", match[2].rstrip(" \t")
             if not quoted and rest.startswith(self.quote):
-                raise BadQuote("a quote is not closed", line)
+                raise InputError(f"a quote is not closed; {_REMEDY}", line=line)
             # A quote that is closed lines later, in mid cell, was never meant to span them.
             if rest and "\n" in quoted:
-                raise BadQuote("a quote is not closed where its cell ends", line)
+                raise InputError(f"a quote is not closed where its cell ends; {_REMEDY}", line=line)
             cells.append(quoted + rest)
             if not match[3]:
                 break
@@ -78,15 +77,10 @@ class Dialect(NamedTuple):
                 return
             yield match[0]
 
-    def sample(self, text: str, most: int | None = SAMPLE_RECORDS) -> list[tuple[int, list[str]]]:
-        """The first records, as far as their quotes can be followed."""
-        records: list[tuple[int, list[str]]] = []
-        try:
-            filled = (record for record in self.records(text) if not self.is_blank(record[1]))
-            records.extend(islice(filled, most))
-        except BadQuote:
-            pass
-        return records
+    def sample(self, text: str, line: int = 1) -> Iterator[tuple[int, list[str]]]:
+        """The records that are not blank, as far as their quotes can be followed."""
+        with suppress(InputError):
+            yield from (each for each in self.records(text, line) if not self.is_blank(each[1]))
 
     def is_blank(self, cells: list[str]) -> bool:
         """A lone pair of quotes is how one column writes a missing value."""
@@ -118,7 +112,7 @@ def _quote(text: str) -> str:
 
 def _score(dialect: Dialect, text: str) -> float:
     """The share of records of the commonest width, plus a little for the share of numbers."""
-    every = [cells for _, cells in dialect.sample(text)]
+    every = [cells for _, cells in islice(dialect.sample(text), SAMPLE_RECORDS)]
     records = [cells for cells in every if not is_comment(cells[0])] or every
     widths = [len(cells) for cells in records]
     commonest = Counter(width for width in reversed(widths) if width > 1).most_common(1)

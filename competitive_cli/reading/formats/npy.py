@@ -11,34 +11,30 @@ from numpy.lib import format as npy
 
 from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.reading.array_file import ArrayFile
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.frames import from_array, numeric_words
 from competitive_cli.reading.recast import recast
-from competitive_cli.reading.stream import InputFile
+from competitive_cli.reading.stream import ArrayFile
+from competitive_cli.reading.typed_columns import finite
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
 
-def chunks(stream: IO[bytes], file: InputFile, context: ReadContext) -> Iterator[Dataset]:
-    shape, by_column, dtype = _header(stream, file.path)
+def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
+    shape, by_column, dtype = _header(stream)
     rows, width = shape[0], math.prod(shape[1:])
-    require_width(width, file.path)
-    context.set_columns(
-        from_array(np.empty((0, *shape[1:]), dtype), file=file.path).names, file.path
-    )
+    require_width(width, None)
+    context.set_columns(from_array(np.empty((0, *shape[1:]), dtype)).names)
+    file, start, step = context.file, stream.tell(), context.chunk_rows(width)
     file.found["type"] = dtype.name
-    start, step = stream.tell(), context.chunk_rows(width)
     if file.stamp and dtype.kind in "fiub" and not (by_column or "compression" in file.found):
-        context.arrays[file.path] = ArrayFile(
-            file.path, file.place, file.stamp, start, width, dtype
-        )
+        file.array = ArrayFile(file.path, file.place, file.stamp, start, width, dtype)
 
     def run(offset: int, count: int) -> Array:
         cells = np.empty(count, dtype)
         stream.seek(start + offset * dtype.itemsize)
         if stream.readinto(cells.view(np.uint8).data) < cells.nbytes:  # type: ignore[attr-defined]
-            raise InputError("the file is cut short", file.path)
+            raise InputError("the file is cut short")
         return cells
 
     verbatim = context.columns.verbatim
@@ -48,11 +44,11 @@ def chunks(stream: IO[bytes], file: InputFile, context: ReadContext) -> Iterator
             block = np.stack([run(column * rows + first, count) for column in range(width)], 1)
         else:
             block = run(first * width, count * width).reshape(count, *shape[1:])
-        chunk = from_array(block, verbatim, file.path, first)
-        yield recast(chunk, numeric_words(chunk.attributes, verbatim.__contains__), file.path)
+        chunk = finite(from_array(block, verbatim), first)
+        yield recast(chunk, numeric_words(chunk.attributes, verbatim.__contains__))
 
 
-def _header(stream: IO[bytes], path: str) -> tuple[tuple[int, ...], bool, np.dtype]:
+def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     from tokenize import TokenError
 
     try:
@@ -60,9 +56,9 @@ def _header(stream: IO[bytes], path: str) -> tuple[tuple[int, ...], bool, np.dty
         read = npy.read_array_header_1_0 if oldest else npy.read_array_header_2_0
         shape, by_column, dtype = read(stream)
     except (ValueError, SyntaxError, TypeError, TokenError):
-        raise InputError("the .npy file's header is damaged", path) from None
+        raise InputError("the .npy file's header is damaged") from None
     if dtype.hasobject or not dtype.itemsize:
-        raise InputError("the array holds Python objects; save it as numbers, or as CSV", path)
+        raise InputError("the array holds Python objects; save it as numbers, or as CSV")
     if len(shape) not in (1, 2) or min(shape) < 0 or 0 in shape[1:]:
-        raise InputError(f"the array's shape is {shape}; reshape it to rows by columns", path)
+        raise InputError(f"the array's shape is {shape}; reshape it to rows by columns")
     return shape, by_column, dtype

@@ -31,9 +31,7 @@ _BYTES_PER_CELL = 48
 _ROWS_JUDGED = 200
 
 
-def read_sheet(
-    content: bytes, wanted: str | None, preferred: str | None, path: str
-) -> tuple[str, list[Row]]:
+def read_sheet(content: bytes, wanted: str | None, preferred: str | None) -> tuple[str, list[Row]]:
     """A sheet's name, and its rows that are not blank. Only the `wanted` sheet must exist."""
     done = subprocess.run(
         [sys.executable, "-m", __name__],
@@ -44,10 +42,10 @@ def read_sheet(
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
     )
     if done.returncode:
-        raise InputError(_why_it_ended(done.stderr.decode(errors="replace")), path)
+        raise InputError(_why_it_ended(done.stderr.decode(errors="replace")))
     found = pickle.loads(done.stdout)
     if isinstance(found, InputError):
-        raise InputError(found.message, path)
+        raise found
     return found
 
 
