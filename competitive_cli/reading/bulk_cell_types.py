@@ -49,9 +49,8 @@ def cell_types_of(
 def _meaningful_starts() -> Array:
     """For `kernels.mark_words`: how the letters in a number, missing value or date can begin."""
     starts = np.zeros(32**3, np.uint8)
-    for run in re.findall(
-        b"[a-z]+", " ".join([*cell_types.LETTERS, *dates.LETTERS]).encode().lower()
-    ):
+    letters = " ".join([*cell_types.LETTERS, *dates.LETTERS]).encode().lower()
+    for run in re.findall(b"[a-z]+", letters):
         starts[reduce(lambda start, letter: 32 * start + letter % 32, run[:3], 0)] = True
     return starts
 

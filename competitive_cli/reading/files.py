@@ -88,7 +88,7 @@ class Chunks(Iterator[Dataset]):
         # By position, the first labels of each column of undeclared words.
         self._labels: dict[int, dict[str, None]] = {}
         self._chunks = self._all_files()
-        # Roughly, the share of the files that the chunks so far stand for.
+        # Roughly, the share of the files that has been read.
         self.share_read = 0.0
         # By their number, the files so far whose rows are stored just as their chunks have them.
         self.arrays: dict[int, ArrayFile] = {}
@@ -112,7 +112,7 @@ class Chunks(Iterator[Dataset]):
             is_last, rows_before = file is self._files[-1], self._rows
             respellings: dict[str, dict[str, str]] = {}
             if number == 1 and context.cell_counts is None:
-                # The first file declares its kinds, and any table that follows is held to them.
+                # The first file declares its kinds, and any table that follows must have them.
                 context.columns = context.columns.with_kinds(usable_kinds(self._kinds))
             with file.opened() as stream:
                 format, chunks = open_format(stream, context)

@@ -58,15 +58,7 @@ def is_comment(first_cell: str) -> bool:
 def find_layout(records: list[Record], context: ReadContext) -> Layout:
     """From the first records of a table, of which there is at least one."""
     sample = _Sample(records, context.options.missing)
-    wanted = context.options.header
-    known = context.columns.names or list(context.model_kinds)
-    at = None if wanted is False else sample.record_naming(known)
-    if wanted is None and known and re.fullmatch(r"column\d+", known[0]) and at is None:
-        wanted = False
-    if at is None and wanted is not False:
-        at = sample.header()
-    if at is None and wanted:
-        at = sample.table_start()
+    at = sample.header(context.options.header, context.columns.names or list(context.model_kinds))
     first = sample.table_start() if at is None else sample.after_units(at + 1)
 
     rows = [record.cells for record in records[first:] if len(record.cells) == sample.width]
@@ -94,7 +86,7 @@ def _sampled(width: int) -> list[int]:
 
 
 class _Sample:
-    """The first records, set against what the later ones among them hold."""
+    """The first records, each judged by how it compares with the later ones among them."""
 
     def __init__(self, records: list[Record], missing: Collection[str]) -> None:
         self.records = records
@@ -106,7 +98,7 @@ class _Sample:
         self.width = max(recent, key=lambda width: (recent[width], overall[width]))
         self.body = [record for record in later if len(record.cells) == self.width][:_BODY_RECORDS]
         self.filled = max(record.filled for record in self.body)
-        self.measured: dict[int, str] = {}  # the columns of numbers or dates
+        self.measured: dict[int, str] = {}  # the type of each column of numbers or dates
         for column in _sampled(self.width):
             types = [self._type(record.cells[column]) for record in self.body]
             commonest = max(("number", "date", "word"), key=types.count)
@@ -136,19 +128,13 @@ class _Sample:
     def header_cells(self, at: int, first: int, used: int) -> list[str]:
         """The header at `at`, fitted to rows that start at `first` and fill `used` columns."""
         cells = self.records[at].cells.copy()
-        if self._is_numpy_header(at):
+        # `numpy.savetxt` writes its header as a comment.
+        if len(self.measured) == len(_sampled(self.width)) and " of " not in cells[0]:
             cells[0] = cells[0].removeprefix("# ")
         # R leaves out the cell above its row names.
         if len(cells) == self.width - 1 and used == self.width and self._has_row_names(first):
             cells.insert(0, "")
         return cells[: max(_used_width(cells), used, 1)]
-
-    def _is_numpy_header(self, at: int) -> bool:
-        """`numpy.savetxt` writes its header as a comment."""
-        return (
-            len(self.measured) == len(_sampled(self.width))
-            and " of " not in self.records[at].cells[0]
-        )
 
     def _has_row_names(self, first: int) -> bool:
         rows = self.records[first:]
@@ -157,13 +143,18 @@ class _Sample:
         counted = len(rows) > 2 and starts == [str(at + 1) for at in range(len(rows))]
         return counted or (named and len(set(starts)) == len(starts))
 
-    def record_naming(self, known: Sequence[str]) -> int | None:
-        """The record that has most of the names that a model or an earlier file has."""
+    def header(self, wanted: bool | None, known: Sequence[str]) -> int | None:
+        """The header's record, given --header and the names from a model or an earlier file."""
+        if wanted is False:
+            return None
         names = set(known)
         for at, record in enumerate(self.records[:_BODY_RECORDS] if names else ()):
             if 2 * len(names.intersection(record.cells)) > len(names):
                 return at
-        return None
+        if not wanted and known and re.fullmatch(r"column\d+", known[0]):
+            return None
+        likeliest = self._likeliest_header()
+        return self.table_start() if wanted and likeliest is None else likeliest
 
     def table_start(self) -> int:
         """The first record that belongs to the table."""
@@ -175,7 +166,7 @@ class _Sample:
                 return at
         return 0
 
-    def header(self) -> int | None:
+    def _likeliest_header(self) -> int | None:
         """The record that best names the columns, if any does."""
         if not self.measured:
             at = self.table_start()
@@ -185,18 +176,18 @@ class _Sample:
             if not self._is_full(record):
                 continue
             fits, misfits = self._compare(record)
-            # In a row of numbers, one that begins like a number is a slip rather than a name.
+            # In a row of numbers, one that begins like a number is a typo rather than a name.
             worded = len(misfits) >= len(fits) or any(cell[0].isalpha() for cell in misfits)
             names = misfits and worded and not self._recurs(at)
             if names or self._is_number_header(at, fits):
                 named = len(set(record.cells) - {""})
                 rank = (not fits, named, not is_comment(record.cells[0]), record.after_blank)
                 ranked.append((rank, -at))
-            elif fits and not self._is_detail(at):
+            elif fits and not self._is_metadata(at):
                 break
         return -max(ranked)[1] if ranked else None
 
-    def _is_detail(self, at: int) -> bool:
+    def _is_metadata(self, at: int) -> bool:
         """Whether a record is a comment, or a key and value above a blank line and a header."""
         record = self.records[at]
         if record.cells[0].endswith(":") or is_comment(record.cells[0]):
@@ -213,7 +204,8 @@ class _Sample:
         numbers, *others = ([_value(cell) for cell in cells] for cells in (fits, *below))
         if not (numbers and others and _is_monotonic(numbers)):
             return False
-        if _are_years(numbers):
+        are_years = all(1900 <= number <= 2100 and number.is_integer() for number in numbers)
+        if are_years:
             return not any(1800 < number < 2200 for row in others for number in row)
         steps = {round(after - before, 6) for before, after in pairwise(numbers)}
         if numbers[0] == 0 and steps == {1} and "".join(fits).isdigit():
@@ -241,7 +233,7 @@ class _Sample:
         return at
 
     def _is_units(self, record: Record) -> bool:
-        """Words among numbers could be slips, unless the rest of their row marks them out."""
+        """Words among numbers could be typos, unless the rest of their row marks them out."""
         fits, misfits = self._compare(record)
         if fits or not misfits or len(record.cells) > self.width:
             return False
@@ -260,10 +252,6 @@ def _is_monotonic(numbers: list[float]) -> bool:
     return rising or all(before > after for before, after in pairwise(numbers))
 
 
-def _are_years(numbers: list[float]) -> bool:
-    return all(1900 <= number <= 2100 and number.is_integer() for number in numbers)
-
-
 def footer_start(records: list[Record]) -> int:
     """Among the last records of a table, where its totals and closing notes begin."""
     end = len(records)
@@ -275,13 +263,8 @@ def footer_start(records: list[Record]) -> int:
         if not (lone or comment or first in ("```", "\x1a")):
             break
         sentence = len(record.cells) == 1 and first.count(" ") > 1
-        if (
-            comment
-            or sentence
-            or record.after_blank
-            or ": " in first
-            or first.startswith(_NOTE_STARTS)
-        ):
+        note = sentence or ": " in first or first.startswith(_NOTE_STARTS)
+        if comment or note or record.after_blank:
             end = at
     return end - 1 if end > 2 and _is_total(records[end - 1], records[: end - 1]) else end
 

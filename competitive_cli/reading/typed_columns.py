@@ -102,8 +102,8 @@ def assemble(names: Iterable[str], columns: Sequence[Column]) -> Dataset:
     if not columns:
         raise InputError("the table has no columns")
     require_width(len(columns), None)
-    measured = [column.cells.dtype for column in columns if column.kind in ("numeric", "date")]
-    single = set(measured) == {np.dtype(np.float32)}
+    dtypes = {column.cells.dtype for column in columns if column.kind in ("numeric", "date")}
+    single = dtypes == {np.dtype(np.float32)}
     single &= all(len(column.labels) < 2**24 for column in columns)
     values = np.empty((len(columns[0].cells), len(columns)), np.float32 if single else float)
     # In runs of rows that stay in cache.

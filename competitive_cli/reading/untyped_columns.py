@@ -33,7 +33,7 @@ _TWO_WAY = [cell_types.TWO_WAY, cell_types.GROUPED_TWO_WAY]
 
 
 class RawTable(NamedTuple):
-    """A table's rows in batches, and the two ways from a batch to its cells."""
+    """A table's rows in batches, and the functions that split a batch into cells."""
 
     names: Sequence[str]
     batches: Iterator[Any]  # at least one
@@ -209,7 +209,7 @@ class _TableReader:
 
     def dataset(self, found: _TypedCells, non_numeric: dict[int, ColumnRule]) -> Dataset:
         """Words are of kind text, with the labels that this chunk has."""
-        cells, meanings = found.cells, found.numbers
+        cells, values = found.cells, found.numbers
         attributes = self.numeric_attributes.copy()
         by_column = np.argsort(cells.token_columns, kind="stable")
         # Where the tokens of each column begin.
@@ -218,15 +218,15 @@ class _TableReader:
             tokens = by_column[starts[at] : starts[at + 1]]
             labels: list[str] = []
             if rule.kind == "text":
-                meanings[tokens] = np.nan
+                values[tokens] = np.nan
                 tokens = self._labels_among(tokens, rule, found)
-                labels, meanings[tokens] = numbered(_picked(found.texts, tokens))
+                labels, values[tokens] = numbered(_picked(found.texts, tokens))
             elif rule.month_first:
                 texts = _picked(found.texts, tokens)
                 _, seconds = cell_types_of(texts, self.mark, self.missing, month_first=True)
-                meanings[tokens] = seconds
+                values[tokens] = seconds
             attributes[at] = Attribute(self.names[at], rule.kind, labels)
-        cells.values[cells.positions] = meanings[cells.token_ids]
+        cells.values[cells.positions] = values[cells.token_ids]
         return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
 
     def _labels_among(self, tokens: Array, rule: ColumnRule, found: _TypedCells) -> Array:

@@ -130,7 +130,7 @@ def _sparse_cells(tokens: list[str], width: int) -> list[tuple[int, str]]:
 
 
 class _TokenReader:
-    """Gives the tokens their meaning."""
+    """Turns tokens into numbers, dates and the codes of labels."""
 
     def __init__(self, header: Header, context: ReadContext) -> None:
         self.header = header
@@ -158,11 +158,11 @@ class _TokenReader:
             # The cells that a sparse row leaves out have the first label.
             omitted = "0" if attributes[at].kind == "numeric" else ""
             self.codes[at] = {omitted: 0} if sparse else {}
-        meanings = list(map(self._meaning, cells.tokens, cells.token_columns.tolist()))
-        if None in meanings:
-            raise self._refusal(rows, meanings.index(None))
-        cells.values[cells.positions] = np.array(meanings)[cells.token_ids]
-        self._keep_long_ids(rows, meanings)
+        values = list(map(self._value, cells.tokens, cells.token_columns.tolist()))
+        if None in values:
+            raise self._refusal(rows, values.index(None))
+        cells.values[cells.positions] = np.array(values)[cells.token_ids]
+        self._keep_long_ids(rows, values)
         for at in self.undeclared:
             attributes[at] = attributes[at]._replace(kind="text", labels=list(self.codes[at]))
 
@@ -176,7 +176,7 @@ class _TokenReader:
         matrix.eliminate_zeros()
         return Dataset(tuple(attributes), matrix, weights)
 
-    def _meaning(self, token: str, column: int) -> float | None:
+    def _value(self, token: str, column: int) -> float | None:
         text = unquote(token)
         kind = "numeric" if column < 0 else self.header.attributes[column].kind
         if text in self.missing or kind == "relational":
@@ -194,10 +194,10 @@ class _TokenReader:
             text = text if text.isdigit() else number_text(number)
         return self.codes[column].setdefault(text, len(self.codes[column]))
 
-    def _keep_long_ids(self, rows: ArffRows, meanings: list[Any]) -> None:
+    def _keep_long_ids(self, rows: ArffRows, values: list[Any]) -> None:
         """WEKA rounds a long whole number; in a column of identifiers that would change it."""
         cells = rows.cells
-        long = (np.abs(meanings) >= LONGEST_WHOLE) & (cells.token_columns < 0)
+        long = (np.abs(values) >= LONGEST_WHOLE) & (cells.token_columns < 0)
         if long.any():
             columns = set(rows.columns[cells.positions[long[cells.token_ids]]].tolist())
             known = self.context.columns

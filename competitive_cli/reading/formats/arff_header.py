@@ -130,11 +130,9 @@ def _attribute(tokens: list[str], line: int) -> Attribute:
     if declared != "{":
         if kind := _KINDS.get(unquote(declared).lower()):
             return Attribute(name, kind)
-        message = (
-            f"attribute {excerpt(name)} has the unknown type {excerpt(declared)}; use numeric, "
-        )
-        message += "string, date or {labels}, and quote a name that has spaces"
-        raise InputError(message, line=line)
+        message = f"attribute {excerpt(name)} has the unknown type {excerpt(declared)}"
+        remedy = "use numeric, string, date or {labels}, and quote a name that has spaces"
+        raise InputError(f"{message}; {remedy}", line=line)
     if "}" not in rest:
         raise InputError(f"the labels of {excerpt(name)} have no closing }}", line=line)
     labels = list(map(unquote, rest[: rest.index("}")]))

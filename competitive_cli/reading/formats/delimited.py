@@ -75,11 +75,8 @@ def _sample(text: TextReader, size: int) -> str:
         if len(data) < size:
             return data.decode()
         lines = data.count(b"\n")
-        if (
-            lines >= _FEWEST_SAMPLE_LINES
-            or size > MAX_CELL_BYTES
-            or (lines and size > MAX_ATTRIBUTES)
-        ):
+        too_large = size > MAX_CELL_BYTES or (lines and size > MAX_ATTRIBUTES)
+        if lines >= _FEWEST_SAMPLE_LINES or too_large:
             return data[: data.rfind(b"\n") + 1 or _SAMPLE_BYTES].decode(errors="ignore")
         size *= 2
 
@@ -141,7 +138,7 @@ def _without_footer(batch: Lines, dialect: Dialect, skipped: set[int]) -> Lines:
 
 
 class CellSplitter(NamedTuple):
-    """The two ways from a batch to its cells."""
+    """Splits a batch into cells: exactly, or with the compiled scanner."""
 
     dialect: Dialect
     header: list[str]  # files that were joined end to end repeat it
@@ -173,9 +170,8 @@ class CellSplitter(NamedTuple):
             rows = scanner.delimited(batch.data, *marks)
             return rows, rows * width
 
-        cells = scan(
-            batch, verbatim, (min(batch.line_count, len(batch.data) // width) + 1) * width, run
-        )
+        most_rows = min(batch.line_count, len(batch.data) // width) + 1
+        cells = scan(batch, verbatim, most_rows * width, run)
         # Looking through the bytes first is far quicker, where there are many tokens.
         named = all(name.encode() in batch.data for name in self._last_names())
         return None if cells and named and self._may_repeat_header(cells.tokens) else cells

@@ -42,15 +42,14 @@ def date_reader(pattern: str) -> Callable[[str], float | None]:
         if part == "'":
             raise ValueError("has a quote that is not closed")
         if not (part.isascii() and part.isalpha()):
-            expression += re.escape(
-                part[1:-1].replace("''", "'") or "'" if part[0] == "'" else part
-            )
+            literal = part[1:-1].replace("''", "'") or "'" if part[0] == "'" else part
+            expression += re.escape(literal)
             continue
-        if _is_number(part):
+        if _is_number(part) and _is_number(following):
             # Only a field that runs into the next has a fixed width.
-            expression += (
-                rf" *(\d{{{len(part)}}})" if _is_number(following) else r" *(\d{1,9})(?!\d)"
-            )
+            expression += rf" *(\d{{{len(part)}}})"
+        elif _is_number(part):
+            expression += r" *(\d{1,9})(?!\d)"
         elif part[0] in "ML" or part[0] in _WORDS:
             expression += f"({_WORDS.get(part[0], '[a-z]{3,9}')})"
         else:

@@ -42,24 +42,24 @@ def read_sheet(content: bytes, wanted: str | None, preferred: str | None) -> tup
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
     )
     if done.returncode:
-        raise InputError(_why_it_ended(done.stderr.decode(errors="replace")))
+        raise InputError(_crash_message(done.stderr.decode(errors="replace")))
     found = pickle.loads(done.stdout)
     if isinstance(found, InputError):
         raise found
     return found
 
 
-def _why_it_ended(remarks: str) -> str:
-    if asked := re.search(r"memory allocation of (\d+) bytes failed", remarks):
+def _crash_message(stderr: str) -> str:
+    if asked := re.search(r"memory allocation of (\d+) bytes failed", stderr):
         size = describe_size(int(asked[1]))
         return f"{_JOB} needs another {size} of memory, which is not free; {_REMEDY}"
-    last = remarks.strip().rpartition("\n")[2]
+    last = stderr.strip().rpartition("\n")[2]
     if not last or "MemoryError" in last:
         return f"{_JOB} ran out of memory; {_REMEDY}"
     return f"the workbook cannot be read ({last}); save the sheet as CSV"
 
 
-def _answer(
+def _sheet_or_error(
     content: bytes, wanted: str | None, preferred: str | None
 ) -> tuple[str, list[Row]] | InputError:
     try:
@@ -94,9 +94,9 @@ def _best_sheet(book: CalamineWorkbook, names: list[str]) -> tuple[str, list[Row
     best: tuple[int, str, list[Row]] = (0, "", [])
     for name in names:
         rows = _rows(book.get_sheet_by_name(name))
-        if (merit := _merit(rows)) > best[0]:
-            best = (merit, name, rows)
-        if merit == 3:
+        if (score := _score(rows)) > best[0]:
+            best = (score, name, rows)
+        if score == 3:
             break
     if not best[0]:
         whole = len(names) == len(book.sheet_names)
@@ -115,7 +115,7 @@ def _rows(sheet: Any) -> list[Row]:
     ]
 
 
-def _merit(rows: list[Row]) -> int:
+def _score(rows: list[Row]) -> int:
     """0 for an empty sheet, 1 for notes, 2 for a small table of words, and 3 for a table."""
     wide = [cells for _, cells in islice(rows, _ROWS_JUDGED) if len(cells) - cells.count("") > 1]
     numbers = sum(any(type(cell) in (int, float) for cell in cells) for cells in wide)
@@ -137,4 +137,4 @@ def _cap_memory() -> None:
 
 if __name__ == "__main__":
     _cap_memory()
-    pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    pickle.dump(_sheet_or_error(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
