@@ -58,7 +58,8 @@ def _is_missing(value: Any) -> bool:
 
 def is_long(whole: Array) -> bool:
     """Whether any of these whole numbers, NaN aside, would lose digits as a double."""
-    return max(int(np.nanmax(whole, initial=0)), -int(np.nanmin(whole, initial=0))) >= LONGEST_WHOLE
+    highest, lowest = np.fmax.reduce(whole, None, initial=0), np.fmin.reduce(whole, None, initial=0)
+    return max(int(highest), -int(lowest)) >= LONGEST_WHOLE
 
 
 def from_numpy(cells: Array, verbatim: bool = False) -> Column:
