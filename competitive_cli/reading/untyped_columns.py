@@ -61,6 +61,7 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
     reader = _TableReader(table, context)
     first = next(table.batches)
     first_counts = reader.guess_mark(first)
+    context.file.found["decimal"] = reader.mark
     if context.cell_counts is None:
         totals = CellCounts(context.columns, np.zeros(first_counts.shape, np.int64), {})
         rules = context.plan.rules or totals.plus(first_counts, table.names).best_rules()
@@ -80,7 +81,6 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
         reader.refuse_bad_cells(found)
         yield reader.dataset(found, non_numeric)
 
-    context.file.found["decimal"] = reader.mark
     context.cell_counts = context.cell_counts.plus(counts, table.names)
     if not context.options.decimal:
         reader.confirm_mark(counts)

@@ -44,6 +44,8 @@ def test_refusal_names_the_line_and_cause(tmp_path, content, line, cause):
         ("u,v\n1,ř\n".encode("cp1250"), {"encoding": "cp1250"}, [[1, "ř"]]),
         ("u,v\n1,2\n".encode("utf-16-le"), {"encoding": "utf-16-le"}, [[1, 2]]),
         ("u,v\n-999.0,x\n-,a\n", {"missing": ["-999", "-", "x"]}, [[None, None], [None, "a"]]),
+        ("u;v\n1,5;-9,99\n-9,990;2\n", {"missing": ["-9,99"]}, [[1.5, None], [None, 2]]),
+        ("u;v\n1,5;-9,99\n", {"missing": ["-9.99"]}, [[1.5, None]]),
         ("u,v\n1.0,1\n1,2\n", {"nominal": "u"}, [["1.0", 1], ["1", 2]]),
         ("u,v\n1.10,1\n1.1,2\n", {"id": "1"}, [["1.10", 1], ["1.1", 2]]),
         ("u,v\n1.5,1\ninf,2\n", {"ignore": "u"}, [["1.5", 1], ["inf", 2]]),
