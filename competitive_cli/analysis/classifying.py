@@ -10,7 +10,7 @@ import numpy as np
 from competitive_cli.analysis.evaluation import evaluation_figures
 from competitive_cli.analysis.profiles import centre_profiles
 from competitive_cli.analysis.report import Report, model_report_head
-from competitive_cli.analysis.words import telling_words, word_columns
+from competitive_cli.analysis.words import distinctive_words, word_columns
 from competitive_cli.core.classifier.metric import column_relevances
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
@@ -60,7 +60,7 @@ def evaluated_report(
 def _prototypes(model: Classifier) -> list[dict[str, Any]]:
     classes = model.prototypes.classes
     profiles = centre_profiles(model.encoding, model.weights)
-    words = telling_words(model, model.weights, classes, 1 / np.bincount(classes)[classes])
+    words = distinctive_words(model, model.weights, classes, 1 / np.bincount(classes)[classes])
     return [
         {"id": number, "class": label}
         | ({"words": words[number]} if words else {})

@@ -11,7 +11,7 @@ from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.analysis.likelihood import log_likelihood
 from competitive_cli.analysis.profiles import add_statistics, centre_profiles, describe_clusters
 from competitive_cli.analysis.report import Report, figure, model_report_head
-from competitive_cli.analysis.words import telling_words, word_columns
+from competitive_cli.analysis.words import distinctive_words, word_columns
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import plain_number
@@ -107,7 +107,7 @@ def _clusters(statistics: ClusterStatistics) -> list[dict[str, Any]]:
     if not model.options.no_stats:
         add_statistics(profiles, statistics)
     all_traits = describe_clusters(statistics)
-    words = telling_words(model, model.codebook.centres, np.arange(len(masses)), masses)
+    words = distinctive_words(model, model.codebook.centres, np.arange(len(masses)), masses)
 
     clusters = []
     for number, size in enumerate(statistics.sizes.tolist()):

@@ -63,7 +63,7 @@ def sample_of(
     return Sample(values[known], classes[known], class_column.labels, winners[known])
 
 
-def completed(matrices: Sequence[Matrix], distance: Distance) -> list[Matrix]:
+def imputed(matrices: Sequence[Matrix], distance: Distance) -> list[Matrix]:
     """With the first matrix's means for missing values; for cosine, with rows of length 1."""
     means = column_means(Rows(matrices[0]), Space.plain(matrices[0].shape[1]))
     whole = [filled(matrix, means) for matrix in matrices]

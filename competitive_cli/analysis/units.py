@@ -1,4 +1,4 @@
-"""One pass over a table for what a map shows: each unit's rows, classes and nearest rows."""
+"""What a map shows of each unit: its rows, their classes, and how far its neighbours are."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.rows import Space
+from competitive_cli.core.search import Search
 from competitive_cli.core.tally import add_fields
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
@@ -63,3 +66,14 @@ def _count_block(
         class_column.counts(block, winners, units),
         Nearest.among(winners, distances, first_row + np.arange(len(block)), examples),
     )
+
+
+def umatrix(weights: Array, lattice: Lattice, space: Space) -> Array:
+    """Each unit's mean distance to the units that it touches, by training's own distance."""
+    units, others = lattice.neighbours().T
+    starts = np.searchsorted(units, np.arange(lattice.units + 1))
+    heights = np.zeros(lattice.units)
+    for unit in np.unique(units).tolist():
+        around = Search(weights[others[starts[unit] : starts[unit + 1]]], space)
+        heights[unit] = around.distances(weights[unit : unit + 1]).mean()
+    return heights

@@ -9,7 +9,7 @@ from competitive_cli.core.matrices import unit_rows
 from competitive_cli.model.base import Model
 from competitive_cli.support.arrays import Array
 
-MOST_TELLING_WORDS = 20
+MOST_DISTINCTIVE_WORDS = 20
 
 
 def word_columns(model: Model) -> dict[int, str]:
@@ -28,7 +28,7 @@ def word_columns(model: Model) -> dict[int, str]:
     return words
 
 
-def telling_words(
+def distinctive_words(
     model: Model, centres: Array, groups: Array, masses: Array
 ) -> list[dict[str, float]] | None:
     """For each centre, its strongest words, with how much more each weighs there than in the mean
@@ -45,7 +45,7 @@ def telling_words(
     centres = centres[:, list(words)]
     weighted = centres * masses[:, None]
     whole = weighted.sum(axis=0)
-    most = min(MOST_TELLING_WORDS, len(names))
+    most = min(MOST_DISTINCTIVE_WORDS, len(names))
     found: list[dict[str, float]] = []
     for centre, group, mass in zip(centres, groups.tolist(), masses.tolist(), strict=True):
         members = groups == group

@@ -114,7 +114,7 @@ def _outcomes(
     runs = sweep.grid.runs
     prepare = partial(_with_words_counted, text_columns(table, roles), runs[0])
     jobs = [partial(_outcome, sweep.trial, roles, options, sweep.rank_by) for options in runs]
-    if table.suits_jobs(len(jobs)):
+    if table.blocks.suits_jobs(len(jobs)):
         yield from table.share(prepare)(jobs, progress)
         return
     table = prepare(table)

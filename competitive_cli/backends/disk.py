@@ -11,8 +11,14 @@ from typing import Any
 import numpy as np
 
 from competitive_cli.backends.store import Budget, Store
-from competitive_cli.data.dataset import Dataset, concatenate, recoded, with_used_labels
-from competitive_cli.data.schema import Conformer, LabelCodes, Schema, with_labels
+from competitive_cli.data.dataset import (
+    Dataset,
+    concatenate,
+    recoded,
+    with_labels,
+    with_used_labels,
+)
+from competitive_cli.data.schema import Conformer, LabelCodes, Schema
 from competitive_cli.data.table import Table
 from competitive_cli.support.blocks import Block, Blocks, Parts, Result
 from competitive_cli.support.errors import InputError

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.data.dataset import Dataset, label_numbers, label_places
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.labels import label_numbers, label_places
 from competitive_cli.data.roles import Roles, most_classes
 from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array

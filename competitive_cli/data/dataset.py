@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -125,35 +124,6 @@ class Dataset:
                 for row, cell in zip(rows, whole.cells(index), strict=True):
                     row[index] = cell
         return rows
-
-
-def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
-    """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
-    codes, found = block.coded(column)
-    return np.array([*label_places(found, labels), -1])[codes]
-
-
-def label_places(labels: Sequence[str], known: Sequence[str]) -> list[int]:
-    """Where each of `labels` is among the `known` ones, or -1.
-
-    Spreadsheets and pandas respell TRUE as True or 1, and 01 as 1 or 1.0. Such a label is
-    recognised where only one of the known ones could be meant.
-    """
-    exact = {label: place for place, label in enumerate(known)}
-    if exact.keys() >= set(labels):
-        return [exact[label] for label in labels]
-    by_value: dict[str, int] = {}
-    for label, place in exact.items():
-        value = _as_value(label)
-        by_value[value] = -1 if value in by_value else place
-    return [exact.get(label, by_value.get(_as_value(label), -1)) for label in labels]
-
-
-def _as_value(label: str) -> str:
-    """One spelling for all those of a whole number or a boolean."""
-    if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
-        return whole[1].lstrip("0") or "0"
-    return TRUTHS.get(label.lower(), label)
 
 
 def plain_number(number: float) -> float | int | None:

@@ -11,7 +11,8 @@ import numpy as np
 from competitive_cli import kernels
 from competitive_cli.core.matrices import missing_cells
 from competitive_cli.core.rows import Rows
-from competitive_cli.data.dataset import Attribute, Dataset, Kind, label_places
+from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.labels import label_places
 from competitive_cli.data.text import Vocabulary, term_weights
 from competitive_cli.data.transforms import Transform, transformed, untransformed
 from competitive_cli.support.arrays import NO_INDICES, Array, Matrix, dense, is_sparse

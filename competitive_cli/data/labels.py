@@ -1,15 +1,23 @@
-"""One label typed in several ways, in the tables that people type: CSV files and workbooks."""
+"""Matching labels that are written in more than one way.
+
+Programs change the spelling of numbers and booleans in any table. Case and spacing vary only in
+the tables that people type: CSV files and workbooks.
+"""
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from competitive_cli.data.columns import find_column, says_id
 from competitive_cli.data.dataset import (
+    TRUTHS,
     Attribute,
     Dataset,
     Respellings,
@@ -20,7 +28,7 @@ from competitive_cli.data.dataset import (
 )
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
-from competitive_cli.support.arrays import NO_INDICES
+from competitive_cli.support.arrays import NO_INDICES, Array
 
 # Shorter labels are often symbols, in which the case matters: Co and CO, mb and MB.
 _FEWEST_WORD_LETTERS = 3
@@ -29,6 +37,35 @@ _FEWEST_BRAND_LETTERS = 5
 # With more, the labels may be ids, which can differ in case alone.
 _MOST_LABELS_PER_ROW = 0.75
 _ANSWERS = ({"y", "n", "yes", "no"}, {"j", "n", "ja", "nein"}, {"m", "f", "w"}, {"t", "f"})
+
+
+def label_numbers(block: Dataset, column: int, labels: Sequence[str]) -> Array:
+    """Each row's place in `labels`; -1 if its cell is missing or is none of them."""
+    codes, found = block.coded(column)
+    return np.array([*label_places(found, labels), -1])[codes]
+
+
+def label_places(labels: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Where each of `labels` is among the `known` ones, or -1.
+
+    Spreadsheets and pandas respell TRUE as True or 1, and 01 as 1 or 1.0. Such a label is
+    recognised where only one of the known ones could be meant.
+    """
+    exact = {label: place for place, label in enumerate(known)}
+    if exact.keys() >= set(labels):
+        return [exact[label] for label in labels]
+    by_value: dict[str, int] = {}
+    for label, place in exact.items():
+        value = _as_value(label)
+        by_value[value] = -1 if value in by_value else place
+    return [exact.get(label, by_value.get(_as_value(label), -1)) for label in labels]
+
+
+def _as_value(label: str) -> str:
+    """One spelling for all those of a whole number or a boolean."""
+    if whole := re.fullmatch(r"(\d+)(?:\.0+)?", label):
+        return whole[1].lstrip("0") or "0"
+    return TRUTHS.get(label.lower(), label)
 
 
 def is_hand_typed(found: Mapping[str, Any]) -> bool:
@@ -46,9 +83,9 @@ def with_merged_spellings(table: Table, options: ColumnOptions) -> Table:
     respellings = _all_hand_typed(table.sources) and _commonest_spellings(table, options)
     if not respellings:
         return table
-    merged = respelt(replace(table.take(NO_INDICES), sources=table.sources), respellings)
+    merged = respell(replace(table.take(NO_INDICES), sources=table.sources), respellings)
     schema = table.schema._replace(attributes=merged.attributes, sources=merged.sources)
-    blocks = table.blocks.derive(partial(respelt, respellings=respellings))
+    blocks = table.blocks.derive(partial(respell, respellings=respellings))
     return replace(table, schema=schema, blocks=blocks)
 
 
@@ -56,14 +93,14 @@ def dataset_with_merged_spellings(dataset: Dataset, options: ColumnOptions) -> D
     if not _all_hand_typed(dataset.sources):
         return dataset
     respellings = _commonest_spellings(Table.of(dataset), options)
-    return respelt(replace(dataset, hand_typed=True), respellings)
+    return respell(replace(dataset, hand_typed=True), respellings)
 
 
-def dataset_spelt_as(dataset: Dataset, known: Mapping[str, Sequence[str]]) -> Dataset:
+def with_known_spellings(dataset: Dataset, known: Mapping[str, Sequence[str]]) -> Dataset:
     """What `read` gave, with a model's spelling of each label if it was typed by hand."""
     if not dataset.hand_typed:
         return dataset
-    return respelt(dataset, known_spellings(dataset.attributes, known))
+    return respell(dataset, known_spellings(dataset.attributes, known))
 
 
 def known_spellings(
@@ -83,7 +120,7 @@ def known_spellings(
     return found
 
 
-def names_spelt_as(names: Sequence[str], known: Collection[str]) -> Sequence[str]:
+def matched_names(names: Sequence[str], known: Collection[str]) -> Sequence[str]:
     """A header with the model's spelling of each name that can only mean one of its columns."""
     absent = set(known).difference(names)
     if not absent:
@@ -97,7 +134,7 @@ def names_spelt_as(names: Sequence[str], known: Collection[str]) -> Sequence[str
     return [meant.get(name, name) for name in names]
 
 
-def respelt(dataset: Dataset, respellings: Respellings) -> Dataset:
+def respell(dataset: Dataset, respellings: Respellings) -> Dataset:
     """The dataset with these labels replaced, and its sources noting that.
 
     Labels keep the order in which any of their spellings first came.

@@ -67,10 +67,6 @@ class Table:
         """The file to name in a message about the whole table."""
         return self.sources[0].path if len(self.sources) == 1 else None
 
-    def suits_jobs(self, count: int) -> bool:
-        """Whether so many jobs are quicker side by side than in turn, each by parallel passes."""
-        return self.blocks.suits_jobs(count)
-
     def share(self, prepare: Callable[[Table], Any]) -> JobMap:
         """A way to run jobs on what `prepare` makes of the whole table, here or on workers.
 

@@ -174,7 +174,7 @@ def term_weights(counts: Array, weighting: str) -> Array:
 @dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     words: Sequence[str]  # in sorted order
-    rarities: Array | None  # inverse document frequencies; None under binary weighting
+    idf: Array | None  # inverse document frequencies; None under binary weighting
     tokeniser: Tokeniser
 
     def vectorise(self, block: Dataset, column: int) -> Matrix:
@@ -182,10 +182,10 @@ class Vocabulary:
         words, counts = _word_counts(self.tokeniser, *block.coded(column))
         columns = np.array([self._places.get(word, -1) for word in words], np.int32)
         rows = _sparse_rows(counts.data, columns[counts.indices], counts.indptr, len(self.words))
-        if self.rarities is None:
+        if self.idf is None:
             rows.data = term_weights(rows.data, "binary")
             return rows
-        rows.data = term_weights(rows.data, "tfidf") * self.rarities[rows.indices]
+        rows.data = term_weights(rows.data, "tfidf") * self.idf[rows.indices]
         row_numbers = np.repeat(np.arange(len(block)), np.diff(rows.indptr))
         rows.data /= np.sqrt(np.bincount(row_numbers, rows.data**2))[row_numbers]
         return rows

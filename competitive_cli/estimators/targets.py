@@ -10,7 +10,8 @@ import numpy as np
 from sklearn.utils import column_or_1d
 
 from competitive_cli.data.columns import unique_names
-from competitive_cli.data.dataset import Attribute, Dataset, label_numbers
+from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.labels import label_numbers
 from competitive_cli.data.roles import CLASS_NAMES, Roles, assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions

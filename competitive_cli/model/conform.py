@@ -10,7 +10,7 @@ import numpy as np
 from competitive_cli.data.columns import find_column, is_numbered, is_unnamed
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, Kind
 from competitive_cli.data.encoding import Encoding, Feature
-from competitive_cli.data.labels import dataset_spelt_as
+from competitive_cli.data.labels import with_known_spellings
 from competitive_cli.data.roles import Roles
 from competitive_cli.model.base import Model
 from competitive_cli.options.reading import ColumnOptions
@@ -44,7 +44,7 @@ def reading_like(
 def conform(model: Model, estimator: str, dataset: Dataset) -> Dataset:
     """Rows that are already in memory, as they would have been read for the model."""
     dataset = recast(with_model_names(model, estimator, dataset), model.encoding.kinds)
-    return dataset_spelt_as(dataset, _labels(model.roles, model.encoding.features))
+    return with_known_spellings(dataset, _labels(model.roles, model.encoding.features))
 
 
 def with_model_names(model: Model, estimator: str, dataset: Dataset) -> Dataset:

@@ -15,7 +15,8 @@ from competitive_cli.core.clusterer.cluster_count import CountChoice
 from competitive_cli.core.clusterer.codebook import Codebook, Merged
 from competitive_cli.core.distances import DISTANCES
 from competitive_cli.data.encoding import Encoding, Feature
-from competitive_cli.data.roles import Role, Roles
+from competitive_cli.data.role_guesses import Role
+from competitive_cli.data.roles import Roles
 from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
 from competitive_cli.data.transforms import Transform, transformed
 from competitive_cli.model.base import Model
@@ -137,7 +138,7 @@ def _feature_document(feature: Feature) -> Document:
             "stemmer": vocabulary.tokeniser.stemmer,
             "stop_words": list(vocabulary.tokeniser.stop_words),
             "words": list(vocabulary.words),
-            "rarities": None if vocabulary.rarities is None else vocabulary.rarities.tolist(),
+            "rarities": None if vocabulary.idf is None else vocabulary.idf.tolist(),
         }
     document |= {"offset": float(feature.offset), "spread": float(feature.spread)}
     if feature.weighting:
@@ -210,10 +211,10 @@ def _interval(ends: Fields) -> tuple[float, float]:
 def _text_feature(name: str, fields: Fields) -> Feature:
     words = fields.labels("words")
     fields.require(list(words) == sorted(words), "words", "in sorted order")
-    rarities = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
-    fields.require(rarities is None or (rarities >= 1).all(), "rarities", "1 or more")
+    idf = fields.numbers("rarities", len(words)) if fields.has("rarities") else None
+    fields.require(idf is None or (idf >= 1).all(), "rarities", "1 or more")
     tokeniser = Tokeniser(fields.word("stemmer", stemmers()), fields.labels("stop_words"))
-    return Feature(name, "text", vocabulary=Vocabulary(words, rarities, tokeniser))
+    return Feature(name, "text", vocabulary=Vocabulary(words, idf, tokeniser))
 
 
 def _learned_document(model: Model) -> Document:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from competitive_cli.data.columns import MOST_LABELS, positional_name, word_kind
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
-from competitive_cli.data.labels import is_hand_typed, known_spellings, respelt
+from competitive_cli.data.labels import is_hand_typed, known_spellings, respell
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.context import ReadContext, Restart
 from competitive_cli.reading.detect import Format, open_format, refuse_unused_options
@@ -163,7 +163,7 @@ class Chunks(Iterator[Dataset]):
             chunk = recast(chunk, casts)
             if is_hand_typed(file.found):
                 found = known_spellings(chunk.attributes, context.model_labels)
-                chunk = respelt(chunk, found)
+                chunk = respell(chunk, found)
                 for name, meant in found.items():
                     respellings.setdefault(name, {}).update(meant)
             self._rows += len(chunk)

@@ -14,11 +14,11 @@ from competitive_cli.data.dataset import (
     Attribute,
     Dataset,
     Kind,
-    date_text,
     number_text,
     recoded,
     with_columns,
 )
+from competitive_cli.data.dates import date_text
 from competitive_cli.reading import cell_types
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.errors import InputError

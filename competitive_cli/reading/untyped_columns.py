@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, numbered
-from competitive_cli.data.labels import names_spelt_as
+from competitive_cli.data.labels import matched_names
 from competitive_cli.kernels.constants import PLAIN_TYPES
 from competitive_cli.reading import cell_types
 from competitive_cli.reading.bulk_cell_types import cell_types_of
@@ -56,7 +56,7 @@ class _TypedCells(NamedTuple):
 
 
 def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
-    table = table._replace(names=names_spelt_as(table.names, context.model_labels))
+    table = table._replace(names=matched_names(table.names, context.model_labels))
     context.set_columns(table.names)
     reader = _TableReader(table, context)
     first = next(table.batches)

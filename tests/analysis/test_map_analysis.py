@@ -12,8 +12,7 @@ from scipy.spatial import distance
 from competitive_cli import LVQ, SOM, LVQClassifier
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.planes import most_varied, planes_named, planes_of
-from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import count_units
+from competitive_cli.analysis.units import count_units, umatrix
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.distances import COSINE, DISTANCES, EUCLIDEAN
 from competitive_cli.core.random import RandomStream
@@ -151,10 +150,10 @@ def test_components_are_those_of_the_first_matrix(form):
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 def test_gaps_take_the_first_matrixs_means_and_cosine_drops_lengths(form):
     first, second = np.array([[1, np.nan], [3, 4.0], [0, 0]]), np.array([[np.nan, 1]])
-    filled = embedding.completed([form(first), second], EUCLIDEAN)
+    filled = embedding.imputed([form(first), second], EUCLIDEAN)
     assert sparse.csr_array(filled[0]).toarray().tolist() == [[1, 2], [3, 4], [0, 0]]
     assert filled[1] == pytest.approx(np.array([[4 / 3, 1]]))
-    turned = sparse.csr_array(embedding.completed([form(first)], COSINE)[0]).toarray()
+    turned = sparse.csr_array(embedding.imputed([form(first)], COSINE)[0]).toarray()
     assert turned[1:].tolist() == [[0.6, 0.8], [0, 0]]
     assert np.isnan(first[0, 1])
 

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 from competitive_cli import LVQ, SOM, InputError, LVQClassifier, load, read
 from competitive_cli.__main__ import run
-from competitive_cli.analysis.umatrix import umatrix
+from competitive_cli.analysis.units import umatrix
 from competitive_cli.options.plotting import KINDS
 from competitive_cli.render.colours import DISTINCT
 from competitive_cli.render.plots import kinds_for

@@ -12,8 +12,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
 from competitive_cli.analysis.report import Report, figure
-from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import Nearest, UnitCounts, count_units
+from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, umatrix
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import plain_number

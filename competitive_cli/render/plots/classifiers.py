@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from competitive_cli.analysis.classifying import classifier_report, relevances
-from competitive_cli.analysis.words import MOST_TELLING_WORDS, telling_words
+from competitive_cli.analysis.words import MOST_DISTINCTIVE_WORDS, distinctive_words
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render.colours import DISTINCT, MUTED, category_colours
 from competitive_cli.render.plots.charts import bar_panel
@@ -55,10 +55,10 @@ def draw_relevances(picture: Picture, subject: Subject) -> Caption:
 
 def draw_words(picture: Picture, subject: Subject) -> Caption:
     count = subject.options.top or _USUAL_WORDS
-    if count > MOST_TELLING_WORDS:
-        raise InputError(f"--top must be at most {MOST_TELLING_WORDS} for --kind words")
+    if count > MOST_DISTINCTIVE_WORDS:
+        raise InputError(f"--top must be at most {MOST_DISTINCTIVE_WORDS} for --kind words")
     owner, names, centres = _word_owners(subject)
-    found = telling_words(subject.model, centres, np.arange(len(names)), np.ones(len(names)))
+    found = distinctive_words(subject.model, centres, np.arange(len(names)), np.ones(len(names)))
     assert found
     lists = [list(words.items())[:count] for words in found[:MOST_WORD_PANELS]]
     lines = max(1, *map(len, lists))

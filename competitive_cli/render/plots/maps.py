@@ -10,8 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.path import Path
 
 from competitive_cli.analysis.clustering import cluster_report
-from competitive_cli.analysis.umatrix import umatrix
-from competitive_cli.analysis.units import count_units
+from competitive_cli.analysis.units import count_units, umatrix
 from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.render.colours import DISTINCT, EMPTY, OTHER, category_colours, palette_places
 from competitive_cli.render.plots.board import Board

@@ -91,7 +91,7 @@ def _embed(subject: Subject, method: str, samples: list[Sample]) -> Embedding:
     model = subject.model
     matrices = [*(sample.values for sample in samples), model.weights]
     if method == "pca" or model.metric is None:
-        matrices = embedding.completed(matrices, model.distance)
+        matrices = embedding.imputed(matrices, model.distance)
     else:
         matrices = [learned_space(subject.classifier.prototypes, matrix) for matrix in matrices]
     if method != "tsne":
