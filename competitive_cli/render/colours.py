@@ -33,8 +33,8 @@ def category_colours(count: int) -> list[str]:
     ]
 
 
-def palette_places(codes: Sequence[int], size: int) -> Sequence[int]:
-    """Groups keep their own colours from picture to picture, where they can still be told apart."""
+def palette_indices(codes: Sequence[int], size: int) -> Sequence[int]:
+    """Groups keep their colours from picture to picture, where they can still be told apart."""
     room = len(DISTINCT) if len(codes) <= len(DISTINCT) else size
     return codes if max(codes, default=0) < room else range(len(codes))
 

@@ -1,4 +1,4 @@
-"""Pictures of a model: which kinds fit it, and the way to draw one."""
+"""Pictures of a model: which kinds fit it, and the function that draws each."""
 
 from __future__ import annotations
 
@@ -11,65 +11,58 @@ from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import PlotOptions
-from competitive_cli.render.plots import charts, classifiers, codes, components, maps, projection
-from competitive_cli.render.plots.keys import named
-from competitive_cli.render.plots.picture import Picture, house_style
-from competitive_cli.render.plots.subject import Caption, Subject
+from competitive_cli.render.plots import charts, components, glyphs, heatmaps, maps, projection
+from competitive_cli.render.plots.figure import Picture, fixed_style
+from competitive_cli.render.plots.plot import Plot
 from competitive_cli.support.errors import InputError
 
-Drawing = Callable[[Picture, Subject], Caption]
 
-_MOST_TITLE_LETTERS = 300
-
-
-class Offer(NamedTuple):
+class Kind(NamedTuple):
     fits: bool
-    needs: str
-    drawing: Drawing
+    needs: str  # for the refusal, where it does not fit
+    draw: Callable[[Plot], None]
 
 
-def _offers(model: Model) -> dict[str, Offer]:
+def _kinds(model: Model) -> dict[str, Kind]:
     is_map, units = model.lattice is not None, len(model.weights)
-    is_classifier = isinstance(model, Classifier)
     codebook = model.codebook if isinstance(model, Clusterer) else None
-    few = not codebook or len(codebook.centres) <= classifiers.MOST_WORD_PANELS
+    is_merged = bool(codebook and codebook.merged)
+    few_clusters = not codebook or len(codebook.centres) <= charts.MOST_WORD_PANELS
     return {
-        "umatrix": Offer(is_map and units > 1, "a map of two units or more", maps.draw_umatrix),
-        "hits": Offer(
-            not is_classifier, "a clustering", maps.draw_hits if is_map else charts.draw_sizes
+        "umatrix": Kind(is_map and units > 1, "a map of two units or more", maps.draw_umatrix),
+        "hits": Kind(
+            bool(codebook), "a clustering", maps.draw_hits if is_map else charts.draw_hits
         ),
-        "components": Offer(is_map, "a map", components.draw_components),
-        "classes": Offer(
-            bool(model.roles.class_labels) and not is_classifier,
+        "components": Kind(is_map, "a map", components.draw_components),
+        "classes": Kind(
+            bool(codebook and model.roles.class_labels),
             "a clustering of data that has a class",
-            maps.draw_classes if is_map else charts.draw_class_bars,
+            maps.draw_classes if is_map else charts.draw_classes,
         ),
-        "clusters": Offer(
-            bool(codebook and codebook.merged), "a map trained with --clusters", maps.draw_clusters
+        "clusters": Kind(is_merged, "a map trained with --clusters", maps.draw_clusters),
+        "codes": Kind(
+            units <= glyphs.MOST_UNITS,
+            f"a model of at most {glyphs.MOST_UNITS:,} units",
+            glyphs.draw_codes if is_map else heatmaps.draw_codes,
         ),
-        "codes": Offer(
-            units <= codes.MOST_UNITS,
-            f"a model of at most {codes.MOST_UNITS:,} units",
-            codes.draw_map_codes if is_map else codes.draw_table_codes,
-        ),
-        "projection": Offer(True, "", projection.draw_projection),
-        "relevances": Offer(
+        "projection": Kind(True, "", projection.draw_projection),
+        "relevances": Kind(
             model.metric is not None,
             "a classifier trained by grlvq, gmlvq or lgmlvq",
-            classifiers.draw_relevances,
+            charts.draw_relevances,
         ),
-        "words": Offer(
-            few and bool(word_columns(model)),
-            f"a classifier of text, or up to {classifiers.MOST_WORD_PANELS} clusters of text",
-            classifiers.draw_words,
+        "words": Kind(
+            few_clusters and bool(word_columns(model)),
+            f"a classifier of text, or up to {charts.MOST_WORD_PANELS} clusters of text",
+            charts.draw_words,
         ),
-        "confusion": Offer(is_classifier, "a classifier", classifiers.draw_confusion),
-        "training": Offer(bool(model.history), "a record of the epochs", charts.draw_training),
+        "confusion": Kind(isinstance(model, Classifier), "a classifier", heatmaps.draw_confusion),
+        "training": Kind(bool(model.history), "a record of the epochs", charts.draw_training),
     }
 
 
 def kinds_for(model: Model) -> list[str]:
-    return [kind for kind, offer in _offers(model).items() if offer.fits]
+    return [name for name, kind in _kinds(model).items() if kind.fits]
 
 
 def settled(options: PlotOptions, model: Model, has_test: bool) -> PlotOptions:
@@ -77,10 +70,10 @@ def settled(options: PlotOptions, model: Model, has_test: bool) -> PlotOptions:
     fitting = kinds_for(model)
     kind = options.kind or ("umatrix" if "umatrix" in fitting else "projection")
     if kind not in fitting:
-        needs = _offers(model)[kind].needs
+        needs = _kinds(model)[kind].needs
         raise InputError(f"--kind {kind} needs {needs}; for this model use {', '.join(fitting)}")
     if options.embedding == "learned" and model.metric is None:
-        needs = _offers(model)["relevances"].needs
+        needs = _kinds(model)["relevances"].needs
         raise InputError(f"--embedding learned needs {needs}; for this model use pca or tsne")
     if has_test and kind != "projection":
         raise InputError(f"--test is for --kind projection, not {kind}")
@@ -96,10 +89,7 @@ def draw(
     for rows in (table, test):
         if rows is not None and not len(rows):
             raise InputError("there are no rows to draw", rows.name)
-    with house_style():
-        picture = Picture()
-        subject = Subject(model, options, table, test)
-        title, notes = _offers(model)[options.kind].drawing(picture, subject)
-        title = title if options.title is None else named(options.title, _MOST_TITLE_LETTERS)
-        picture.finish(title, " ".join(filter(None, notes)))
-    return picture
+    with fixed_style():
+        figure = Picture()
+        _kinds(model)[options.kind].draw(Plot(figure, model, options, table, test))
+    return figure

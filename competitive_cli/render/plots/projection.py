@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
 from competitive_cli.core.classifier.learned_space import learned_space
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.random import RandomStream
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
-from competitive_cli.render.colours import DISTINCT, MUTED, OTHER
-from competitive_cli.render.plots import scatter
-from competitive_cli.render.plots.keys import legend, named
-from competitive_cli.render.plots.picture import Picture
-from competitive_cli.render.plots.scatter import Styles, mark
-from competitive_cli.render.plots.subject import Caption, Subject
+from competitive_cli.render.colours import DISTINCT, INK, MUTED, OTHER, palette_indices
+from competitive_cli.render.plots.labels import as_label
+from competitive_cli.render.plots.legends import add_legend, commonest
+from competitive_cli.render.plots.map_panel import MOST_VECTOR_SHAPES
+from competitive_cli.render.plots.plot import Plot
 from competitive_cli.render.sections import counted, percent
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -30,12 +32,18 @@ _MOST_ROWS = 5000
 _MOST_TSNE_ROWS = 1500
 _MOST_TSNE_UNITS = 2500
 _MOST_COLOURED_CLUSTERS = 32
+_MOST_LINKED_UNITS = 900
+_MOST_NAMES = 60
 _WIDTH = 6.6
+_MARKERS = "o^sv"
 _TITLES = {"pca": "Principal components", "tsne": "t-SNE", "learned": "The learned space"}
+
+# The colour and the marker of each group that has them.
+Styles = dict[int, tuple[str, str]]
 
 
 class Groups(NamedTuple):
-    """What the points are coloured by, as places in `names`; -1 is none."""
+    """What the points are coloured by, as indices into `names`; -1 is none."""
 
     title: str
     names: Sequence[str]
@@ -43,87 +51,99 @@ class Groups(NamedTuple):
     units: Array
 
 
-def draw_projection(picture: Picture, subject: Subject) -> Caption:
-    model, options = subject.model, subject.options
+def draw_projection(plot: Plot) -> None:
+    model, options = plot.model, plot.options
     method = options.embedding or ("pca" if model.metric is None else "learned")
-    tables = {"row": subject.table}
-    if subject.test is not None:
-        tables = {"training row": subject.table, "test row": subject.test}
-    most = _MOST_TSNE_ROWS if method == "tsne" else _MOST_ROWS
+    is_tsne = method == "tsne"
+    tables = {"row": plot.table}
+    if plot.test is not None:
+        tables = {"training row": plot.table, "test row": plot.test}
+    most = _MOST_TSNE_ROWS if is_tsne else _MOST_ROWS
     samples = [
-        embedding.sample_of(
-            model, table, most // (at + 1), RandomStream(options.seed, at), method == "tsne"
-        )
+        embedding.sample_of(model, table, most // (at + 1), RandomStream(options.seed, at), is_tsne)
         for at, table in enumerate(tables.values())
     ]
-    embedded = _embed(subject, method, samples)
+    embedded = _embed(plot, method, samples)
     *rows, units = embedded.places
-    groups = _groups(subject, samples)
-    styles = scatter.styles_for(np.concatenate([*groups.rows, groups.units]))
+    groups = _groups(plot, samples)
+    styles = _styles(np.concatenate([*groups.rows, groups.units]))
 
-    axes = _plane(picture, method, embedded)
+    axes = _scatter_panel(plot, method, embedded)
     size = float(np.clip(420 / np.sqrt(sum(map(len, rows))), 8, 34))
-    for at, (places, codes) in enumerate(zip(rows, groups.rows, strict=True)):
-        scatter.draw_rows(axes, places, codes, styles, size, hollow=at > 0)
-    kinds = list(zip([mark(MUTED), mark(MUTED, markerfacecolor="none")], tables, strict=False))
+    entries = _group_entries(groups, styles)
+    for at, noun in enumerate(tables):
+        entries.append((_draw_rows(axes, rows[at], groups.rows[at], styles, size, at > 0), noun))
     if lattice := model.lattice:
-        kinds.append((scatter.draw_net(axes, units, lattice, method != "tsne"), "unit"))
+        entries.append((_draw_lattice(axes, units, lattice, linked=not is_tsne), "unit"))
     else:
-        kinds.append((scatter.draw_prototypes(axes, units, groups.units, styles), "prototype"))
+        entries.append((_draw_prototypes(axes, units, groups.units, styles), "prototype"))
     crowded = len(styles) > len(DISTINCT)
     if not lattice and (isinstance(model, Clusterer) or (crowded and len(units) == len(styles))):
-        scatter.write_names(axes, list(units), subject.unit_names())
+        _write_names(axes, list(units), plot.unit_names())
     elif crowded:
-        _name_groups(axes, rows[0], groups, styles)
-    entries = [*_group_entries(groups, styles), *kinds]
-    legend(axes, [handle for handle, _ in entries], [name for _, name in entries], groups.title)
+        # Colour alone would not tell so many apart, so each group is named at its median.
+        present = np.intersect1d(list(styles), groups.rows[0]).tolist()
+        medians = [np.median(rows[0][groups.rows[0] == code], axis=0) for code in present]
+        _write_names(axes, medians, [groups.names[code] for code in present])
+    handles, labels = zip(*entries, strict=True)
+    add_legend(axes, handles, labels, groups.title)
 
-    drawn = [
-        (f"{len(places):,} of " if len(places) < len(table) else "") + counted(len(table), kind)
-        for places, (kind, table) in zip(rows, tables.items(), strict=True)
-    ]
-    note = "Near points are alike; the sizes of gaps mean little." if method == "tsne" else ""
+    drawn = " and ".join(
+        (f"{len(places):,} of " if len(places) < len(table) else "") + counted(len(table), noun)
+        for places, (noun, table) in zip(rows, tables.items(), strict=True)
+    )
+    note = "Near points are alike; the sizes of gaps mean little." if is_tsne else ""
     space = "after scaling" if method == "pca" or model.metric is None else "by the learned metric"
-    return Caption(_TITLES[method], [f"{' and '.join(drawn)}, {space}.", note])
+    plot.finish(_TITLES[method], f"{drawn}, {space}.", note)
 
 
-def _embed(subject: Subject, method: str, samples: list[Sample]) -> Embedding:
-    model = subject.model
+def _embed(plot: Plot, method: str, samples: list[Sample]) -> Embedding:
+    model = plot.model
     matrices = [*(sample.values for sample in samples), model.weights]
     if method == "pca" or model.metric is None:
         matrices = embedding.completed(matrices, model.distance)
     else:
-        matrices = [learned_space(subject.classifier.prototypes, matrix) for matrix in matrices]
+        matrices = [learned_space(plot.classifier.prototypes, matrix) for matrix in matrices]
     if method != "tsne":
         if model.distance.is_angular:
             matrices[-1] = embedding.among_rows(matrices[-1], matrices[0])
         return embedding.by_components(matrices)
     if len(model.weights) > _MOST_TSNE_UNITS:
         raise InputError(f"--embedding tsne takes at most {_MOST_TSNE_UNITS:,} units; use pca")
-    return embedding.by_tsne(matrices, model.distance, subject.options.seed)
+    return embedding.by_tsne(matrices, model.distance, plot.options.seed)
 
 
-def _groups(subject: Subject, samples: list[Sample]) -> Groups:
+def _groups(plot: Plot, samples: list[Sample]) -> Groups:
     """The classes if the rows have any, else the clusters if they are few."""
-    model, units = subject.model, np.arange(len(subject.model.weights))
-    trained, owners = [], np.full_like(units, -1)
+    model, units = plot.model, np.arange(len(plot.model.weights))
+    trained, unit_classes = [], np.full_like(units, -1)
     if isinstance(model, Classifier):
-        trained, owners = list(model.roles.class_labels), model.prototypes.classes
+        trained, unit_classes = list(model.roles.class_labels), model.prototypes.classes
     if labels := list(dict.fromkeys(chain(trained, *(sample.labels for sample in samples)))):
-        places = {label: place for place, label in enumerate(labels)}
-        rows = [np.array([*map(places.get, own.labels), -1])[own.classes] for own in samples]
-        return Groups(named(model.roles.class_name or ""), labels, rows, owners)
-    codebook = subject.clusterer.codebook
+        codes = {label: code for code, label in enumerate(labels)}
+        rows = [np.array([*map(codes.get, each.labels), -1])[each.classes] for each in samples]
+        return Groups(plot.class_name, labels, rows, unit_classes)
+    codebook = plot.clusterer.codebook
     if len(codebook.centres) > _MOST_COLOURED_CLUSTERS:
-        return Groups("", [], [own.classes for own in samples], np.full_like(units, -1))
+        return Groups("", [], [sample.classes for sample in samples], unit_classes)
     names = list(map(str, range(len(codebook.centres))))
-    rows = [codebook.clusters_of(own.winners) for own in samples]
+    rows = [codebook.clusters_of(sample.winners) for sample in samples]
     return Groups("Cluster", names, rows, codebook.clusters_of(units))
 
 
-def _plane(picture: Picture, method: str, embedded: Embedding) -> Axes:
+def _styles(codes: Array) -> Styles:
+    """Colours come round again with another marker. Of very many groups, the rarest get none."""
+    most = len(DISTINCT) * len(_MARKERS)
+    shown = commonest(np.bincount(codes + 1)[1:], most).tolist()
+    return {
+        code: (DISTINCT[at % len(DISTINCT)], _MARKERS[at // len(DISTINCT)])
+        for code, at in zip(shown, palette_indices(shown, most), strict=True)
+    }
+
+
+def _scatter_panel(plot: Plot, method: str, embedded: Embedding) -> Axes:
     across, down = np.ptp(np.vstack(embedded.places), axis=0)
-    axes = picture.panel(0, 0, _WIDTH, _WIDTH * float(np.clip(down / (across or 1), 0.5, 0.9)))
+    axes = plot.figure.panel(0, 0, _WIDTH, _WIDTH * float(np.clip(down / (across or 1), 0.5, 0.9)))
     axes.set_aspect("equal", adjustable="datalim")
     axes.spines[:].set_visible(True)
     if embedded.shares is None:
@@ -135,17 +155,77 @@ def _plane(picture: Picture, method: str, embedded: Embedding) -> Axes:
     return axes
 
 
+def _handle(colour: str, marker: str = "o", **style: Any) -> Line2D:
+    """A marker for the legend. Each function that draws points returns theirs."""
+    return Line2D([], [], color=colour, marker=marker, linestyle="", **style)
+
+
 def _group_entries(groups: Groups, styles: Styles) -> list[tuple[Line2D, str]]:
     if not styles:
         return []
-    entries = [(mark(*style), named(groups.names[code])) for code, style in styles.items()]
+    entries = [(_handle(*style), as_label(groups.names[code])) for code, style in styles.items()]
     if not np.isin(np.concatenate(groups.rows), list(styles)).all():
-        entries.append((mark(OTHER), "other or unknown"))
-    return [*entries, (mark("none"), "")]
+        entries.append((_handle(OTHER), "other or unknown"))
+    return [*entries, (_handle("none"), "")]
 
 
-def _name_groups(axes: Axes, places: Array, groups: Groups, styles: Styles) -> None:
-    """Each group's name at its median, where colour alone would not tell so many apart."""
-    present = np.intersect1d(list(styles), groups.rows[0]).tolist()
-    medians = [np.median(places[groups.rows[0] == code], axis=0) for code in present]
-    scatter.write_names(axes, medians, [groups.names[code] for code in present])
+def _draw_rows(
+    axes: Axes, places: Array, codes: Array, styles: Styles, size: float, hollow: bool
+) -> Line2D:
+    plain = (OTHER if styles else DISTINCT[4], "o")
+    colours, markers = np.transpose([styles.get(code, plain) for code in codes.tolist()])
+    # In a fixed shuffle, so that the last class of a sorted file does not cover the others.
+    order = RandomStream(0).permutation(len(places))
+    for marker in sorted(set(markers.tolist()), key=_MARKERS.index):
+        chosen = order[markers[order] == marker]
+        inks = colours[chosen].tolist()
+        paint: dict[str, Any] = {"facecolors": inks, "linewidths": 0}
+        if hollow:
+            paint = {"facecolors": "none", "edgecolors": inks, "linewidths": 0.3 + size / 50}
+        x, y = places[chosen].T
+        axes.scatter(x, y, s=size, marker=marker, alpha=0.75, **paint)
+    return _handle(MUTED, markerfacecolor="none" if hollow else MUTED)
+
+
+def _draw_lattice(axes: Axes, units: Array, lattice: Lattice, linked: bool) -> Line2D:
+    """The map's units; if `linked`, with a line between those that share a side."""
+    boldness = float(np.clip(12 / np.sqrt(len(units)), 0.45, 2.5))
+    if linked and len(units) <= _MOST_LINKED_UNITS:
+        pairs = lattice.neighbours()
+        pairs = pairs[(pairs[:, 0] < pairs[:, 1]) & (lattice.squared_distances(*pairs.T) == 1)]
+        axes.add_collection(
+            LineCollection(list(units[pairs]), colors=INK, linewidths=0.45 * boldness, alpha=0.45)
+        )
+    x, y = units.T
+    dots = axes.scatter(x, y, s=9 * boldness**2, c=INK, marker="D", linewidths=0, zorder=3)
+    dots.set_rasterized(len(units) > MOST_VECTOR_SHAPES)
+    return _handle(INK, "D", markersize=4)
+
+
+def _draw_prototypes(axes: Axes, units: Array, codes: Array, styles: Styles) -> Line2D:
+    colours = [styles[code][0] if code in styles else "white" for code in codes.tolist()]
+    size = float(np.clip(340 / np.sqrt(len(units)), 14, 85))
+    x, y = units.T
+    axes.scatter(x, y, s=size, c=colours, marker="D", edgecolors=INK, linewidths=1.1, zorder=3)
+    return _handle(INK, "D", markerfacecolor="white")
+
+
+def _write_names(axes: Axes, places: Sequence[Array], names: Sequence[str]) -> None:
+    """Each name at the first corner of its place where it covers no other; else not at all."""
+    if len(names) > _MOST_NAMES:
+        return
+    axes.autoscale_view()
+    axes.apply_aspect()
+    halo = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
+    style: dict[str, Any] = {"textcoords": "offset points", "weight": "bold", "size": 8}
+    taken: list[Bbox] = []
+    for (x, y), name in zip(places, names, strict=True):
+        text = axes.annotate(as_label(name, 18), (x, y), (0, 0), bbox=halo, zorder=2.5, **style)
+        for across, up in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+            text.set(position=(5 * across, 4 * up), ha="left" if across > 0 else "right")
+            text.set_verticalalignment("bottom" if up > 0 else "top")
+            if not (box := text.get_window_extent()).count_overlaps(taken):
+                taken.append(box)
+                break
+        else:
+            text.remove()

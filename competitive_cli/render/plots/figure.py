@@ -13,7 +13,6 @@ from threading import RLock
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -63,19 +62,19 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "complearn",
     "pdf.fonttype": 42,
 }
-_NO_STAMPS: dict[str, dict[str, None]] = {
+_NO_METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
 # Matplotlib's settings are the whole process's, and each picture puts back those that it found.
-_turn = RLock()
+_settings_lock = RLock()
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def fixed_style() -> Iterator[None]:
     """Our settings in place of the user's, for as long as a picture is made or drawn."""
-    with _turn, matplotlib.rc_context(), warnings.catch_warnings():
+    with _settings_lock, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"font.family": _fonts()})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -108,17 +107,16 @@ class Picture(Figure):
         # A large picture is seen shrunk, so its headings grow with it.
         large, small = (points * max(1, room / 9) for points in (_TITLE_POINTS, _NOTE_POINTS))
         title, note = _wrapped(title, room, 1.15 * large), _wrapped(note, room, small)
-        texts = [
-            self.text(0, 0, note, size=small, color=MUTED, va="bottom", linespacing=1.35),
-            self.suptitle(title, size=large, weight="bold", ha="left", va="bottom"),
-        ]
-        sizes = [np.divide(text.get_window_extent().size, self.dpi) for text in texts]
-        lifts = [content.height + 0.2, content.height + 0.27 + sizes[0][1]]
-        width = _whole_pixels(max(content.width, sizes[0][0], sizes[1][0]) + 2 * _MARGIN)
-        height = _whole_pixels(lifts[1] + sizes[1][1] + 2 * _MARGIN)
+        note_text = self.text(0, 0, note, size=small, color=MUTED, va="bottom", linespacing=1.35)
+        title_text = self.suptitle(title, size=large, weight="bold", ha="left", va="bottom")
+        note_width, note_height = note_text.get_window_extent().size / self.dpi
+        title_width, title_height = title_text.get_window_extent().size / self.dpi
+        note_bottom, title_bottom = content.height + 0.2, content.height + 0.27 + note_height
+        width = _whole_pixels(max(content.width, note_width, title_width) + 2 * _MARGIN)
+        height = _whole_pixels(title_bottom + title_height + 2 * _MARGIN)
         self.set_size_inches(width, height)
-        for text, lift in zip(texts, lifts, strict=True):
-            text.set_position((_MARGIN / width, (_MARGIN + lift) / height))
+        note_text.set_position((_MARGIN / width, (_MARGIN + note_bottom) / height))
+        title_text.set_position((_MARGIN / width, (_MARGIN + title_bottom) / height))
         for axes, box in zip(self.axes, boxes, strict=True):
             left, bottom = box.p0 - content.p0 + _MARGIN
             axes.set_position(
@@ -126,24 +124,24 @@ class Picture(Figure):
             )
 
     def draw(self, renderer: RendererBase) -> None:
-        with house_style():
+        with fixed_style():
             super().draw(renderer)
 
     def get_tightbbox(self, *arguments: Any, **options: Any) -> Bbox:
-        with house_style():
+        with fixed_style():
             return super().get_tightbbox(*arguments, **options)
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """As Matplotlib's, but with no date or version in the file."""
-        named = os.fspath(fname) if isinstance(fname, str | os.PathLike) else ""
-        form = options.get("format") or os.path.splitext(named)[1][1:] or "png"
-        options.setdefault("metadata", _NO_STAMPS.get(form.lower()))
-        with house_style():
+        path = os.fspath(fname) if isinstance(fname, str | os.PathLike) else ""
+        format = options.get("format") or os.path.splitext(path)[1][1:] or "png"
+        options.setdefault("metadata", _NO_METADATA.get(format.lower()))
+        with fixed_style():
             super().savefig(fname, **options)
 
-    def as_bytes(self, form: str) -> bytes:
+    def as_bytes(self, format: str) -> bytes:
         stream = io.BytesIO()
-        self.savefig(stream, format=form)
+        self.savefig(stream, format=format)
         return stream.getvalue()
 
     def _repr_png_(self) -> bytes:

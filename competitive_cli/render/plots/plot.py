@@ -1,35 +1,38 @@
-"""What a picture is drawn from, and what each kind says of itself."""
+"""A plot in the making: its figure, and the model, options and rows that it is drawn from."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
-from competitive_cli.analysis.units import UnitCounts, count_units
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
+from competitive_cli.render.plots.figure import Picture
+from competitive_cli.render.plots.labels import as_label
 from competitive_cli.support.errors import InputError
 
+_MOST_TITLE_LETTERS = 300
 # Matplotlib overflows on an axis or a colour bar that reaches further.
 _LARGEST_DRAWN = 1e300
 
 
-class Caption(NamedTuple):
-    title: str
-    notes: Sequence[str]  # sentences on how to read the picture; empty ones are left out
-
-
-class Subject(NamedTuple):
+class Plot(NamedTuple):
+    figure: Picture
     model: Model
     options: PlotOptions
     data: Table | None
     test: Table | None
+
+    def finish(self, title: str, *notes: str) -> None:
+        """Add the title, and sentences on how to read the picture; empty ones are left out."""
+        if self.options.title is not None:
+            title = as_label(self.options.title, _MOST_TITLE_LETTERS)
+        self.figure.finish(title, " ".join(filter(None, notes)))
 
     @property
     def table(self) -> Table:
@@ -47,6 +50,10 @@ class Subject(NamedTuple):
         assert isinstance(self.model, Classifier)
         return self.model
 
+    @property
+    def class_name(self) -> str:
+        return as_label(self.model.roles.class_name or "")
+
     def unit_names(self) -> list[str]:
         """Numbers; for a classifier, classes, and numbers too where a class has several."""
         if not isinstance(self.model, Classifier):
@@ -56,18 +63,12 @@ class Subject(NamedTuple):
             return [f"{name} #{number}" for number, name in enumerate(names)]
         return names
 
-    def class_counts(self) -> tuple[UnitCounts, Sequence[str]]:
-        counts, labels = count_units(self.model, self.table)
-        if not counts.classes.any():
-            raise self.no_classes()
-        return counts, labels
-
     def no_classes(self) -> InputError:
         column = f"in a column {self.model.roles.class_name!r}"
         message = f"--kind {self.options.kind} needs rows with a known class, {column}"
         return InputError(message, self.table.name)
 
-    def planes(self, usual: int, by_label: bool = False) -> tuple[list[Plane], str]:
+    def planes(self, default_top: int, by_label: bool = False) -> tuple[list[Plane], str]:
         """The planes that were asked for, or those that vary most; and a note if some are left."""
         names = self.options.attribute
         planes = planes_named(self.model, names) if names else planes_of(self.model)
@@ -78,18 +79,17 @@ class Subject(NamedTuple):
         if by_label:
             planes = [one for plane in planes for one in plane.by_label()]
         whole_text = len(planes) > len(names) and any(plane.kind == "word" for plane in planes)
-        most = MOST_SHOWN if names and not whole_text else self.options.top or usual
+        most = MOST_SHOWN if names and not whole_text else self.options.top or default_top
         if len(planes) <= most:
             return planes, ""
-        shown = most_varied(self.model, planes, most)
         noun = "words" if _are_words(planes) else "attributes"
-        return shown, f"The {most} of {len(planes):,} {noun} that vary most."
+        note = f"The {most} of {len(planes):,} {noun} that vary most."
+        return most_varied(self.model, planes, most), note
+
+    def values_note(self, planes: list[Plane]) -> str:
+        what = "weight of each word" if _are_words(planes) else "values, in the data's units"
+        return f"Each {self.model.unit_noun.lower()}'s {what}."
 
 
-def values_note(owner: str, planes: Sequence[Plane]) -> str:
-    what = "weight of each word" if _are_words(planes) else "values, in the data's units"
-    return f"Each {owner.lower()}'s {what}."
-
-
-def _are_words(planes: Sequence[Plane]) -> bool:
+def _are_words(planes: list[Plane]) -> bool:
     return all(plane.kind == "word" for plane in planes)
