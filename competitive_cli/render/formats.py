@@ -13,8 +13,7 @@ from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.render.markdown import as_markdown
-from competitive_cli.render.spreadsheet import as_inert
-from competitive_cli.render.text import as_text
+from competitive_cli.render.text import as_text, escape_formula
 from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
@@ -62,7 +61,7 @@ def render(
 
 def _as_csv(records: list[list[Any]]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [as_inert(cell) if isinstance(cell, str) else cell for cell in record] for record in records
-    )
+    writer = csv.writer(text, lineterminator="\n")
+    for record in records:
+        writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in record)
     return text.getvalue()

@@ -18,7 +18,7 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
-from competitive_cli.render.spreadsheet import as_inert
+from competitive_cli.render.text import escape_formula
 from competitive_cli.support.arrays import Array, dense, is_sparse
 from competitive_cli.support.temporary import Spool
 
@@ -65,7 +65,7 @@ def _write_csv(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -
 
 def _csv_text(text: str) -> str:
     if not text[:1].isalnum():
-        text = as_inert(text)
+        text = escape_formula(text)
     special = "," in text or '"' in text or "\n" in text or "\r" in text
     if text and not (special or text[0] in " '" or text[-1] == " "):
         return text
@@ -103,10 +103,10 @@ def _write_arff(
                 rows.write(batch)
         header = [f"@relation {_arff_text(relation)}\n"]
         for at, (name, kind, _) in enumerate(attributes):
-            listed = "{" + ",".join(map(_arff_text, labels[at])) + "}" if at in labels else None
-            header.append(
-                f"@attribute {_arff_text(name)} {listed or _ARFF_TYPES.get(kind, 'numeric')}"
-            )
+            declared = _ARFF_TYPES.get(kind, "numeric")
+            if at in labels:
+                declared = "{" + ",".join(map(_arff_text, labels[at])) + "}"
+            header.append(f"@attribute {_arff_text(name)} {declared}")
         stream.write("\n".join([*header, "\n@data\n"]).encode(errors="replace"))
         rows.seek(0)
         copyfileobj(rows, stream)
@@ -177,15 +177,15 @@ def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[st
 def _dense_rows(chunk: Dataset, style: _Style) -> Iterator[bytes]:
     """The rows as text, in batches of bounded size."""
     width = len(chunk.attributes)
-    phrases = [*style.before, style.end, style.missing]
+    strings = [*style.before, style.end, style.missing]
     first_labels = np.full(width, -1, np.int64)
     codes = {}
     for at, attribute in enumerate(chunk.attributes):
         if attribute.kind != "numeric":
             codes[at], labels = _label_cells(chunk, at, style)
-            first_labels[at] = len(phrases)
-            phrases += labels
-    encoded = [phrase.encode(errors="replace") for phrase in phrases]
+            first_labels[at] = len(strings)
+            strings += labels
+    encoded = [string.encode(errors="replace") for string in strings]
     lengths = np.array([*map(len, encoded), 0], np.int64)
     pool, bounds = b"".join(encoded) + b"\0", np.append(0, np.cumsum(lengths))
 

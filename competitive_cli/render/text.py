@@ -1,7 +1,8 @@
-"""Sections as plain text at a fixed width, whatever the terminal."""
+"""Sections as plain text at a fixed width, whatever the terminal; a file's text made safe."""
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -17,6 +18,9 @@ _GAP = 2  # between columns, as in tabulate's "plain" format
 # A last column that starts further right than this is too narrow to wrap.
 _DEEPEST_INDENT = 69
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A signed number, or signs with nothing to work on, as in the grades +, ++ and +/-.
+_NO_FORMULA = r"[-+](\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+/ ]+|[=@]"
 
 Row = Sequence[str]
 
@@ -47,6 +51,12 @@ def shortened(text: str, most: int) -> str:
         end = (most - 1) // 3
         text = f"{text[: most - 1 - end]}…{text[len(text) - end :]}"
     return visible(text)
+
+
+def escape_formula(text: str) -> str:
+    """`text`, with a leading apostrophe if a spreadsheet would run it as a formula."""
+    runs = text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS)
+    return "'" + text if runs and not re.fullmatch(_NO_FORMULA, text) else text
 
 
 def _wrapped(part: str, indent: int = 2) -> list[str]:

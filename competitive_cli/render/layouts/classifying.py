@@ -9,7 +9,7 @@ from typing import Any
 from competitive_cli.analysis.report import Report
 from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.layouts.shared import (
-    attribute_rows,
+    attribute_table,
     data_lines,
     encoding_lines,
     has_attribute_table,
@@ -200,12 +200,7 @@ def _words(report: Report) -> Iterator[Section]:
 
 
 def _prototypes(report: Report) -> Iterator[Section]:
-    prototypes = report["prototypes"]
-    if not has_attribute_table(report):
-        return
-    head = [
-        ["Prototype", *(str(prototype["id"]) for prototype in prototypes)],
-        ["(class)", *(f"({prototype['class']})" for prototype in prototypes)],
-    ]
-    rows = attribute_rows([prototype["attributes"] for prototype in prototypes])
-    yield Section("Prototypes", ["In the data's units.", ReportTable(head, rows)])
+    if has_attribute_table(report):
+        classes = ["class", *(prototype["class"] for prototype in report["prototypes"])]
+        table = attribute_table("Prototype", report["prototypes"], classes)
+        yield Section("Prototypes", ["In the data's units.", table])

@@ -8,7 +8,7 @@ from typing import Any
 from competitive_cli.analysis.report import Report
 from competitive_cli.render.layouts.shared import (
     STATISTICS,
-    attribute_rows,
+    attribute_table,
     data_lines,
     encoding_lines,
     has_attribute_table,
@@ -144,14 +144,10 @@ def _attributes(report: Report) -> Iterator[Section]:
     clusters = report["clusters"]
     if not has_attribute_table(report):
         return
-    head = [
-        ["Cluster", *(str(cluster["id"]) for cluster in clusters)],
-        ["(rows)", *(f"({cluster['size'] or 'empty'})" for cluster in clusters)],
-    ]
+    sizes = ["rows", *(str(cluster["size"] or "empty") for cluster in clusters)]
     line = "\"value\" is the cluster's centre, in the data's units"
     line += "." if report["options"]["no_stats"] else "; the other lines describe its rows."
-    rows = attribute_rows([cluster["attributes"] for cluster in clusters])
-    yield Section("Attributes by cluster", [line, ReportTable(head, rows)])
+    yield Section("Attributes by cluster", [line, attribute_table("Cluster", clusters, sizes)])
 
 
 def _map(report: Report) -> Iterator[Section]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import counted, listed, numbers
+from competitive_cli.render.sections import ReportTable, counted, listed, numbers
 
 Column = dict[str, Any]  # one of the report's `data.attributes`
 
@@ -107,11 +107,13 @@ def has_attribute_table(report: Report) -> bool:
     return any(each["role"] == "feature" and each["kind"] != "text" for each in data["attributes"])
 
 
-def attribute_rows(profiles: Sequence[dict[str, dict[str, Any]]]) -> list[list[str]]:
-    """WEKA's layout: under each attribute its value and statistics, with a column per profile."""
+def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[str]) -> ReportTable:
+    """WEKA's layout: under each attribute its value and statistics, with a column for each of a
+    report's clusters or prototypes."""
+    head = [[noun, *(str(unit["id"]) for unit in units)], [f"({cell})" for cell in subhead]]
     rows = []
-    for name, first in profiles[0].items():
-        cells = [profile[name] for profile in profiles]
+    for name, first in units[0]["attributes"].items():
+        cells = [unit["attributes"][name] for unit in units]
         values = [cell["value"] for cell in cells]
         rows += [[name], ["  value", *(values if isinstance(values[0], str) else numbers(values))]]
         for key, title in STATISTICS.items():
@@ -119,4 +121,4 @@ def attribute_rows(profiles: Sequence[dict[str, dict[str, Any]]]) -> list[list[s
                 rows.append([f"  {title}", *numbers([cell[key] for cell in cells])])
         for label in first.get("counts", ()):
             rows.append([f"  {label}", *numbers([cell["counts"][label] for cell in cells])])
-    return rows
+    return ReportTable(head, rows)

@@ -69,18 +69,12 @@ def _settings(report: Report) -> Iterator[Section]:
         *spread.values(),
         *(criteria[name].title for name in also_shown),
     ]
-    rows = [
-        [
-            str(rank),
-            *map(spelt, setting["given"].values()),
-            *(number(setting[key]) for key in ("mean", *spread)),
-            *(
-                number(spread_of([_figure(report, run, name) for run in runs])["mean"])
-                for name in also_shown
-            ),
-        ]
-        for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1)
-    ]
+    rows = []
+    for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1):
+        figures = [setting[key] for key in ("mean", *spread)]
+        for name in also_shown:
+            figures.append(spread_of([_figure(report, run, name) for run in runs])["mean"])
+        rows.append([str(rank), *map(spelt, setting["given"].values()), *map(number, figures)])
     parts: list[str | ReportTable] = []
     if spread:
         seeds = counted(len(report["given"]["seed"]), "seed")

@@ -26,6 +26,7 @@ from competitive_cli.render.text import shortened
 from competitive_cli.support.arrays import Array
 
 MOST_UNITS = 40_000
+JSON_STYLE: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":")}
 _PLANE_BYTES = 1_600_000
 _ROW_BYTES = 1_200_000
 _MOST_PLANES = 500
@@ -90,17 +91,16 @@ def _shape(model: Model) -> dict[str, Any]:
     return shape
 
 
-def _fitting(places: Sequence[Any], make: Callable[[Any], Any], room: int) -> list[Any]:
-    """What `make` gives for as many of the first places as fit in `room` bytes, by place."""
+def _fitting(keys: Sequence[Any], make: Callable[[Any], Any], room: int) -> list[Any]:
+    """What `make` gives for as many of the first keys as fit in `room` bytes, sorted by key."""
     made = {}
-    for place in places:
-        item = make(place)
-        text = htmlsafe_json_dumps(item, ensure_ascii=False, separators=(",", ":"))
-        room -= len(text.encode("utf-8", "replace"))
+    for key in keys:
+        item = make(key)
+        room -= len(htmlsafe_json_dumps(item, **JSON_STYLE).encode("utf-8", "replace"))
         if room < 0:
             break
-        made[place] = item
-    return [made[place] for place in sorted(made)]
+        made[key] = item
+    return [made[key] for key in sorted(made)]
 
 
 def _rounded(values: Array) -> list[Any]:

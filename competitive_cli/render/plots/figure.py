@@ -13,6 +13,7 @@ from threading import RLock
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -109,8 +110,8 @@ class Picture(Figure):
         title, note = _wrapped(title, room, 1.15 * large), _wrapped(note, room, small)
         note_text = self.text(0, 0, note, size=small, color=MUTED, va="bottom", linespacing=1.35)
         title_text = self.suptitle(title, size=large, weight="bold", ha="left", va="bottom")
-        note_width, note_height = note_text.get_window_extent().size / self.dpi
-        title_width, title_height = title_text.get_window_extent().size / self.dpi
+        note_width, note_height = np.divide(note_text.get_window_extent().size, self.dpi)
+        title_width, title_height = np.divide(title_text.get_window_extent().size, self.dpi)
         note_bottom, title_bottom = content.height + 0.2, content.height + 0.27 + note_height
         width = _whole_pixels(max(content.width, note_width, title_width) + 2 * _MARGIN)
         height = _whole_pixels(title_bottom + title_height + 2 * _MARGIN)
