@@ -65,6 +65,7 @@ def click_at(page, lattice, unit):
     page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])
 def test_a_click_shows_that_units_profile_and_nearest_rows(opened, datasets, tmp_path, topology):
     iris, saved = datasets / "iris.arff", tmp_path / "map.json"
@@ -77,18 +78,19 @@ def test_a_click_shows_that_units_profile_and_nearest_rows(opened, datasets, tmp
         apart = np.linalg.norm((numbers[:, None] - som.cluster_centers_) / halves, axis=2)
         for unit in (0, 5, 8, 13, 23):
             click_at(page, som.model_.codebook.lattice, unit)
-            own = np.flatnonzero(apart.argmin(axis=1) == unit)
+            won = np.flatnonzero(apart.argmin(axis=1) == unit)
             assert page.inner_text("#unit-title") == f"Unit {unit}"
-            facts = f"x = {unit % 6}, y = {unit // 6} · {len(own)} row"
+            facts = f"x = {unit % 6}, y = {unit // 6} · {len(won)} row"
             assert page.inner_text("#unit-facts").startswith(facts)
             profile = page.locator("#profile span:last-child").all_inner_texts()
             assert list(map(float, profile)) == pytest.approx(som.cluster_centers_[unit], abs=1e-3)
             shown = [r.split("\t") for r in page.locator("#nearest tbody tr").all_inner_texts()]
             places = [int(cells[0]) - 1 for cells in shown]
-            assert apart[places, unit] == pytest.approx(np.sort(apart[own, unit])[:3])
+            assert apart[places, unit] == pytest.approx(np.sort(apart[won, unit])[:3])
             assert [list(map(float, cells[3:])) for cells in shown] == numbers[places].tolist()
 
 
+@pytest.mark.browser
 def test_each_layer_colours_the_map_by_its_own_values(opened, report, datasets):
     arguments = ["som", datasets / "iris.arff", *MAP, "--clusters", 3]
     grids = {key: np.ravel(grid).tolist() for key, grid in report(*arguments)["map"].items()}
@@ -108,6 +110,7 @@ def test_each_layer_colours_the_map_by_its_own_values(opened, report, datasets):
         assert not page.locator(".tags").is_visible()
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(("flags", "last"), [([], 0), (["--toroidal"], 23)])
 def test_the_keyboard_reaches_the_map_and_moves_over_it(opened, datasets, flags, last):
     with opened("som", datasets / "iris.arff", *MAP, *flags) as page:
@@ -124,6 +127,7 @@ def test_the_keyboard_reaches_the_map_and_moves_over_it(opened, datasets, flags,
         assert page.inner_text("#unit-title") == f"Unit {last}"
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     "command", ["som --clusters 2", "lvq", "classify --cv 0", "sweep lvq --clusters 2,3", "inspect"]
 )
@@ -140,6 +144,7 @@ def test_a_files_text_stays_text_and_fits_a_narrow_screen(opened, tmp_path, comm
             assert "</script><!--" in page.inner_text("#nearest")
 
 
+@pytest.mark.browser
 def test_the_policy_stops_what_the_page_did_not_bring(browser, complearn, datasets):
     page = browser.new_page()
     page.set_content(complearn("lvq", datasets / "iris.arff", "--format", "html").out)
@@ -159,8 +164,8 @@ def test_the_tables_are_those_of_the_text_report(complearn, report, datasets, co
     html = complearn(*arguments, "--format", "html").out
     cells = [next(cell.strings, "") for cell in BeautifulSoup(html, "html.parser")(["th", "td"])]
     parts = [part for section in layout_of(figures).sections(figures) for part in section.parts]
-    grids = [(*part.head, *part.rows) for part in parts if isinstance(part, ReportTable)]
-    expected = [cell.strip() for grid in grids for row in grid for cell in row]
+    tables = [(*part.head, *part.rows) for part in parts if isinstance(part, ReportTable)]
+    expected = [cell.strip() for table in tables for row in table for cell in row]
     assert [cell.strip() for cell in cells] == expected
 
 
@@ -179,6 +184,7 @@ def people(tmp_path):
     return tmp_path / "people.csv"
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     "command", ["som", "lvq", "classify --cv 0", "sweep lvq --clusters 2,3", "report"]
 )

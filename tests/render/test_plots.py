@@ -162,8 +162,8 @@ def test_bytes_are_the_same_whatever_the_run_and_the_users_settings(saved, tmp_p
     )
     assert (other.returncode, other.stderr) == (0, b"")
     for form, start in forms.items():
-        assert run([*arguments, str(tmp_path / f"own.{form}")]) == 0
-        content = (tmp_path / f"own.{form}").read_bytes()
+        assert run([*arguments, str(tmp_path / f"first.{form}")]) == 0
+        content = (tmp_path / f"first.{form}").read_bytes()
         assert content.startswith(start) and content == (tmp_path / f"other.{form}").read_bytes()
         assert matplotlib.__version__.encode() not in content and b"Date" not in content
 
@@ -210,7 +210,7 @@ def test_a_pie_has_a_slice_for_each_class_of_its_rows(iris_map):
         found.setdefault(int(x + 4 * y), []).append(colours[to_hex(colour)])
     counts = np.transpose(report["classes"]["counts"])
     labels = np.array(report["classes"]["labels"])
-    assert found == {unit: labels[own > 0].tolist() for unit, own in enumerate(counts) if own.any()}
+    assert found == {unit: labels[won > 0].tolist() for unit, won in enumerate(counts) if won.any()}
 
 
 def test_components_are_those_asked_for_in_the_datas_units(iris_map):

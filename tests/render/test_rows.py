@@ -55,7 +55,7 @@ def test_what_is_written_reads_back_the_same(tmp_path_factory, dataset):
         )
 
 
-def test_numbers_are_spelt_as_python_spells_them():
+def test_numbers_are_written_as_python_writes_them():
     random = np.random.default_rng(0)
     spread = random.normal(size=30000) * 10.0 ** random.integers(-7, 19, 30000)
     halves = random.integers(1, 2**53, 5000) / 2.0 ** random.integers(1, 12, 5000)
