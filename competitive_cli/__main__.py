@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.outputs import is_closed_pipe, tell
+from competitive_cli.support.outputs import is_closed_pipe, print_notes
 
 BAD_INPUT = 2
 BUG = 3
@@ -95,7 +95,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    tell([message])
+    print_notes([message])
     return code
 
 

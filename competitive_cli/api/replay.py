@@ -22,7 +22,7 @@ from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.declare import without_unused_options
 from competitive_cli.options.reading import FileOptions, InspectOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.options.sweeping import spelt, sweepable
+from competitive_cli.options.sweeping import sweepable, value_text
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.json_fields import Fields, member
 from competitive_cli.support.progress import Bar, Progress
@@ -94,7 +94,7 @@ def _sweep_parser(saved: Fields) -> Callable[[Given], Sweep]:
         for key in typed.keys() & sweepable(kind):
             values = typed[key] if isinstance(typed[key], list) else [typed[key]]
             fields.require(values, key, "one or more values")
-            typed[key] = list(map(spelt, values))
+            typed[key] = list(map(value_text, values))
         sweep = plan_sweep(kind, typed, rank_by, options_of)
         return sweep._replace(trial=partial(_rerun_trial, saved_runs))
 

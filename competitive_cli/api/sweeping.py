@@ -27,8 +27,8 @@ from competitive_cli.data.table import Table
 from competitive_cli.options.clustering import ClusterOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import (
-    Plan,
     Skipped,
+    SweepGrid,
     command_line,
     place_of,
     plan_runs,
@@ -67,7 +67,7 @@ def run_trial(
 
 
 class Sweep(NamedTuple):
-    grid: Plan
+    grid: SweepGrid
     rank_by: str
     trial: Trial = run_trial
 

@@ -12,7 +12,7 @@ from competitive_cli.checking.differences import agree
 from competitive_cli.checking.saved import inputs_of
 from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.declare import Option, declared, flag
-from competitive_cli.options.sweeping import as_typed, spelt
+from competitive_cli.options.sweeping import as_typed, value_text
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import is_number, member
@@ -33,7 +33,7 @@ class ChangedDefault(NamedTuple):
     def describe(self) -> str:
         if self.rule:
             return self.rule
-        values = f"from {spelt(self.saved)} to {spelt(self.new)}"
+        values = f"from {value_text(self.saved)} to {value_text(self.new)}"
         return f"the default of {flag(self.key)} has changed {values}"
 
     def remedy(self) -> str:
@@ -120,12 +120,12 @@ def _changed_in_run(
 
 def _is_documented(option: Option, moved: ChangedDefault, same_data: bool) -> bool:
     """Whether the help names the new value as the default, and the old one for no data."""
-    default = option.usual or spelt(option.default)
+    default = option.default_text or value_text(option.default)
     documented = [clause.partition(" for ")[0] for clause in default.split("; ")]
     # A documented number, such as the ten folds, gives way to what the data allows.
     if is_number(moved.new) and not same_data:
         return False
-    return spelt(moved.new) in documented and spelt(moved.saved) not in documented
+    return value_text(moved.new) in documented and value_text(moved.saved) not in documented
 
 
 def _can_give(kind: type[TrainingOptions], given: dict[str, Any], moved: ChangedDefault) -> bool:

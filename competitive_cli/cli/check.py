@@ -11,7 +11,7 @@ from competitive_cli.cli.progress import progress_bar
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.outputs import check_outputs, tell, write_text
+from competitive_cli.support.outputs import check_outputs, print_notes, write_text
 
 
 @parameters.command(
@@ -62,7 +62,7 @@ def command(**values: Any) -> int:
         verdicts.append(verdict)
         inputs += read
         if verdict.status == "error":
-            tell([f"{verdict.saved}: {verdict.problem}"])
+            print_notes([f"{verdict.saved}: {verdict.problem}"])
     # Only now is it known which data files the reports name.
     check_outputs(outputs, inputs)
     if values["junit"]:

@@ -16,7 +16,7 @@ from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.outputs import tell, writing
+from competitive_cli.support.outputs import print_notes, writing
 
 
 @parameters.command(
@@ -62,9 +62,9 @@ def command(**values: Any) -> None:
     parameters.check_model_paths(values, *tests)
     model = load_model(values["model"]).model
     _load_matplotlib()
-    from competitive_cli.render.plots import draw, settled
+    from competitive_cli.render.plots import draw, resolve_options
 
-    options = settled(options, model, bool(tests))
+    options = resolve_options(options, model, bool(tests))
     with ExitStack() as opened:
         table, test = (
             opened.enter_context(read_for(model, paths, reading, running, progress_bar))
@@ -75,7 +75,7 @@ def command(**values: Any) -> None:
         with progress_bar("Drawing"):
             content = draw(model, options, table, test).as_bytes(format)
         for rows in filter(None, (table, test)):
-            tell(unseen_notes(unseen_in(model.encoding, rows)))
+            print_notes(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:
         stream.write(content)
 

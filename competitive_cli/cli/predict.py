@@ -12,7 +12,7 @@ from competitive_cli.model.files import load_model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
-from competitive_cli.support.outputs import is_stream, tell
+from competitive_cli.support.outputs import is_stream, print_notes
 
 
 @parameters.command(
@@ -59,4 +59,6 @@ def command(**values: Any) -> None:
             return assignments.notes()
 
         with_columns = values["with_columns"]
-        tell(predict_files(model, paths, options, with_columns, running, write, progress_bar))
+        print_notes(
+            predict_files(model, paths, options, with_columns, running, write, progress_bar)
+        )

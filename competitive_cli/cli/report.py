@@ -8,7 +8,7 @@ from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import PageOptions, RunOptions
 from competitive_cli.render.formats import FORMATS
-from competitive_cli.support.outputs import tell
+from competitive_cli.support.outputs import print_notes
 
 
 @parameters.command(
@@ -34,5 +34,5 @@ def command(**values: Any) -> None:
     running = parameters.options_from(RunOptions, values)
     with report_on_files(values["model"], values["data"], options, running, progress_bar) as result:
         assert result.model
-        tell(unseen_notes(unseen_in(result.model.encoding, result.table)))
+        print_notes(unseen_notes(unseen_in(result.model.encoding, result.table)))
         write_report(result, values)

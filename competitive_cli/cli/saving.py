@@ -12,7 +12,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.files import save_model
 from competitive_cli.render.rows import write_rows
-from competitive_cli.support.outputs import tell, writing
+from competitive_cli.support.outputs import print_notes, writing
 
 
 def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
@@ -22,4 +22,4 @@ def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
         assignments = assign(model, table, values["with_columns"], progress_bar)
         with writing(path) as stream:
             write_rows(assignments, row_format(path), stream)
-            tell(assignments.notes())
+            print_notes(assignments.notes())

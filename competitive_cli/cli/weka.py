@@ -1,7 +1,7 @@
 import click
 
 from competitive_cli.cli.progress import progress_bar
-from competitive_cli.support.outputs import tell, write_text
+from competitive_cli.support.outputs import print_notes, write_text
 from competitive_cli.weka.evaluation import evaluate
 from competitive_cli.weka.flags import parse
 
@@ -53,7 +53,7 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     if not set(context.help_option_names).isdisjoint(arguments):
         click.echo(context.get_help())
         return
-    job = parse(arguments, warn=lambda line: tell([line]))
+    job = parse(arguments, warn=lambda line: print_notes([line]))
     with progress_bar("Training") as progress:
         output = evaluate(job, progress)
     write_text(None, output)

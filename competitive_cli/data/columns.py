@@ -73,10 +73,10 @@ def require_same_columns(first: Sequence[str], names: Sequence[str], file: str) 
         raise InputError(f"its column {name!r} is not in the first file", file)
 
 
-def require_width(columns: int, file: str | None, line: int | None = None) -> None:
+def require_width(columns: int, line: int | None = None) -> None:
     if columns > MAX_ATTRIBUTES:
         message = f"there are more than {MAX_ATTRIBUTES:,} attributes, which is the limit"
-        raise InputError(message, file, line)
+        raise InputError(message, line=line)
 
 
 def positional_name(index: int) -> str:

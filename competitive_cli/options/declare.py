@@ -93,10 +93,6 @@ class Option(NamedTuple):
     keyword: str = ""  # in the Python classes
 
     @property
-    def usual(self) -> str:
-        return self.default_text
-
-    @property
     def repeats(self) -> bool:
         return self.default == ()
 

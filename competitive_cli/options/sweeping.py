@@ -147,7 +147,3 @@ def _range(option: Option, text: str) -> Iterator[str]:
     while (value := low + steps * step) <= high:
         yield str(value.to_integral() if value == value.to_integral() else value)
         steps += 1
-
-
-Plan = SweepGrid
-spelt = value_text

@@ -121,7 +121,7 @@ def from_array(array: Array, verbatim: Collection[str] = ()) -> Dataset:
 
 
 def _numeric(values: Matrix) -> Dataset:
-    require_width(values.shape[1], None)
+    require_width(values.shape[1])
     return Dataset(unnamed_attributes(values.shape[1]), values)
 
 

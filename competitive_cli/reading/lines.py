@@ -79,7 +79,7 @@ class TextReader:
                 if reach > MAX_CELL_BYTES:
                     cells = split(self.buffer[:reach].decode(errors="ignore"))
                     for count, cell in enumerate(cells, 1):
-                        require_width(count // 2, None, self.line)
+                        require_width(count // 2, self.line)
                         require_cell_size(cell, self.line)
                 reach *= 2
             else:

@@ -102,7 +102,7 @@ def assemble(names: Iterable[str], columns: Sequence[Column]) -> Dataset:
     """Columns side by side: in float32 if all the numbers are, and that holds every code."""
     if not columns:
         raise InputError("the table has no columns")
-    require_width(len(columns), None)
+    require_width(len(columns))
     dtypes = {column.cells.dtype for column in columns if column.kind in ("numeric", "date")}
     single = dtypes == {np.dtype(np.float32)}
     single &= all(len(column.labels) < 2**24 for column in columns)

@@ -78,7 +78,7 @@ def write_text(path: str | os.PathLike[str] | None, text: str) -> None:
         stream.write(text.encode("utf-8", "backslashreplace"))
 
 
-def tell(notes: Iterable[str]) -> None:
+def print_notes(notes: Iterable[str]) -> None:
     """Print each note on a line of standard error, unless that cannot be written."""
     for note in notes:
         line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in note)

@@ -97,7 +97,7 @@ def read_header(text: TextReader) -> Header:
                     if name in attributes:
                         message = f"there are two attributes named {excerpt(name)}"
                         raise InputError(message, line=line)
-                    require_width(len(attributes) + 1, None, line)
+                    require_width(len(attributes) + 1, line)
                     if kind == "date":
                         date_patterns[len(attributes)] = _date_pattern(rest[2:], line)
                     attributes[name] = attribute

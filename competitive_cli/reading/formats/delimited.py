@@ -46,7 +46,7 @@ def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
 
     layout = find_layout(records, context)
     width = len(layout.names)
-    require_width(width, None, records[0].line)
+    require_width(width, records[0].line)
     skipped.update(layout.skipped)
     text.skip_to(_first_line(records, layout.first))
     batches = _batches(text, dialect, context.chunk_bytes(width))

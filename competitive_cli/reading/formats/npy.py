@@ -23,7 +23,7 @@ from competitive_cli.support.errors import InputError
 def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
     shape, by_column, dtype = _header(stream)
     rows, width = shape[0], math.prod(shape[1:])
-    require_width(width, None)
+    require_width(width)
     context.set_columns(from_array(np.empty((0, *shape[1:]), dtype)).names)
     file, start, step = context.file, stream.tell(), context.chunk_rows(width)
     file.found["type"] = dtype.name

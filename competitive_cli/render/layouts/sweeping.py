@@ -9,7 +9,7 @@ from typing import Any
 from competitive_cli.analysis.ranking import CRITERIA, SPACE_OPTIONS, Run, spread_of
 from competitive_cli.analysis.report import Report
 from competitive_cli.options.declare import flag
-from competitive_cli.options.sweeping import place_of, spelt
+from competitive_cli.options.sweeping import place_of, value_text
 from competitive_cli.render.layouts.shared import data_lines
 from competitive_cli.render.sections import ReportTable, Section, Verbatim, counted, listed, number
 
@@ -27,7 +27,7 @@ def records(report: Report) -> list[list[Any]]:
     axes, names = report["axes"], list(CRITERIA[report["algorithm"]])
     rows: list[list[Any]] = [["rank", *axes, *names]]
     for rank, run in enumerate(report["runs"], 1):
-        place = map(spelt, place_of(run["given"], axes).values())
+        place = map(value_text, place_of(run["given"], axes).values())
         rows.append([rank, *place, *(_figure(report, run, name) for name in names)])
     return rows
 
@@ -40,7 +40,9 @@ def _summary(report: Report) -> Iterator[Section]:
     criterion = CRITERIA[report["algorithm"]][report["rank_by"]]
     lines = list(data_lines(report["data"]))
     for key in report["axes"]:
-        lines.append(f"{flag(key)}: {listed([spelt(value) for value in report['given'][key]])}")
+        lines.append(
+            f"{flag(key)}: {listed([value_text(value) for value in report['given'][key]])}"
+        )
     direction = "higher" if criterion.higher_wins else "lower"
     lines.append(f"Ranked by: {report['rank_by']} ({direction} is better)")
     if report["rank_by"] == "silhouette" and set(SPACE_OPTIONS) & set(report["axes"]):
@@ -69,18 +71,12 @@ def _settings(report: Report) -> Iterator[Section]:
         *spread.values(),
         *(criteria[name].title for name in also_shown),
     ]
-    rows = [
-        [
-            str(rank),
-            *map(spelt, setting["given"].values()),
-            *(number(setting[key]) for key in ("mean", *spread)),
-            *(
-                number(spread_of([_figure(report, run, name) for run in runs])["mean"])
-                for name in also_shown
-            ),
-        ]
-        for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1)
-    ]
+    rows = []
+    for rank, (setting, runs) in enumerate(zip(settings, members, strict=True), 1):
+        figures = [setting[key] for key in ("mean", *spread)]
+        for name in also_shown:
+            figures.append(spread_of([_figure(report, run, name) for run in runs])["mean"])
+        rows.append([str(rank), *map(value_text, setting["given"].values()), *map(number, figures)])
     parts: list[str | ReportTable] = []
     if spread:
         seeds = counted(len(report["given"]["seed"]), "seed")
