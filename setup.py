@@ -69,6 +69,7 @@ DIRECTIVES = {
 }
 SIBLING_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 NAMED_NUMBER = re.compile(r"^([A-Z][A-Z0-9_]*) = (-?\d[\d._e-]*)(?: +#.*)?$", re.MULTILINE)
+RANGE_LOOP = re.compile(r"^( *)for (\w+) in range\(", re.MULTILINE)
 # What the marks in kernels/decorators.py stand for.
 C_MARK = re.compile(r"^( *)@(c_function|c_inline)\n", re.MULTILINE)
 C_DECORATORS = {
@@ -92,6 +93,8 @@ def joined_source(changed_constants: dict[str, int]) -> str:
     order = TopologicalSorter(needs).static_order()
     source = "".join(texts[name] for name in order if name not in ("__init__", "decorators"))
     source = SIBLING_IMPORT.sub("", source)
+    # Every loop's counter is declared an Index. Cython would infer narrower types for some.
+    source = RANGE_LOOP.sub(r"\1\2: Index\n\g<0>", source)
     return C_MARK.sub(as_decorators, NAMED_NUMBER.sub(as_c_constant, source))
 
 

@@ -2,7 +2,8 @@
 
 The other files here are Cython in pure-Python mode. `setup.py` joins them into one module and
 compiles it for each instruction set; every build gives the same bits. They are never
-imported as they stand, but mypy reads the kernels' signatures from them.
+imported as they stand, but mypy reads the kernels' signatures from them. The counter of a loop
+over a `range` needs no declaration: `setup.py` makes it an `Index`.
 """
 
 from __future__ import annotations

@@ -2,7 +2,7 @@
 
 import cython
 
-from .declarations import Bytes, Index
+from .declarations import Bytes
 
 
 def mark_words(texts: list, prefixes: Bytes, is_word: cython.uchar[::1]) -> None:
@@ -11,8 +11,6 @@ def mark_words(texts: list, prefixes: Bytes, is_word: cython.uchar[::1]) -> None
     A prefix is up to three letters, as the digits 1 to 26 of a number in base 32. A run next to
     a dollar sign or to anything but ASCII is skipped.
     """
-    at: Index
-    place: Index
     text: str
     for at in range(len(texts)):
         text = texts[at]

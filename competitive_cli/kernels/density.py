@@ -21,10 +21,6 @@ def log_densities(
     """The tables are [group][column or label][LANES]. Missing cells, NaN or -1, are left out."""
     joint: cython.double[::1] = np.empty(log_priors.shape[0])
     totals = cython.declare(cython.double[LANES])
-    at: Index
-    group: Index
-    column: Index
-    lane: Index
     with cython.nogil:
         for at in range(out.shape[0]):
             for group in range(log_priors.shape[0] // LANES):

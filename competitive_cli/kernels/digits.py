@@ -109,7 +109,6 @@ def read_number(
 
     power: Index = -after
     truncated: cython.bint = False
-    place: Index
     if before + after > 19:
         # The sum may have wrapped: take only the first 19 digits that count.
         digits = 0
@@ -146,7 +145,6 @@ def write_digits(digits: UInt64, decimals: Index, out: cython.p_uchar) -> Index:
         rest //= 10
         count += 1
     length: Index = max(count, decimals + 1) + (decimals > 0)
-    at: Index
     for at in range(length - 1, -1, -1):
         if decimals > 0 and at == length - 1 - decimals:
             out[at] = ord(".")

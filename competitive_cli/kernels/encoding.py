@@ -14,9 +14,6 @@ def scale_columns(
     out: cython.double[:, ::1],
 ) -> None:
     """`(x - offset) / spread` for each run of (first column, first column of `out`, length)."""
-    at: Index
-    run: Index
-    step: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             for run in range(runs.shape[0]):
@@ -43,9 +40,6 @@ def spread_labels(
     count. A slot gives the label's column and value; column -1 marks an unknown label.
     """
     entries: Index = 0
-    at: Index
-    attribute: Index
-    column: Index
     with cython.nogil:
         for at in range(codes.shape[0]):
             for attribute in range(codes.shape[1]):

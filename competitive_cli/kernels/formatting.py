@@ -33,8 +33,6 @@ def spell_rows(
     width: Index = rows.shape[1]
     start: cython.p_uchar = cython.address(out[0])
     end: Index = 0
-    row: Index
-    column: Index
     with cython.nogil:
         for row in range(rows.shape[0]):
             for column in range(width):

@@ -68,7 +68,6 @@ def train_kohonen(
         epsilon=epsilon,
     )
     errors: Index = 0
-    step: Index
     with cython.nogil:
         for step in range(visits.shape[0]):
             load_row(cython.address(rows[visits[step], 0]), width, kind, cython.address(row))

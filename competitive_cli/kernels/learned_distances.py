@@ -32,18 +32,13 @@ def mapped_distances(
     sides: cython.p_double = cython.address(tiles[2, 0, 0])
     scores = cython.declare(cython.double[PRODUCT_COLUMNS])
     axes: Index = width if diagonal else maps.shape[1]
-    tile: Index
-    lane: Index
-    column: Index
-    unit: Index
-    at: Index
     with cython.nogil:
         for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
             first: Index = tile * PRODUCT_COLUMNS
             count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
             for lane in range(count):
                 for column in range(width):
-                    at = column * PRODUCT_COLUMNS + lane
+                    at: Index = column * PRODUCT_COLUMNS + lane
                     load_cell(rows[first + lane, column], values + at, known + at)
             for unit in range(weights.shape[0]):
                 for column in range(width):
@@ -79,8 +74,6 @@ def score_mapped_tile(
     row_squares = cython.declare(cython.double[PRODUCT_COLUMNS])
     units = cython.declare(cython.double[PRODUCT_COLUMNS])
     rows = cython.declare(cython.double[PRODUCT_COLUMNS])
-    axis: Index
-    lane: Index
     for lane in range(PRODUCT_COLUMNS):
         totals[lane] = unit_squares[lane] = row_squares[lane] = rows[lane] = 0.0
     for axis in range(axes):
@@ -104,8 +97,6 @@ def map_tile(
     factors: DoublePointer, count: Index, tile: cython.p_double, out: cython.p_double
 ) -> cython.void:
     """`out = factors @ tile`."""
-    column: Index
-    lane: Index
     for lane in range(PRODUCT_COLUMNS):
         out[lane] = 0.0
     for column in range(count):
@@ -134,9 +125,6 @@ def mapped_slopes(
     back: cython.p_double = cython.address(scratch[3, 0])
     mapped_unit: cython.p_double = cython.address(scratch[4, 0])
     mapped_row: cython.p_double = cython.address(scratch[5, 0])
-    at: Index
-    pair: Index
-    column: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             load_row(cython.address(rows[at, 0]), width, kind, cython.address(row))
@@ -170,8 +158,6 @@ def map_row(
     width: Index,
 ) -> cython.void:
     """`target = source @ matrix`."""
-    at: Index
-    column: Index
     for column in range(width):
         target[column] = source[column] * matrix[column] if diagonal else 0.0
     if diagonal:
@@ -203,8 +189,6 @@ def add_outer(
     out: cython.p_double,
 ) -> cython.void:
     """Add the outer product of `left` and `right` to `out`, or only its diagonal."""
-    at: Index
-    column: Index
     for column in range(width if diagonal else 0):
         out[column] += left[column] * right[column]
     for at in range(0 if diagonal else count):
@@ -222,7 +206,6 @@ def to_slopes(
     factor: cython.double,
 ) -> cython.void:
     """Replace the mapped sides by the distance's slopes along them, times `factor`."""
-    axis: Index
     if depends_on_difference(kind):
         for axis in range(axes):
             unit[axis] = factor * term_slope(kind, 0, unit[axis])
@@ -239,7 +222,6 @@ def to_slopes(
 def to_cosine_slopes(
     unit: cython.p_double, row: cython.p_double, axes: Index, factor: cython.double
 ) -> cython.void:
-    axis: Index
     product: cython.double = 0.0
     unit_square: cython.double = 0.0
     row_square: cython.double = 0.0
@@ -273,10 +255,6 @@ def nearest_rivals(
     best_right = cython.declare(cython.longlong[PRODUCT_COLUMNS])
     best_wrong = cython.declare(cython.longlong[PRODUCT_COLUMNS])
     wanted = cython.declare(cython.longlong[PRODUCT_COLUMNS])
-    tile: Index
-    lane: Index
-    column: Index
-    unit: Index
     with cython.nogil:
         for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
             first: Index = tile * PRODUCT_COLUMNS

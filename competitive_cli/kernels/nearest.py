@@ -67,8 +67,6 @@ def nearest_dense(
     wanted: cython.int = nearest.shape[0]
     wants_distances: cython.bint = distances.shape[0] > 0
     candidates = cython.declare(Candidates)
-    tile: Index
-    lane: Index
     with cython.nogil:
         for tile in range((rows.shape[0] + TILE_ROWS - 1) // TILE_ROWS):
             start: Index = tile * TILE_ROWS
@@ -112,10 +110,6 @@ def nearest_sparse(
     )
     totals = cython.declare(cython.double[LANES])
     at_missing = cython.declare(cython.double[LANES])
-    at: Index
-    entry: Index
-    group: Index
-    lane: Index
     with cython.nogil:
         for at in range(starts.shape[0] - 1):
             stored.first, stored.end = starts[at], starts[at + 1]
@@ -173,9 +167,6 @@ def all_distances(
     scratch: cython.double[::1] = np.empty(2 * width)
     row = empty_row(cython.address(scratch[0]), width)
     scores = cython.declare(cython.double[LANES])
-    at: Index
-    group: Index
-    lane: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             cells: cython.pointer[cython.const[Real]] = cython.address(rows[at, 0])
@@ -190,9 +181,6 @@ def all_distances(
 
 def totals_at_zero(weights: Doubles3, kind: cython.int, totals: cython.double[::1]) -> None:
     """Add up each unit's terms for a row of zeros; under cosine, its squared length."""
-    group: Index
-    attribute: Index
-    lane: Index
     for group in range(weights.shape[0]):
         for attribute in range(weights.shape[1]):
             for lane in range(LANES):
@@ -210,8 +198,6 @@ def sum_stored(
     """For a group of units, sum what the row's stored values add to their totals at zero,
     and the terms at zero that its missing values take away."""
     sums = cython.declare(cython.double[LANES])
-    entry: Index
-    lane: Index
     for lane in range(LANES):
         sums[lane] = at_missing[lane] = 0.0
     for entry in range(row.first, row.end):
@@ -240,7 +226,6 @@ def share_known(row: Row, shares: Doubles) -> cython.double:
     """The part of a whole row that its known values stand for."""
     known: cython.double = 0.0
     whole: cython.double = 0.0
-    attribute: Index
     for attribute in range(shares.shape[0]):
         known += row.known[attribute] * shares[attribute]
         whole += shares[attribute]
@@ -264,7 +249,6 @@ def rank_candidates(
         return rank_within(units, row, screen.scores + lane, candidates.limit[lane])
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()
-    at: cython.int
     for at in range(2 - count, 2):
         unit: Index = candidates.last[lane] if at else candidates.first[lane]
         score_group(units, unit // LANES, row, scores)
@@ -278,7 +262,6 @@ def rank_within(units: Units, row: Row, screened: cython.p_float, limit: cython.
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()
     scored_group: Index = -1
-    unit: Index
     for unit in range(units.count):
         if screened[unit * TILE_ROWS] > limit:
             continue

@@ -45,8 +45,6 @@ def shuffle_rows(
     orders: cython.int[:, ::1], randoms: cython.const[cython.ulonglong][:, ::1]
 ) -> None:
     """Shuffle each row of `orders` in place (Fisher and Yates), with a random word per entry."""
-    epoch: Index
-    at: Index
     with cython.nogil:
         for epoch in range(orders.shape[0]):
             for at in range(1, orders.shape[1]):
@@ -97,8 +95,6 @@ def train_online(
     cells = cython.cast(cython.p_double, cython.address(rows[0, 0]))
     steps: Index = visits.shape[1]
     winner_only: cython.bint = strengths.shape[1] == 1
-    epoch: Index
-    at: Index
     with cython.nogil:
         for epoch in range(visits.shape[0]):
             network.strengths = cython.address(strengths[epoch, 0])
@@ -140,9 +136,6 @@ def run_epoch(
     row = empty_row(network.row_scratch, width)
     last = empty_row(network.row_scratch + 2 * width, width)
     winner: Index = -1
-    step: Index
-    group: Index
-    attribute: Index
     # The extra step makes the last row's move; what it scores is not used.
     for step in range(steps + 1):
         row, last = last, row
@@ -180,7 +173,6 @@ def pulls_around(network: Network, winner: Index, winner_only: cython.bint) -> c
     """How far each unit moves when `winner` wins."""
     slot: Index = winner & network.slot_mask
     pulls: cython.p_double = network.pulls + slot * network.groups * LANES
-    unit: Index
     if network.slot_winners[slot] != winner:
         network.slot_winners[slot] = winner
         levels: IntPointer = network.levels + network.origins[winner]
@@ -201,7 +193,6 @@ def first_least(scores: cython.p_double, units: Index) -> Index:
     bits = cython.cast(cython.p_longlong, scores)
     least: cython.longlong = bits[0]
     winner: Index = 0
-    unit: Index
     if units <= 2 * LANES:
         for unit in range(1, units):
             winner = unit if bits[unit] < least else winner

@@ -129,7 +129,6 @@ class Scanner:
             return
         token_column: cython.int = column if self.as_text[column] else -1
         hashed: UInt64 = cython.cast(UInt64, token_column + 2) * 1000003
-        at: Index
         for at in range(size):
             hashed = (hashed ^ cell[at]) * 1540483477
         mask: Index = self.slots.shape[0] - 1
@@ -175,7 +174,6 @@ class Scanner:
         rows: Index = 0
         number_type: cython.int = 0
         value: cython.double = 0
-        place: Index
         with cython.nogil:
             while at < size:
                 self.lines[rows] = line

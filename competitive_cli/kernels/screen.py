@@ -53,7 +53,6 @@ def screen_tile(
     """Find the candidates for the `wanted` (1 or 2) nearest units of up to TILE_ROWS rows."""
     sizes = cython.declare(cython.float[TILE_ROWS])
     best = cython.declare(cython.float[TILE_ROWS])
-    lane: Index
     if screen.kind not in (EUCLIDEAN, MANHATTAN, COSINE):
         for lane in range(TILE_ROWS):
             candidates.count[lane] = 0
@@ -85,8 +84,6 @@ def load_tile(
     """Fill `screen.tile` with the rows, moved and scaled as the units are."""
     width: Index = screen.width
     column = cython.declare(cython.double[TILE_ROWS])
-    attribute: Index
-    lane: Index
     for lane in range(TILE_ROWS):
         column[lane] = 0.0
     for attribute in range(width):
@@ -108,8 +105,6 @@ def measure_tile(screen: Screen, sizes: cython.p_float) -> cython.bint:
     missing = cython.declare(cython.int[TILE_ROWS])
     tile: cython.p_float = screen.tile
     cells: Index = screen.width * TILE_ROWS
-    attribute: Index
-    lane: Index
     for lane in range(TILE_ROWS):
         total[lane] = 0
         missing[lane] = 0
@@ -146,9 +141,6 @@ def score_tile(
     d = cython.declare(cython.float[TILE_ROWS])
     e = cython.declare(cython.float[TILE_ROWS])
     f = cython.declare(cython.float[TILE_ROWS])
-    group: Index
-    at: Index
-    lane: Index
     for group in range(screen.groups):
         factors: cython.p_float = screen.factors + group * (1 + 2 * screen.width) * TILE_UNITS
         for lane in range(TILE_ROWS):
@@ -192,8 +184,6 @@ def lesser(one: cython.float, other: cython.float) -> cython.float:
 @c_inline
 def second_least(screen: Screen, found: cython.p_float) -> cython.void:
     least = cython.declare(cython.float[TILE_ROWS])
-    unit: Index
-    lane: Index
     for lane in range(TILE_ROWS):
         least[lane] = INFINITY
         found[lane] = INFINITY
@@ -220,7 +210,6 @@ def set_limits(
     rounding: cython.float = 2.5 * (terms + 8) / 2.0**24 if terms < 2**18 else INFINITY
     has_gaps: cython.bint = candidates.has_gaps
     underflow: cython.float = 1e-30
-    lane: Index
     for lane in range(TILE_ROWS):
         size: cython.float = sizes[lane]
         reach: cython.float = 2 * size + 3 * screen.longest
@@ -242,8 +231,6 @@ def count_candidates(
     count = cython.declare(cython.int[TILE_ROWS])
     total = cython.declare(cython.uint[TILE_ROWS])
     last = cython.declare(cython.int[TILE_ROWS])
-    unit: Index
-    lane: Index
     for lane in range(TILE_ROWS):
         limit[lane] = candidates.limit[lane]
         count[lane] = 0
@@ -267,8 +254,6 @@ def screen_factors(moved: Doubles2, kind: cython.int, factors: cython.float[:, :
     """Fill `Screen.factors` for units that are moved and scaled; return the greatest |w|²."""
     width: Index = moved.shape[1]
     longest: cython.double = 0.0
-    unit: Index
-    attribute: Index
     with cython.nogil:
         for unit in range(factors.shape[0] * TILE_UNITS):
             group: Index = unit // TILE_UNITS

@@ -54,9 +54,6 @@ def summarise_dense(
 ) -> None:
     """One of the two passes: ranges, or then `moments`. Empty `groups` are all 0; -1 is none."""
     width: Index = rows.shape[1]
-    at: Index
-    strip: Index
-    lane: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             group: Index = groups[at] if groups.shape[0] else 0
@@ -83,8 +80,6 @@ def summarise_sparse(
     summary: cython.double[:, :, :, ::1],
 ) -> None:
     """`summarise_dense` for the stored values of sparse rows."""
-    at: Index
-    entry: Index
     with cython.nogil:
         for at in range(starts.shape[0] - 1):
             group: Index = groups[at] if groups.shape[0] else 0
@@ -99,8 +94,6 @@ def summarise_sparse(
 
 def finish_moments(strips: cython.double[:, :, ::1]) -> None:
     """Turn the sums of `add_to_moments` into means and deviations."""
-    strip: Index
-    lane: Index
     with cython.nogil:
         for strip in range(strips.shape[0]):
             for lane in range(LANES):
@@ -117,8 +110,6 @@ def finish_moments(strips: cython.double[:, :, ::1]) -> None:
 
 def merge_summaries(strips: cython.double[:, :, ::1], others: Doubles3) -> None:
     """Add the finished `others` into `strips`."""
-    strip: Index
-    lane: Index
     with cython.nogil:
         for strip in range(strips.shape[0]):
             for lane in range(LANES):

@@ -87,7 +87,6 @@ def survey_tails(
     places: Index[::1] = np.empty(columns.shape[1] + 1, np.intp)
     scratch: cython.p_double = cython.address(doubles[0])
     starts: cython.pointer[Index] = cython.address(places[0])
-    at: Index
     with cython.nogil:
         for at in range(columns.shape[0]):
             values: cython.p_double = cython.address(columns[at, 0])
@@ -113,7 +112,6 @@ def survey_column(
     log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
     distinct: Index = find_distinct(values, count, starts)
     commonest: Index = 0
-    at: Index
     for at in range(distinct):
         commonest = max(commonest, starts[at + 1] - starts[at])
     if count - commonest >= FEWEST_JUDGED:
@@ -244,7 +242,6 @@ def ends_in_a_group(values: cython.p_double, count: Index) -> cython.bint:
     total: cython.double = 0.0
     best: cython.double = 0.0
     split: Index = count - 1
-    at: Index
     for at in range(1, count):
         total += (values[at - 1] - whole.mean) / whole.deviation
         if total * total > best * at * (count - at):
@@ -279,7 +276,6 @@ def far_end(
 def copy_logged(
     values: cython.p_double, count: Index, log: Logarithm, logged: cython.bint, out: cython.p_double
 ) -> cython.void:
-    at: Index
     for at in range(count):
         out[at] = values[at]
     if logged:
@@ -294,8 +290,6 @@ def upper_end(
     """Far values lie beyond a gap that is wide for the column's span, and for its tail."""
     distinct: Index = find_distinct(values, count, starts)
     end = End(count=count, limit=INFINITY, grouped=False)
-    last: Index
-    at: Index
     for last in range(distinct - 1 - most_far(distinct), distinct):
         near: Index = starts[last + 1]
         edge: cython.double = values[near - 1]
@@ -337,7 +331,6 @@ def trimmed_count(distinct: Index) -> Index:
 def find_distinct(values: cython.p_double, count: Index, starts: cython.pointer[Index]) -> Index:
     """Count the different values; `starts` gets where each begins, and then `count`."""
     distinct: Index = 1
-    at: Index
     starts[0] = 0
     for at in range(1, count):
         starts[distinct] = at
@@ -357,7 +350,6 @@ def moments_of(values: cython.p_double, count: Index) -> Moments:
     first: cython.double = 0.0
     second: cython.double = 0.0
     third: cython.double = 0.0
-    at: Index
     for at in range(count):
         moved: cython.double = (values[at] - middle) * inverse
         first += moved
@@ -378,6 +370,5 @@ def quantile(values: cython.p_double, count: Index, share: cython.double) -> cyt
 @c_function
 def mirror(values: cython.p_double, count: Index) -> cython.void:
     """Negate sorted values, and keep them sorted."""
-    at: Index
     for at in range((count + 1) // 2):
         values[at], values[count - 1 - at] = -values[count - 1 - at], -values[at]

@@ -16,8 +16,6 @@ def tally_dense(
     """
     width: Index = rows.shape[1]
     last: Index = tally.shape[1] - 1
-    at: Index
-    column: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             if winners[at] < 0:
@@ -46,8 +44,6 @@ def tally_sparse(
 ) -> None:
     """`tally_dense` for sparse rows."""
     last: Index = tally.shape[1] - 1
-    at: Index
-    entry: Index
     with cython.nogil:
         for at in range(winners.shape[0]):
             if winners[at] < 0:
@@ -67,10 +63,6 @@ def add_product(left: Doubles2, right: Doubles2, out: cython.double[:, ::1]) -> 
     totals = cython.declare(cython.double[PRODUCT_COLUMNS])
     width: Index = right.shape[1]
     whole: Index = width - width % PRODUCT_COLUMNS
-    strip: Index
-    row: Index
-    inner: Index
-    column: Index
     with cython.nogil:
         for strip in range(whole // PRODUCT_COLUMNS):
             first: Index = strip * PRODUCT_COLUMNS

@@ -54,7 +54,6 @@ def transform(
 
 def transform_values(values: cython.double[::1], transforms: Doubles2, places: Longs) -> None:
     """Put each value through the line of `transforms` that `places` gives for it."""
-    at: Index
     with cython.nogil:
         for at in range(values.shape[0]):
             line: DoublePointer = cython.address(transforms[places[at], 0])
@@ -75,9 +74,6 @@ def transform_columns(
     # A field of neighbouring columns lies side by side, so that a run is one vector operation.
     fields: cython.double[:, ::1] = np.array(transforms.T, order="C")
     inverse_spreads: cython.double[::1] = np.empty(spreads.shape[0])
-    at: Index
-    run: Index
-    step: Index
     with cython.nogil:
         for at in range(fields.shape[1]):
             inverse_spreads[at] = 1.0 / spreads[at]
@@ -98,6 +94,5 @@ def transform_columns(
 
 def exponentiate(values: cython.double[::1]) -> None:
     """Replace each value with the C library's exponential of it."""
-    at: Index
     for at in range(values.shape[0]):
         values[at] = exp(values[at])

@@ -55,7 +55,6 @@ def load_row(
     missing: cython.longlong = 0
     values: cython.p_double = row.values
     known: cython.p_double = row.known
-    attribute: Index
     for attribute in range(width):
         cell: cython.double = cells[attribute]
         load_cell(cell, values + attribute, known + attribute)
@@ -88,8 +87,6 @@ def sweep_group(
     totals = cython.declare(cython.double[LANES])
     squares = cython.declare(cython.double[LANES])
     pull = cython.declare(cython.double[LANES])
-    lane: Index
-    attribute: Index
     for lane in range(LANES):
         totals[lane] = 0.0
         squares[lane] = 0.0
@@ -146,8 +143,6 @@ def rank(ranking: cython.pointer[Ranking], unit: Index, scored: cython.double) -
 def rank_all(units: Units, row: Row) -> Ranking:
     scores = cython.declare(cython.double[LANES])
     ranking = unranked()
-    group: Index
-    lane: Index
     for group in range((units.count + LANES - 1) // LANES):
         score_group(units, group, row, scores)
         for lane in range(min(LANES, units.count - group * LANES)):
@@ -167,7 +162,6 @@ def move_unit(
 ) -> cython.void:
     """Move a unit `pull` of the way to `row`. With `flush`, tiny weights become 0."""
     weights += unit // LANES * width * LANES + unit % LANES
-    attribute: Index
     for attribute in range(width):
         known: cython.double = row.known[attribute] if gaps else 1.0
         weight: cython.double = weights[attribute * LANES]
