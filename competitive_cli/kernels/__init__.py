@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .encoding import scale_columns, spread_labels
     from .formatting import spell_figures, spell_rows
     from .kohonen import train_kohonen
-    from .learned_distances import mapped_distances, mapped_slopes, nearest_rivals
+    from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
     from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero
     from .online import shuffle_rows, train_online
     from .scanning import Scanner, whole_records

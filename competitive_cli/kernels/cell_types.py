@@ -11,9 +11,8 @@ def mark_words(texts: list, prefixes: Bytes, is_word: cython.uchar[::1]) -> None
     A prefix is up to three letters, as the digits 1 to 26 of a number in base 32. A run next to
     a dollar sign or to anything but ASCII is skipped.
     """
-    text: str
     for at in range(len(texts)):
-        text = texts[at]
+        text: str = texts[at]
         prefix: cython.int = 0
         after_plain: cython.bint = True
         for place in range(len(text) + 1):

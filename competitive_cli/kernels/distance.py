@@ -25,7 +25,7 @@ def term(kind: cython.int, value: cython.double, weight: cython.double) -> cytho
 
 @c_inline
 def term_slope(kind: cython.int, value: cython.double, weight: cython.double) -> cython.double:
-    """The derivative of `term` by `weight`, for the GLVQ family. The cosine has its own."""
+    """The derivative of `term` by `weight`, for the GLVQ family. The cosine is a case apart."""
     if kind == MANHATTAN:
         return (weight > value) - (weight < value)
     return 2 * (weight - value)

@@ -1,4 +1,4 @@
-"""Distances under any learned metric, a prototype at a time, and their slopes.
+"""Distances under any learned metric, a prototype at a time, and their gradients.
 
 `maps` is [matrix][axis][column], with one matrix for all prototypes or one for each. If it is
 `diagonal`, its only row holds a factor for each column. A column whose value is missing is 0 in
@@ -104,7 +104,7 @@ def map_tile(
             out[lane] += factors[column] * tile[column * PRODUCT_COLUMNS + lane]
 
 
-def mapped_slopes(
+def mapped_gradients(
     rows: Doubles2,
     weights: Doubles2,
     maps: Doubles3,
@@ -115,7 +115,7 @@ def mapped_slopes(
     by_weights: cython.double[:, ::1],
     by_maps: cython.double[:, :, ::1],
 ) -> None:
-    """Add the slopes of each row's distances to its `chosen` prototypes, times their `factors`."""
+    """Add the gradients of each row's distances to its `chosen` prototypes, times `factors`."""
     width: Index = rows.shape[1]
     axes: Index = width if diagonal else maps.shape[1]
     transposed: Doubles3 = np.ascontiguousarray(np.swapaxes(maps, 1, 2))
@@ -138,14 +138,14 @@ def mapped_slopes(
                 map_row(side, width, forward, diagonal, mapped_unit, axes)
                 if not depends_on_difference(kind):
                     map_row(row.values, width, forward, diagonal, mapped_row, axes)
-                to_slopes(kind, mapped_unit, mapped_row, axes, factors[pair, at])
+                to_gradients(kind, mapped_unit, mapped_row, axes, factors[pair, at])
                 map_row(mapped_unit, axes, cython.address(maps[which, 0, 0]), diagonal, back, width)
                 for column in range(width):
                     by_weights[unit, column] += back[column] * row.known[column]
-                slopes: cython.p_double = cython.address(by_maps[which, 0, 0])
-                add_outer(mapped_unit, axes, side, width, diagonal, slopes)
+                by_matrix: cython.p_double = cython.address(by_maps[which, 0, 0])
+                add_outer(mapped_unit, axes, side, width, diagonal, by_matrix)
                 if not depends_on_difference(kind):
-                    add_outer(mapped_row, axes, row.values, width, diagonal, slopes)
+                    add_outer(mapped_row, axes, row.values, width, diagonal, by_matrix)
 
 
 @c_inline
@@ -198,19 +198,19 @@ def add_outer(
 
 
 @c_inline
-def to_slopes(
+def to_gradients(
     kind: cython.int,
     unit: cython.p_double,
     row: cython.p_double,
     axes: Index,
     factor: cython.double,
 ) -> cython.void:
-    """Replace the mapped sides by the distance's slopes along them, times `factor`."""
+    """Replace the mapped sides by the distance's gradients by them, times `factor`."""
     if depends_on_difference(kind):
         for axis in range(axes):
             unit[axis] = factor * term_slope(kind, 0, unit[axis])
     elif kind == COSINE:
-        to_cosine_slopes(unit, row, axes, factor)
+        to_cosine_gradients(unit, row, axes, factor)
     else:
         for axis in range(axes):
             by_unit: cython.double = term_slope(kind, row[axis], unit[axis])
@@ -219,7 +219,7 @@ def to_slopes(
 
 
 @c_inline
-def to_cosine_slopes(
+def to_cosine_gradients(
     unit: cython.p_double, row: cython.p_double, axes: Index, factor: cython.double
 ) -> cython.void:
     product: cython.double = 0.0

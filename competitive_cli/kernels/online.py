@@ -68,7 +68,7 @@ def train_online(
     """Show `rows[visits[epoch]]` to the units, one epoch for each row of `strengths`.
 
     With a single strength per epoch only the winner moves. `truncated` and `stand_ins` are read
-    for WEKA's distance winner_only.
+    for WEKA's distance only.
     """
     groups: Index = weights.shape[0]
     width: Index = weights.shape[1]

@@ -5,6 +5,8 @@ Every other cell becomes a token, listed once however often it occurs, whose mea
 Python. A scan gives up with -1 on whatever the exact readers should see.
 """
 
+import dataclasses
+
 import cython
 from cython.cimports.libc.math import NAN
 from cython.cimports.libc.string import memchr, memcmp, memcpy
@@ -79,6 +81,7 @@ def next_arff_token(text: BytePointer, at: Index) -> Index:
 
 
 @cython.final
+@dataclasses.dataclass(eq=False, repr=False)
 @cython.cclass
 class Scanner:
     """One scan's output arrays, which the caller makes large enough.
@@ -98,28 +101,9 @@ class Scanner:
     token_bounds: cython.int[::1]  # in `pool`
     pool: cython.uchar[::1]  # the tokens, each followed by a carriage return
     slots: cython.int[::1]  # a zeroed hash table of the tokens, a power of two long
-    spot_count = cython.declare(Index, visibility="readonly")
-    token_count = cython.declare(Index, visibility="readonly")
-    sparse = cython.declare(cython.bint, visibility="readonly")
-
-    def __init__(
-        self,
-        as_text: Bytes,
-        values: cython.double[::1],
-        lines: cython.int[::1],
-        type_counts: cython.int[:, ::1],
-        spots: cython.int[::1],
-        spot_tokens: cython.int[::1],
-        token_columns: cython.int[::1],
-        token_bounds: cython.int[::1],
-        pool: cython.uchar[::1],
-        slots: cython.int[::1],
-    ) -> None:
-        self.as_text, self.values, self.lines = as_text, values, lines
-        self.type_counts, self.spots, self.spot_tokens = type_counts, spots, spot_tokens
-        self.token_columns, self.token_bounds = token_columns, token_bounds
-        self.pool, self.slots = pool, slots
-        self.token_bounds[0] = 0
+    spot_count: Index = 0
+    token_count: Index = 0
+    sparse: cython.bint = False
 
     @c_function
     def add_token(self, cell: BytePointer, size: Index, column: Index, spot: Index) -> cython.void:
@@ -175,6 +159,7 @@ class Scanner:
         number_type: cython.int = 0
         value: cython.double = 0
         with cython.nogil:
+            self.token_bounds[0] = 0
             while at < size:
                 self.lines[rows] = line
                 column: Index = 0
@@ -279,7 +264,7 @@ class Scanner:
         number_type: cython.int = 0
         index: cython.double = 0
         with cython.nogil:
-            starts[0] = 0
+            self.token_bounds[0] = starts[0] = 0
             while at < data.shape[0]:
                 at = next_arff_token(text, at)
                 if text[at] != ord("\n"):

@@ -6,29 +6,27 @@ the values are mirrored for the lower.
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs, sqrt, trunc
+from cython.cimports.libc.math import INFINITY, copysign, expm1, fabs
 
 from .declarations import Doubles, Index
 from .decorators import c_function, c_inline
-from .transforms import signed_log
+from .logarithm import (
+    FEWEST_IN_GROUP,
+    LEAST_SKEW,
+    Logarithm,
+    Moments,
+    are_small_counts,
+    copy_logged,
+    logarithm_for,
+    mirror,
+    moments_of,
+)
 
 # A column needs this many values besides its commonest to say anything of its tails.
 FEWEST_JUDGED = 6
 # The logarithm and the far values depend on each other, so they are found in turns.
 MOST_ROUNDS = 3
 
-# Long tails. A tail is measured from the median to one of these quantiles.
-LOW_QUANTILE = 0.025
-HIGH_QUANTILE = 0.975
-LEAST_SKEW = 1.0
-LEAST_TAIL_RATIO = 2.0  # of a lone long tail to the other
-LEAST_TAIL_QUARTILES = 4.0  # for each of two long tails, in interquartile ranges
-LEAST_TRAIL_RATIO = 1.6  # of two long tails together to the middle 80%
-SMALL_COUNT_SPAN = 10.0
-# A group at one end is no tail, and is not far.
-FEWEST_IN_GROUP = 5
-GROUP_DEVIATION = 0.3  # at most, as a share of its distance from the rest
-GROUP_SPANS = 2.0  # its first values lie within this many spans of the rest
 
 # Far values lie beyond a gap of `GAP_SPANS + EXTRA_SPANS / distinct` spans of the others.
 GAP_SPANS = 0.5
@@ -41,6 +39,8 @@ EXCESS_VALUES = 20
 ROWS_PER_FAR = 4
 ROWS_PER_NINES = 2
 DISTINCT_PER_FAR = 20
+# A group is not far if its first values lie within this many spans of the rest.
+GROUP_SPANS = 2.0
 
 # Sentinels, which stand for no value.
 FEWEST_REPEATS = 3
@@ -50,13 +50,14 @@ FEWEST_LONE_NINES = 5
 LONE_NINE_GAP = 3.0
 SENTINEL_MARGIN = 0.1  # the share of the gap before a sentinel that is far too
 
-# A cofactor of 0 is no logarithm. `side` is 1 for an upper tail, -1 for a lower, and 0 for both.
-Logarithm = cython.struct(origin=cython.double, cofactor=cython.double, side=cython.double)
 # How many values come before the far ones, where those begin, and whether they are a tight group.
 End = cython.struct(count=Index, limit=cython.double, grouped=cython.bint)
-Moments = cython.struct(mean=cython.double, deviation=cython.double, skew=cython.double)
-# A line of `data.tails.Tails`.
+# The arguments of `survey_tails` that hold for every column, and room for one column's work.
 Survey = cython.struct(
+    log_rows=cython.double, logs=cython.bint, scratch=cython.p_double, starts=cython.pointer[Index]
+)
+# A line of `data.tails.Tails`.
+Tails = cython.struct(
     distinct=cython.double,
     low=cython.double,
     high=cython.double,
@@ -87,6 +88,7 @@ def survey_tails(
     places: Index[::1] = np.empty(columns.shape[1] + 1, np.intp)
     scratch: cython.p_double = cython.address(doubles[0])
     starts: cython.pointer[Index] = cython.address(places[0])
+    survey = Survey(log_rows=log_rows, logs=logs, scratch=scratch, starts=starts)
     with cython.nogil:
         for at in range(columns.shape[0]):
             values: cython.p_double = cython.address(columns[at, 0])
@@ -94,21 +96,19 @@ def survey_tails(
             while count and values[count - 1] != values[count - 1]:
                 count -= 1
             if count:
-                line = cython.cast(cython.pointer[Survey], cython.address(found[at, 0]))
-                survey_column(values, count, units[at], log_rows, logs, scratch, starts, line)
+                line = cython.cast(cython.pointer[Tails], cython.address(found[at, 0]))
+                survey_column(survey, values, count, units[at], line)
 
 
 @c_function
 def survey_column(
+    survey: Survey,
     values: cython.p_double,
     count: Index,
     unit: cython.double,
-    log_rows: cython.double,
-    logs: cython.bint,
-    scratch: cython.p_double,
-    starts: cython.pointer[Index],
-    line: cython.pointer[Survey],
+    line: cython.pointer[Tails],
 ) -> cython.void:
+    starts: cython.pointer[Index] = survey.starts
     log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
     distinct: Index = find_distinct(values, count, starts)
     commonest: Index = 0
@@ -121,7 +121,7 @@ def survey_column(
         mirror(values, upper.count)
         values, count = values + upper.count - lower.count, lower.count
         line.low_limit, line.high_limit = -lower.limit, upper.limit
-        logs = logs and not are_small_counts(values, count, unit)
+        logs: cython.bint = survey.logs and not are_small_counts(values, count, unit)
 
         # The far values are not yet known, so a first logarithm is fitted to those near the middle.
         distinct = find_distinct(values, count, starts)
@@ -136,8 +136,8 @@ def survey_column(
         if logs:
             log = logarithm_for(values + first, end - first)
         for at in range(MOST_ROUNDS):
-            upper = far_end(values, count, log, 1.0, log_rows, scratch, starts)
-            lower = far_end(values, count, log, -1.0, log_rows, scratch, starts)
+            upper = far_end(survey, values, count, log, 1.0)
+            lower = far_end(survey, values, count, log, -1.0)
             settled: cython.bint = first == count - lower.count and end == upper.count
             first, end = count - lower.count, upper.count
             if settled or not logs or at == MOST_ROUNDS - 1:
@@ -149,8 +149,8 @@ def survey_column(
         values, count = values + first, end - first
         line.low_limit, line.low_group = max(line.low_limit, -lower.limit), lower.grouped
         line.high_limit, line.high_group = min(line.high_limit, upper.limit), upper.grouped
-    copy_logged(values, count, log, log.cofactor != 0, scratch)
-    moments: Moments = moments_of(scratch, count)
+    copy_logged(values, count, log, log.cofactor != 0, survey.scratch)
+    moments: Moments = moments_of(survey.scratch, count)
     line.distinct = find_distinct(values, count, starts)
     line.low, line.high = values[0], values[count - 1]
     line.origin, line.cofactor = log.origin, log.cofactor
@@ -186,101 +186,18 @@ def before_sentinels(
 
 
 @c_function
-def are_small_counts(values: cython.p_double, count: Index, unit: cython.double) -> cython.bint:
-    """Such as children in a household: a logarithm would only separate none from some."""
-    at: Index = 0
-    while at < count and values[at] * unit == trunc(values[at] * unit):
-        at += 1
-    return at == count and (values[count - 1] - values[0]) * unit <= SMALL_COUNT_SPAN
-
-
-@c_function
-def logarithm_for(values: cython.p_double, count: Index) -> Logarithm:
-    log = Logarithm(origin=0.0, cofactor=0.0, side=0.0)
-    middle: cython.double = quantile(values, count, 0.5)
-    quartiles: cython.double = quantile(values, count, 0.75) - quantile(values, count, 0.25)
-    below: cython.double = middle - quantile(values, count, LOW_QUANTILE)
-    above: cython.double = quantile(values, count, HIGH_QUANTILE) - middle
-    deciles: cython.double = quantile(values, count, 0.9) - quantile(values, count, 0.1)
-    # A thin ring round a dense core reaches as far, but does not trail off.
-    trails: cython.bint = below + above > LEAST_TRAIL_RATIO * deciles
-    if trails and min(below, above) > LEAST_TAIL_QUARTILES * quartiles > 0:
-        return Logarithm(origin=middle, cofactor=quartiles, side=0.0)
-    skew: cython.double = moments_of(values, count).skew
-    if skew > LEAST_SKEW:
-        log = upper_logarithm(values, count)
-    elif skew < -LEAST_SKEW and middle <= 0:
-        # Debts have a long tail too. Marks that crowd under their maximum have none.
-        mirror(values, count)
-        log = upper_logarithm(values, count)
-        mirror(values, count)
-        log.origin, log.side = -log.origin, -1.0
-    return log
-
-
-@c_function
-def upper_logarithm(values: cython.p_double, count: Index) -> Logarithm:
-    """The logarithm that puts the median halfway between the ends of the middle 95%."""
-    origin: cython.double = quantile(values, count, LOW_QUANTILE)
-    below: cython.double = quantile(values, count, 0.5) - origin
-    above: cython.double = quantile(values, count, HIGH_QUANTILE) - origin - below
-    floor: Index = 0
-    while floor < count and values[floor] <= origin:
-        floor += 1
-    if floor == count or above < LEAST_TAIL_RATIO * below or ends_in_a_group(values, count):
-        return Logarithm(origin=0.0, cofactor=0.0, side=0.0)
-    cofactor: cython.double = below * (below / (above - below)) if below else 0.0
-    # The more rows lie on the floor, as zeros do, the less they may be separated from the rest.
-    step: cython.double = quantile(values + floor, count - floor, 0.25) - origin
-    return Logarithm(origin=origin, cofactor=max(cofactor, 2 * step * floor / count), side=1.0)
-
-
-@c_function
-def ends_in_a_group(values: cython.p_double, count: Index) -> cython.bint:
-    """Whether the upper part of the best split in two is a tight group, and so no tail."""
-    whole: Moments = moments_of(values, count)
-    total: cython.double = 0.0
-    best: cython.double = 0.0
-    split: Index = count - 1
-    for at in range(1, count):
-        total += (values[at - 1] - whole.mean) / whole.deviation
-        if total * total > best * at * (count - at):
-            best, split = total * total / at / (count - at), at
-    upper: Moments = moments_of(values + split, count - split)
-    apart: cython.double = (upper.mean - whole.mean) * count / split
-    return count - split >= FEWEST_IN_GROUP and upper.deviation < GROUP_DEVIATION * apart
-
-
-@c_function
 def far_end(
-    values: cython.p_double,
-    count: Index,
-    log: Logarithm,
-    side: cython.double,
-    log_rows: cython.double,
-    scratch: cython.p_double,
-    starts: cython.pointer[Index],
+    survey: Survey, values: cython.p_double, count: Index, log: Logarithm, side: cython.double
 ) -> End:
     """One end of the values, mirrored if `side` is -1. Only a long tail is judged by its log."""
     logged: cython.bint = log.cofactor > 0 and log.side != -side
-    copy_logged(values, count, log, logged, scratch)
+    copy_logged(values, count, log, logged, survey.scratch)
     if side < 0:
-        mirror(scratch, count)
-    end: End = upper_end(scratch, count, log_rows, starts)
+        mirror(survey.scratch, count)
+    end: End = upper_end(survey.scratch, count, survey.log_rows, survey.starts)
     if logged:
         end.limit = side * log.origin + log.cofactor * copysign(expm1(fabs(end.limit)), end.limit)
     return end
-
-
-@c_function
-def copy_logged(
-    values: cython.p_double, count: Index, log: Logarithm, logged: cython.bint, out: cython.p_double
-) -> cython.void:
-    for at in range(count):
-        out[at] = values[at]
-    if logged:
-        for at in range(count):
-            out[at] = signed_log((values[at] - log.origin) / log.cofactor)
 
 
 @c_function
@@ -337,38 +254,3 @@ def find_distinct(values: cython.p_double, count: Index, starts: cython.pointer[
         distinct += values[at] != values[at - 1]
     starts[distinct] = count
     return distinct
-
-
-@c_function
-def moments_of(values: cython.p_double, count: Index) -> Moments:
-    """Of sorted values, which are measured in their range so that no power overflows."""
-    span: cython.double = values[count - 1] - values[0]
-    if not span > 1e-300:
-        return Moments(mean=values[0], deviation=0.0, skew=0.0)
-    middle: cython.double = values[count // 2]
-    inverse: cython.double = 1.0 / span
-    first: cython.double = 0.0
-    second: cython.double = 0.0
-    third: cython.double = 0.0
-    for at in range(count):
-        moved: cython.double = (values[at] - middle) * inverse
-        first += moved
-        second += moved * moved
-        third += moved * moved * moved
-    first, second, third = first / count, second / count, third / count
-    deviation: cython.double = sqrt(second - first * first)
-    third += first * (2 * first * first - 3 * second)
-    skew: cython.double = third / (deviation * deviation * deviation)
-    return Moments(mean=middle + first * span, deviation=deviation * span, skew=skew)
-
-
-@c_inline
-def quantile(values: cython.p_double, count: Index, share: cython.double) -> cython.double:
-    return values[cython.cast(Index, share * (count - 1) + 0.5)]
-
-
-@c_function
-def mirror(values: cython.p_double, count: Index) -> cython.void:
-    """Negate sorted values, and keep them sorted."""
-    for at in range((count + 1) // 2):
-        values[at], values[count - 1 - at] = -values[count - 1 - at], -values[at]

@@ -78,7 +78,7 @@ def test_the_slopes_under_a_matrix_are_those_of_the_distance(rows, units, distan
         return (found[VISITS, chosen] * factors).sum()
 
     by_units, by_maps = np.zeros_like(units), np.zeros_like(maps)
-    kernels.mapped_slopes(rows, units, maps, False, kind, chosen, factors, by_units, by_maps)
+    kernels.mapped_gradients(rows, units, maps, False, kind, chosen, factors, by_units, by_maps)
     unit_step, map_step = (1e-7 * random.normal(size=part.shape) for part in (units, maps))
     rise = total(units + unit_step, maps + map_step) - total(units - unit_step, maps - map_step)
     expected = (by_units * unit_step).sum() + (by_maps * map_step).sum()

@@ -1,6 +1,6 @@
 """Generalised LVQ: one cost, for prototypes and any of the four metrics.
 
-A row's margin is (d+ - d-) / (d+ + d-), from its distances to the nearest prototype of its own
+A row's margin is (d+ - d-) / (d+ + d-), from its distances to the nearest prototype of its
 class and of another (Sato and Yamada 1996). The metrics are those of Hammer and Villmann (2002)
 and of Schneider, Biehl and Hammer (2009).
 """
@@ -38,16 +38,16 @@ class GlvqParameters(NamedTuple):
 class Cost:
     """The mean cost of the rows, plus the pull, as a function of one vector of parameters.
 
-    The vector is the way gone from the start: by the prototypes, then by the metric.
+    The vector is the displacement from the start: of the prototypes, then of the metric.
     """
 
     def __init__(
-        self, rows: Rows, start: Prototypes, settings: GlvqParameters, threads: int = 1
+        self, rows: Rows, start: Prototypes, parameters: GlvqParameters, threads: int = 1
     ) -> None:
-        self.start, self.settings, self.threads = start, settings, threads
+        self.start, self.parameters, self.threads = start, parameters, threads
         self.classes = rows.classes
         self.shares = rows.masses / rows.masses.sum()
-        self.pull = settings.regularization * settings.metric_step**2 / len(rows.classes)
+        self.pull = parameters.regularization * parameters.metric_step**2 / len(rows.classes)
         self.pieces = list(pieces(rows.values, start))
         self.size = start.weights.size + (0 if start.metric is None else start.metric.size)
 
@@ -60,36 +60,36 @@ class Cost:
 
     def __call__(self, point: Array) -> tuple[float, Array]:
         count = self.start.weights.size
-        value, slope = self.pull * dot(point[count:], point[count:]), np.zeros(self.size)
+        value, gradient = self.pull * dot(point[count:], point[count:]), np.zeros(self.size)
         work = partial(self._of_piece, self.at(point))
-        for own, by_weights, by_metric in in_order(work, self.pieces, self.threads):
-            value += own
-            slope[:count] += by_weights.ravel()
-            slope[count:] += by_metric.ravel()
-        slope[count:] = self._metric_move(slope[count:]) + 2 * self.pull * point[count:]
-        return value, slope
+        for cost, by_weights, by_metric in in_order(work, self.pieces, self.threads):
+            value += cost
+            gradient[:count] += by_weights.ravel()
+            gradient[count:] += by_metric.ravel()
+        gradient[count:] = self._metric_move(gradient[count:]) + 2 * self.pull * point[count:]
+        return value, gradient
 
-    def _metric_move(self, parameters: Array) -> Array:
-        """A symmetric linear map, so it also carries slopes back.
+    def _metric_move(self, move: Array) -> Array:
+        """A symmetric linear map, so it also carries gradients back.
 
         Local matrices move together at the price of one, as if each were a shared matrix plus a
-        part of its own. So a prototype of few rows borrows from the others.
+        local part. So a prototype of few rows borrows from the others.
         """
         metric = self.start.metric
         if metric is not None and metric.ndim == 3:
-            local = parameters.reshape(len(metric), -1)
-            parameters = (local + (math.sqrt(1 + len(metric)) - 1) * local.mean(axis=0)).ravel()
-        return self.settings.metric_step * parameters
+            local = move.reshape(len(metric), -1)
+            move = (local + (math.sqrt(1 + len(metric)) - 1) * local.mean(axis=0)).ravel()
+        return self.parameters.metric_step * move
 
     def _of_piece(self, prototypes: Prototypes, piece: Piece) -> tuple[float, Array, Array]:
         measured = piece.against(prototypes)
         chosen, (right, wrong) = measured.rivals(self.classes[piece.numbers])
         total = right + wrong + _LEAST_TOTAL
-        costs, steepness = _sigmoid(self.settings.slope * (right - wrong) / total)
+        costs, steepness = _sigmoid(self.parameters.slope * (right - wrong) / total)
         shares = self.shares[piece.numbers]
-        factors = shares * self.settings.slope * steepness / (total * total)
+        factors = shares * self.parameters.slope * steepness / (total * total)
         sides = np.array([2 * wrong + _LEAST_TOTAL, -2 * right - _LEAST_TOTAL])
-        return dot(shares, costs), *measured.slopes(chosen, factors * sides)
+        return dot(shares, costs), *measured.gradients(chosen, factors * sides)
 
 
 def _sigmoid(values: Array) -> tuple[Array, Array]:
@@ -109,17 +109,17 @@ def _sigmoid(values: Array) -> tuple[Array, Array]:
 def train_glvq(
     rows: Rows,
     start: Prototypes,
-    settings: GlvqParameters,
+    parameters: GlvqParameters,
     threads: int = 1,
     progress: Progress = no_progress,
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
     """The trained prototypes and metric, and the cost after each step."""
-    cost = Cost(rows, start, settings, threads)
+    cost = Cost(rows, start, parameters, threads)
     history = []
     point = np.zeros(cost.size)
     steps = lbfgs_steps(cost, point, _FIRST_STEP * math.sqrt(len(start.weights)))
-    for step, (reached, value) in enumerate(islice(steps, settings.epochs + 1)):
+    for step, (reached, value) in enumerate(islice(steps, parameters.epochs + 1)):
         point = reached
         history.append((step, value))
-        progress(step / settings.epochs)
+        progress(step / parameters.epochs)
     return cost.at(point), history

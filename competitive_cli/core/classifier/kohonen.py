@@ -23,7 +23,7 @@ _CELLS_PER_CALL = 2**18
 
 
 class KohonenParameters(NamedTuple):
-    """The rate falls in a straight line to 0; OLVQ1 lowers each prototype's own instead."""
+    """The rate falls in a straight line to 0; OLVQ1 lowers a rate for each prototype instead."""
 
     algorithm: str
     epochs: int
@@ -36,11 +36,11 @@ class KohonenParameters(NamedTuple):
 def train_kohonen(
     rows: Rows,
     start: Prototypes,
-    schedule: KohonenParameters,
+    parameters: KohonenParameters,
     rng: RandomStream,
     progress: Progress = no_progress,
 ) -> tuple[Prototypes, list[tuple[int, float]]]:
-    """The trained prototypes, and the share of the rows that each epoch misjudged."""
+    """The trained prototypes, and the share of the rows that each epoch misclassified."""
     count, width = rows.values.shape
     values = dense(rows.values) if count * width <= _CELLS_PER_CALL else rows.values
     most_steps = max(1, _WORK_PER_CALL // start.weights.size)
@@ -50,24 +50,25 @@ def train_kohonen(
     units = (
         groups,
         start.classes.astype(np.int32),
-        np.full(len(start.classes), schedule.learning_rate),
+        np.full(len(start.classes), parameters.learning_rate),
     )
-    window = (1 - schedule.window) / (1 + schedule.window)
-    rule = (start.distance.code, RULES[schedule.algorithm][0], window, schedule.epsilon)
+    window = (1 - parameters.window) / (1 + parameters.window)
+    rule = (start.distance.code, RULES[parameters.algorithm][0], window, parameters.epsilon)
     classes = rows.classes.astype(np.int32)
     weighted = Rows(values, rows.masses if np.ptp(rows.masses) else None)
-    fall = 0 if schedule.algorithm == "olvq1" else 1 / (schedule.epochs * count)
+    fall = 0 if parameters.algorithm == "olvq1" else 1 / (parameters.epochs * count)
     history = []
-    for epoch in range(schedule.epochs):
-        order = visiting_order(weighted, 1, rng, schedule.order == "shuffle")[0]
-        rates = schedule.learning_rate * (1 - fall * np.arange(epoch * count, (epoch + 1) * count))
-        misjudged = 0
+    for epoch in range(parameters.epochs):
+        order = visiting_order(weighted, 1, rng, parameters.order == "shuffle")[0]
+        steps = np.arange(epoch * count, (epoch + 1) * count)
+        rates = parameters.learning_rate * (1 - fall * steps)
+        misclassified = 0
         for first in range(0, count, most_steps):
             visits = order[first : first + most_steps]
             shown = (values, classes, visits)
             if is_sparse(values):
                 shown = (dense(values[visits]), classes[visits], np.arange(len(visits), dtype="i"))
-            misjudged += kernels.train_kohonen(*units, *shown, rates[first:], *rule)
-            progress((epoch + (first + len(visits)) / count) / schedule.epochs)
-        history.append((epoch + 1, misjudged / count))
+            misclassified += kernels.train_kohonen(*units, *shown, rates[first:], *rule)
+            progress((epoch + (first + len(visits)) / count) / parameters.epochs)
+        history.append((epoch + 1, misclassified / count))
     return start._replace(weights=ungrouped(groups, len(start.classes))), history

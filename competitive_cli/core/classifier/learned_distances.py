@@ -1,4 +1,4 @@
-"""Distances from rows to prototypes under a learned metric, and their slopes.
+"""Distances from rows to prototypes under a learned metric, and their gradients.
 
 Euclidean distances are squared here. A missing value is left out of both row and prototype.
 Any distance is measured pair by pair. The Euclidean and the cosine can also use matrix products.
@@ -7,6 +7,7 @@ Any distance is measured pair by pair. The Euclidean and the cosine can also use
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ _TINY = 1e-300
 # A difference below this share of its terms has fewer than ten good digits.
 _LEAST_REMAINDER = 1e-6
 _FARTHEST_CENTRE = 1000
-_NO_SLOPES = np.zeros(0)
+_NO_GRADIENT = np.zeros(0)
 
 
 class Piece(NamedTuple):
@@ -126,8 +127,8 @@ class PieceDistances:
         wrong = distances.argmin(axis=1)
         return np.array([right, wrong]), np.maximum([nearest, distances[rows, wrong]], 0)
 
-    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
-        """The slopes, by the prototypes and by the metric, of the sum of each of `factors` times
+    def gradients(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+        """The gradients, by the prototypes and by the metric, of the sum of each of `factors` times
         its row's distance to its `chosen` prototype."""
         raise NotImplementedError
 
@@ -147,11 +148,12 @@ class _ByPairs(PieceDistances):
         kernels.mapped_distances(*self.arguments, distances)
         return distances
 
-    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+    def gradients(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         by_weights, by_maps = np.zeros_like(self.weights), np.zeros_like(self.maps)
         chosen = chosen.astype(np.int32)
-        kernels.mapped_slopes(*self.arguments, chosen, factors, by_weights, by_maps)
-        return by_weights, _NO_SLOPES if self.metric is None else by_maps.reshape(self.metric.shape)
+        kernels.mapped_gradients(*self.arguments, chosen, factors, by_weights, by_maps)
+        by_metric = _NO_GRADIENT if self.metric is None else by_maps.reshape(self.metric.shape)
+        return by_weights, by_metric
 
 
 class _ByProducts(PieceDistances):
@@ -166,6 +168,7 @@ class _ByProducts(PieceDistances):
         self.rows = project(piece.values, self.metric)
         self.units = project(self.weights, self.metric)
         self.cosine = self.distance == COSINE
+        # Not a `cached_property`, whose lock before Python 3.12 would make threads take turns.
         self._cached_products: tuple[Array, Array, Array] | None = None
 
     def _products(self) -> tuple[Array, Array, Array]:
@@ -207,17 +210,17 @@ class _ByProducts(PieceDistances):
         kernels.nearest_rivals(self.rows, self.units, classes, self.classes, chosen, squares)
         return chosen, squares
 
-    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+    def gradients(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         values, missing = self.piece.values, self.piece.missing
         weights, metric = self.weights, self.metric
-        by_xx, by_xw, by_ww = self._product_slopes(chosen, factors)
+        by_xx, by_xw, by_ww = self._product_derivatives(chosen, factors)
         sums = self._sums(values, chosen, by_xw)
         masses = np.bincount(chosen.ravel(), by_ww.ravel(), len(weights))[:, None]
         if missing is not None:
             masses = masses - self._sums(missing, chosen, by_ww)
         pulls = sums + 2 * masses * weights
         if metric is None:
-            return pulls, _NO_SLOPES
+            return pulls, _NO_GRADIENT
         by_xx = 2 * by_xx.sum(axis=0)
         if metric.ndim == 2:
             by_metric = times(self.rows.T * by_xx, values) + times(self.units.T, pulls)
@@ -230,8 +233,8 @@ class _ByProducts(PieceDistances):
             from_rows = times(by_xx[None], values**2)[0]
         return pulls * metric**2, metric * (from_rows + ((sums + pulls) * weights).sum(axis=0))
 
-    def _product_slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array, Array]:
-        """The slope of each pair's distance by x.x, by x.w and by w.w, times its factor."""
+    def _product_derivatives(self, chosen: Array, factors: Array) -> tuple[Array, Array, Array]:
+        """The derivative of each pair's distance by x.x, by x.w and by w.w, times its factor."""
         if not self.cosine:
             return factors, -2 * factors, factors
         xx, xw, ww = self._products()
@@ -245,11 +248,11 @@ class _ByProducts(PieceDistances):
     def _sums(self, values: Matrix, chosen: Array, factors: Array) -> Array:
         """For each prototype, the sum of its rows times their factors."""
         space = Space.plain(values.shape[1], gaps=False)
-        right, wrong = (
+        sums = (
             sum_by_unit(Rows(values, masses), units.astype(np.int32), len(self.weights), space)
             for units, masses in zip(chosen, factors, strict=True)
         )
-        return (right + wrong)[:, :-1]
+        return reduce(np.add, sums)[:, :-1]
 
 
 class _ByLocalProducts(PieceDistances):
@@ -270,12 +273,10 @@ class _ByLocalProducts(PieceDistances):
         distances, accurate = zip(*(one.checked_distances() for one in singles), strict=True)
         return np.hstack(distances), np.all(accurate, axis=0)
 
-    def slopes(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
+    def gradients(self, chosen: Array, factors: Array) -> tuple[Array, Array]:
         by_weights, by_metric = np.zeros_like(self.weights), np.zeros_like(self.metric)
         for unit in np.unique(chosen).tolist():
             sides, rows = np.nonzero(chosen == unit)
-            # There is no second prototype, so its factors are 0.
-            padded = np.array([factors[sides, rows], np.zeros(len(rows))])
-            slopes = self._one_prototype(unit, rows).slopes(np.zeros(padded.shape, np.intp), padded)
-            by_weights[unit], by_metric[unit] = slopes
+            single, first = self._one_prototype(unit, rows), np.zeros((1, len(rows)), np.intp)
+            by_weights[unit], by_metric[unit] = single.gradients(first, factors[sides, rows][None])
         return by_weights, by_metric

@@ -82,6 +82,7 @@ def class_distances(prototypes: Prototypes, classes: int, values: Matrix) -> Arr
     for rows, distances in all_distances(values, prototypes):
         found[rows[:, None], present] = np.fmin.reduceat(distances, firsts, axis=1)
     found[np.ix_(missing_cells(values) == values.shape[1], present)] = 1
+    # `fmin` turns NaN into inf.
     return np.fmin(np.maximum(found, _LEAST_DISTANCE), np.inf)
 
 

@@ -24,7 +24,7 @@ class Prototypes(NamedTuple):
     weights: Array  # [prototype][column]
     classes: Array  # rising
     distance: Distance
-    metric: Array | None = None  # as in core/metric.py
+    metric: Array | None = None  # as in metric.py
 
 
 def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
@@ -36,11 +36,11 @@ def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream)
         if count == 1:
             found.append(means[number : number + 1])
             continue
-        own = rng.branch(number)
+        stream = rng.branch(number)
         members = np.flatnonzero(rows.classes == number)
-        members = members[own.spread(len(members), _MOST_MEANS_ROWS * count)]
+        members = members[stream.spread(len(members), _MOST_MEANS_ROWS * count)]
         starts = Starts("kmeans++", count, 1)
-        found.append(best_means(rows[members], space, starts, own, _MEANS_TOLERANCE))
+        found.append(best_means(rows[members], space, starts, stream, _MEANS_TOLERANCE))
     return Prototypes(
         np.concatenate(found), np.repeat(np.arange(len(counts)), counts), space.distance
     )
