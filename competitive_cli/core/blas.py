@@ -8,13 +8,13 @@ from functools import cache
 from threading import RLock
 from typing import Any
 
-_turn = RLock()
+_lock = RLock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Callers take turns: the limit is the whole process's, and each puts back what it found."""
-    with _turn:
+    with _lock:
         if any(pool["num_threads"] > 1 for pool in _thread_pools().info()):
             with _thread_pools().limit(limits=1):
                 yield

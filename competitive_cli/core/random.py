@@ -20,7 +20,7 @@ class RandomStream:
         return np.random.PCG64(self._key)
 
     def branch(self, number: int) -> RandomStream:
-        """A stream of its own, the same whatever has been drawn from this one."""
+        """An independent stream, the same whatever has been drawn from this one."""
         return RandomStream(*self._key, number + 1)
 
     def uniform(self, *shape: int) -> Array:

@@ -17,6 +17,7 @@ _NO_DISTANCES = np.empty((0, 0))
 # Ctrl-C is answered only between calls of a kernel, so a long search is cut into several.
 _MOST_WORK_AT_ONCE = 2**31
 _FEWEST_ROWS = 64
+_MOST_DISTANCES_AT_ONCE = 2**18
 
 
 def grouped(weights: Array, padding: float = 0.0) -> Array:
@@ -39,7 +40,7 @@ def ungrouped(groups: Array, units: int) -> Array:
 
 
 class Search:
-    """Units made ready for search. Of equally near units the first wins."""
+    """Units in the layout that the kernels search. Of equally near units the first wins."""
 
     def __init__(self, weights: Array, space: Space) -> None:
         self.weights = weights
@@ -55,8 +56,10 @@ class Search:
         return self._find(rows, 1, _NO_DISTANCES)[0]
 
     def nearest(self, rows: Matrix, count: int = 1) -> tuple[Array, Array]:
-        """The nearest 1 or 2 units and their distances, each [rank][row]."""
+        """The `count` nearest units and their distances, each [rank][row]."""
         distances = np.empty((min(count, len(self.weights)), rows.shape[0]))
+        if count > 2:
+            return self._find_many(rows, distances), distances
         return self._find(rows, len(distances), distances), distances
 
     def distances(self, rows: Matrix) -> Array:
@@ -73,9 +76,9 @@ class Search:
             return self._find_at_once(rows, count, distances)
         half, found = rows.shape[0] // (2 * _FEWEST_ROWS) * _FEWEST_ROWS, []
         for part in slice(half), slice(half, None):
-            own = distances[:, part].copy()
-            found.append(self._find(rows[part], count, own))
-            distances[:, part] = own
+            contiguous = distances[:, part].copy()
+            found.append(self._find(rows[part], count, contiguous))
+            distances[:, part] = contiguous
         return np.hstack(found)
 
     def _find_at_once(self, rows: Matrix, count: int, distances: Array) -> Array:
@@ -87,6 +90,19 @@ class Search:
             kernels.nearest_dense(rows, *units, *self._screen, found, distances)
         return found
 
+    def _find_many(self, rows: Matrix, distances: Array) -> Array:
+        """The kernels rank only two units, so more are picked from all the distances."""
+        found = np.empty(distances.shape, np.intp)
+        step = max(1, _MOST_DISTANCES_AT_ONCE // len(self.weights))
+        for start in range(0, rows.shape[0], step):
+            part = slice(start, start + step)
+            remaining = np.ascontiguousarray(self.distances(rows[part]))
+            for rank in range(len(found)):
+                found[rank, part] = remaining.argmin(axis=1)
+                least = np.arange(len(remaining)), found[rank, part]
+                distances[rank, part], remaining[least] = remaining[least], np.inf
+        return found
+
     @cached_property
     def _at_zero(self) -> Array:
         totals = np.zeros(len(self._groups) * LANES)
@@ -95,6 +111,7 @@ class Search:
 
     @cached_property
     def _screen(self) -> tuple[Array, float, Array, float]:
+        """The middle, scale, factors and greatest squared length of kernels/screen.py."""
         units, width = self.weights.shape
         if self.space.distance.is_angular:
             middle = np.zeros(width)

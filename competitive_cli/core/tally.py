@@ -14,7 +14,7 @@ from competitive_cli.core.search import Search
 from competitive_cli.support.arrays import Array, is_sparse, kernel_weights, sparse_parts
 
 # A pass estimates its error from about this many rows of each block.
-_PROBED_ROWS = 64
+_SAMPLED_ROWS = 64
 
 
 def add_fields(tally: Any, other: Iterable[Any]) -> Any:
@@ -22,35 +22,26 @@ def add_fields(tally: Any, other: Iterable[Any]) -> Any:
     return type(tally)(*map(operator.iadd, tally, other))
 
 
-class Tally:
-    """The sums of the rows that each unit won, and the distances of a few of those rows."""
+class Tally(NamedTuple):
+    """The sums of the rows that each unit won, and the summed errors of a few of those rows."""
 
-    def __init__(self, sums: Array, probed: Array) -> None:
-        self.sums = sums  # in the layout of `kernels.tally_dense`
-        self.probed = probed  # their weight, distances and squared distances, each summed
+    sums: Array  # as `sum_by_unit` gives them
+    weight: float
+    distance: float
+    square: float
 
-    def __iadd__(self, other: Tally) -> Tally:
-        self.sums += other.sums
-        self.probed += other.probed
-        return self
-
-    @property
-    def mean_distance(self) -> float:
-        return float(self.probed[1] / (self.probed[0] or 1))
-
-    @property
-    def mean_square(self) -> float:
-        return float(self.probed[2] / (self.probed[0] or 1))
+    def __add__(self, other: Tally) -> Tally:  # type: ignore[override]
+        return add_fields(self, other)
 
 
 def tally_block(search: Search, rows: Rows, first_row: int = 0) -> Tally:
     sums = sum_by_unit(rows, search.winners(rows.values), len(search.weights), search.space)
-    probed = rows[np.arange(0, len(rows), -(-len(rows) // _PROBED_ROWS))]
-    distances = search.nearest(probed.values)[1][0]
+    sample = rows[np.arange(0, len(rows), -(-len(rows) // _SAMPLED_ROWS))]
+    distances = search.nearest(sample.values)[1][0]
     known = distances == distances
-    distances, masses = distances[known], probed.masses[known]
+    distances, masses = distances[known], sample.masses[known]
     weighted = masses * distances
-    return Tally(sums, np.array([masses.sum(), weighted.sum(), (weighted * distances).sum()]))
+    return Tally(sums, masses.sum(), weighted.sum(), (weighted * distances).sum())
 
 
 def sum_by_unit(rows: Rows, winners: Array, units: int, space: Space) -> Array:
@@ -116,3 +107,7 @@ def measure(search: Search, rows: Rows) -> tuple[Errors, Array]:
 
 def errors_in(search: Search, rows: Rows, first_row: int = 0) -> Errors:
     return measure(search, rows)[0]
+
+
+def errors_of(weights: Array, rows: Rows, space: Space) -> Errors:
+    return errors_in(Search(weights, space), rows)

@@ -6,9 +6,10 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 
 from competitive_cli import LVQ, SOM
-from competitive_cli.core.clusterer.batch import Neighbourhood, Trainer
+from competitive_cli.core.clusterer.batch import Trainer
 from competitive_cli.core.clusterer.initialisation import principal_plane
 from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.distances import DISTANCES
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.support.blocks import Blocks

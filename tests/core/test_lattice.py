@@ -6,7 +6,7 @@ from helpers import references
 
 from competitive_cli.core.clusterer import neighbourhood
 from competitive_cli.core.clusterer.lattice import Lattice, shaped_for
-from competitive_cli.core.clusterer.neighbourhood import smooth
+from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 
 LATTICES = [
     Lattice(width, height, hexagonal, toroidal)
@@ -46,7 +46,8 @@ def test_smoothing_equals_the_full_matrix_product(lattice, shape, monkeypatch):
     sums = np.random.default_rng(0).normal(size=(lattice.units, 37))
     for sigma in (0.4, 1, 2.3):
         expected = references.pulls(references.lattice_distances(*lattice), sigma, shape) @ sums
-        np.testing.assert_allclose(smooth(sums, lattice, shape, sigma), expected, atol=1e-12)
+        smoothed = Neighbourhood(lattice, shape, sigma).smooth(sums)
+        np.testing.assert_allclose(smoothed, expected, atol=1e-12)
 
 
 def test_a_shaped_lattice_has_the_size_and_ratio_asked_for():

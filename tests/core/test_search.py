@@ -94,6 +94,17 @@ def test_a_search_in_several_calls_gives_the_same_bits(form, monkeypatch):
     np.testing.assert_equal([search.winners(rows), *search.nearest(rows, 2)], whole)
 
 
+@pytest.mark.parametrize("units", [2, 30])
+def test_more_than_two_nearest_units_come_in_order(units, monkeypatch):
+    monkeypatch.setattr("competitive_cli.core.search._MOST_DISTANCES_AT_ONCE", 64)
+    random = np.random.default_rng(0)
+    rows, weights = random.normal(size=(75, 5)), random.normal(size=(units, 5))
+    found, distances = searching(weights).nearest(rows, 4)
+    expected = references.distances(rows, weights, "euclidean")
+    np.testing.assert_equal(found, np.argsort(expected)[:, :4].T)
+    np.testing.assert_allclose(distances, np.sort(expected)[:, :4].T)
+
+
 def test_a_sparse_row_that_lacks_a_dominant_column_keeps_its_angles():
     units = np.array([[1.7e9, 1, 2], [1.7e9, 0, 3], [1.7e9, 4, 0]])
     rows = np.array([[np.nan, 1, 0], [np.nan, 0, 2]])

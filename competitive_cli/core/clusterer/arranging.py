@@ -30,8 +30,8 @@ def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> 
     """Swap centres while that brings each row's two nearest together, and like beside like."""
     count = len(centres)
     units = np.arange(count)
-    torn = ~lattice.adjacent(units[:, None], units)
-    if not torn.any():
+    separated = ~lattice.adjacent(units[:, None], units)
+    if not separated.any():
         return centres
     search = Search(centres, space)
     first, second = search.nearest(rows.values, 2)[0]
@@ -39,7 +39,10 @@ def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> 
     links = (links + links.T) / (2 * links.sum())
     apart = search.distances(centres) * (units[:, None] != units)
     near = pull("gaussian", lattice.squared_distances(units[:, None], units), 1.0) - np.eye(count)
-    terms = [(links, 1.0 * torn), (_SMOOTHNESS * apart / (apart.mean() or 1), near / near.sum())]
+    terms = [
+        (links, 1.0 * separated),
+        (_SMOOTHNESS * apart / (apart.mean() or 1), near / near.sum()),
+    ]
 
     places = units.copy()
     for _ in range(count**2):
@@ -54,5 +57,5 @@ def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> 
 def _swap_changes(flows: Array, costs: Array) -> Array:
     """For each pair, how swapping it changes the sum of `flows * costs`, which are symmetric."""
     both = times(flows, costs)
-    own = both.diagonal()
-    return 2 * (both + both.T - own - own[:, None] + 2 * flows * costs)
+    diagonal = both.diagonal()
+    return 2 * (both + both.T - diagonal - diagonal[:, None] + 2 * flows * costs)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.core.clusterer.codebook import Fit
-from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.core.clusterer.neighbourhood import smooth
+from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -23,12 +21,6 @@ SAMPLE_ROWS = 2**15
 _OVERSHOOT = 1.7
 _LEAST_GAIN_TO_OVERSHOOT = 1e-4
 _MOST_SAMPLE_CELLS = 2**22
-
-
-class Neighbourhood(NamedTuple):
-    lattice: Lattice
-    shape: str
-    sigma: float
 
 
 class Trainer:
@@ -59,18 +51,18 @@ class Trainer:
             lambda rows: self._progress(min(1, (self._seen + rows) / self._work)),
         )
         self._seen += blocks.rows
-        self.history.append((len(self.history), tally.mean_distance))
+        self.history.append((len(self.history), float(tally.distance / (tally.weight or 1))))
         before = self.weights
         if around:
-            self.weights = means_of(smooth(tally.sums, *around), before)
+            self.weights = means_of(around.smooth(tally.sums), before)
             return 1.0
         self.weights = means_of(tally.sums, before)
         masses = tally.sums[:, -1]
         moves = ((self.weights - before) ** 2).sum(axis=1)
         if self.space.distance.is_euclidean:
-            error = tally.mean_square
+            error = float(tally.square / (tally.weight or 1))
         else:
-            # The error is in other units, so the moves are set against the units' own spread.
+            # The error is in other units, so the moves are set against the units' spread.
             error = float(before.var(axis=0).sum())
         gain = float((moves * masses).sum() / (masses.sum() or 1))
         return gain / error if error else float(gain > 0)
@@ -106,7 +98,3 @@ def draw_sample(blocks: Blocks[Rows], count: int, space: Space, rng: RandomStrea
         if len(sample) or count >= blocks.rows:
             return sample[rng.permutation(len(sample))]
         count *= 16
-
-
-def geometric(first: float, last: float, count: int) -> list[float]:
-    return (first * (last / first) ** (np.arange(count) / max(1, count - 1))).tolist()

@@ -9,11 +9,12 @@ import numpy as np
 
 from competitive_cli.core.clusterer.kmeans import Starts, best_means
 from competitive_cli.core.clusterer.merging import Hierarchies
-from competitive_cli.core.clusterer.silhouette import own_silhouettes, silhouettes
+from competitive_cli.core.clusterer.silhouette import assigned_silhouettes, silhouettes
 from competitive_cli.core.clusterer.valleys import count_distinct_groups, is_discrete
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.progress import Progress
 
 _MOST_TRIED = 60
@@ -78,13 +79,14 @@ def choose_count(
     """By the gaps in a map's `trees`, or else by the silhouette. The latter takes no seed."""
     if counts.start == 1:
         return CountChoice(1, {})
-    by_gaps = _by_gaps(trees, rows, counts) if trees and not is_discrete(rows) else None
+    discrete = is_discrete(rows)
+    by_gaps = _by_gaps(trees, rows, counts) if trees and not discrete else None
     if by_gaps is None or trees is None:
-        return _by_silhouette(rows, space, counts, progress)
+        return _by_silhouette(rows, space, counts, discrete, progress)
     count, silhouette = by_gaps.clusters, by_gaps.silhouettes[by_gaps.clusters]
     if silhouette < _LEAST_ROUND:
         return by_gaps
-    finer = _by_silhouette(rows, space, counts, progress)
+    finer = _by_silhouette(rows, space, counts, discrete, progress)
     scores = finer.silhouettes
     gain = scores[finer.clusters] - silhouette
     # A wide gap must not hide a peak that k-means finds beside it, nor only trim a corner.
@@ -118,36 +120,16 @@ def _by_gaps(trees: Hierarchies, rows: Rows, counts: CountRange) -> CountChoice 
     found = {}
     for each, cut in zip(shown, cuts, strict=False):
         clusters, centres, _ = trees.as_merged(cut)
-        by_row = own_silhouettes(Search(centres, trees.space), rows.values, clusters[units])
+        by_row = assigned_silhouettes(Search(centres, trees.space), rows.values, clusters[units])
         found[each] = float(np.average(by_row, weights=rows.weights))
     return CountChoice(count, found, dict(zip(shown, leaks.tolist(), strict=False)), close, count)
 
 
-def _by_silhouette(rows: Rows, space: Space, counts: CountRange, progress: Progress) -> CountChoice:
-    """By k-means on `rows`. More clusters are tried while the best is among the last few."""
-    discrete = is_discrete(rows)
-    if not counts.asked:
-        # With labels the silhouette rises until each combination of them is a cluster.
-        most = min(len(rows) // _FEWEST_ROWS_EACH, _FEWEST_TRIED if discrete else _MOST_TRIED)
-        counts = counts._replace(stop=min(counts.stop, max(counts.start, most) + 1))
-    found, centres, scores = {}, {}, {}
-    for count in range(counts.start, counts.stop + 1):
-        starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
-        centres[count] = best_means(rows, space, starts, RandomStream(0), tolerance=1e-3)
-        distances = Search(centres[count], space).nearest(rows.values, 2)[1]
-        found[count] = float(np.average(silhouettes(distances), weights=rows.weights))
-        progress(min(1, count / _FEWEST_TRIED))
-        if (last := count - 1) in found:
-            score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
-            score -= _ROWS_PER_CLUSTER * last / len(rows)
-            # Above five clusters, a table of labels leans to many, so the factor falls again.
-            leaning = min(last, _LEANS_UP_TO**2 / last if discrete else _LEANS_UP_TO)
-            scores[last] = score * leaning**_LEANING
-            rising = scores[last] > scores.get(last - _PATIENCE + 1, np.inf)
-            if last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE) and not (
-                rising or counts.asked
-            ):
-                break
+def _by_silhouette(
+    rows: Rows, space: Space, counts: CountRange, discrete: bool, progress: Progress
+) -> CountChoice:
+    """The count whose k-means scores best, unless the rows are clearly two groups."""
+    centres, found, scores = _try_counts(rows, space, counts, discrete, progress)
     tried = {count: found[count] for count in scores}
     if len(scores) > 1:
         scores.pop(2, None)
@@ -160,6 +142,38 @@ def _by_silhouette(rows: Rows, space: Space, counts: CountRange, progress: Progr
     if halves and count_distinct_groups(centres[2], rows, space) == 2:
         return CountChoice(2, tried, distinct_groups=2)
     return CountChoice(count, tried, None, close, distinct_groups)
+
+
+def _try_counts(
+    rows: Rows, space: Space, counts: CountRange, discrete: bool, progress: Progress
+) -> tuple[dict[int, Array], dict[int, float], dict[int, float]]:
+    """By count: the centres of k-means, their silhouette, and its score, which needs the next's.
+
+    More clusters are tried while the best is among the last few.
+    """
+    if not counts.asked:
+        # With labels the silhouette rises until each combination of them is a cluster.
+        most = min(len(rows) // _FEWEST_ROWS_EACH, _FEWEST_TRIED if discrete else _MOST_TRIED)
+        counts = counts._replace(stop=min(counts.stop, max(counts.start, most) + 1))
+    found, centres, scores = {}, {}, {}
+    for count in range(counts.start, counts.stop + 1):
+        starts = Starts("kmeans++", count, _TRIAL_RESTARTS)
+        centres[count] = best_means(rows, space, starts, RandomStream(0), tolerance=1e-3)
+        distances = Search(centres[count], space).nearest(rows.values, 2)[1]
+        found[count] = float(np.average(silhouettes(distances), weights=rows.weights))
+        progress(min(1, count / _FEWEST_TRIED))
+        if (last := count - 1) not in found:
+            continue
+        score = found[last] + _FALL_WEIGHT * (found[last] - found[count])
+        score -= _ROWS_PER_CLUSTER * last / len(rows)
+        # Above five clusters, a table of labels leans to many, so the factor falls again.
+        leaning = min(last, _LEANS_UP_TO**2 / last if discrete else _LEANS_UP_TO)
+        scores[last] = score * leaning**_LEANING
+        rising = scores[last] > scores.get(last - _PATIENCE + 1, np.inf)
+        past_best = last >= max(_FEWEST_TRIED, _best(scores, 1)[0] + _PATIENCE)
+        if past_best and not rising and not counts.asked:
+            break
+    return centres, found, scores
 
 
 def _best(scores: Mapping[int, float], close: float) -> tuple[int, list[int]]:

@@ -21,7 +21,7 @@ from competitive_cli.core.clusterer.relocation import relocate_unit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
-from competitive_cli.core.tally import errors_in
+from competitive_cli.core.tally import errors_of
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.progress import Progress, no_progress, part_of
@@ -29,12 +29,12 @@ from competitive_cli.support.threads import in_order
 
 _HISTORY_POINTS = 5
 _WINS_PER_UNIT = 1500
-_MOST_JUMPS = 5
-# Units rest when a pass takes away less than this share of the squared error.
-_AT_REST = 1e-4
+_MOST_RELOCATIONS = 5
+# Units have converged when a pass takes away less than this share of the squared error.
+_TOLERANCE = 1e-4
 _MOST_SMALL_ROWS = 10_000
-_CORE_ROWS = 3000
-_CORE_ROWS_PER_UNIT = 150
+_CORESET_ROWS = 3000
+_CORESET_ROWS_PER_UNIT = 150
 
 
 class Starts(NamedTuple):
@@ -67,18 +67,18 @@ class BatchNetwork(NamedTuple):
 def default_restarts(rows: int, units: int, space: Space, online: bool) -> int:
     """Many while they are cheap, and never too few to escape a poor start."""
     width = space.width
-    # With fewer rows than columns, nearly every start ends in a minimum of its own.
+    # With fewer rows than columns, nearly every start ends in a different minimum.
     factor = 1 if rows > width else 3
     if online:
         return max(10, min(30 * factor, round(3e7 / (rows * units * width))))
-    work = min(rows, _core_rows(units)) * (units + 20) * (space.stored_per_row + 8)
+    work = min(rows, _coreset_rows(units)) * (units + 20) * (space.stored_per_row + 8)
     # A small table can afford more: all its restarts take a moment.
     budget = 1.5e8 if rows <= _MOST_SMALL_ROWS else 2e7
     return factor * max(3, min(10, round(budget / work)))
 
 
-def _core_rows(units: int) -> int:
-    return max(_CORE_ROWS, _CORE_ROWS_PER_UNIT * units)
+def _coreset_rows(units: int) -> int:
+    return max(_CORESET_ROWS, _CORESET_ROWS_PER_UNIT * units)
 
 
 def default_epochs(rows: int, units: int, rate: float) -> int:
@@ -94,17 +94,16 @@ def train_online_network(
     shuffle = parameters.order == "shuffle"
 
     def run(restart: int) -> list[tuple[int, Array]]:
-        own = rng.branch(restart)
-        start = starts.draw(rows, space, own)
+        stream = rng.branch(restart)
+        start = starts.draw(rows, space, stream)
         part = part_of(progress, restart / starts.restarts, (restart + 1) / starts.restarts)
         stops = train_online(
-            start, rows, [phase], space.distance, own, shuffle, part, _HISTORY_POINTS
+            start, rows, [phase], space.distance, stream, shuffle, part, _HISTORY_POINTS
         )
         return [(0, start), *stops]
 
-    stops = min(
-        map(run, range(starts.restarts)), key=lambda stops: _error(stops[-1][1], rows, space)
-    )
+    runs = map(run, range(starts.restarts))
+    stops = min(runs, key=lambda stops: _squared_error(stops[-1][1], rows, space))
     return fit_along(stops, rows, space)
 
 
@@ -123,7 +122,7 @@ def best_means(
     def run(restart: int) -> tuple[float, Array]:
         trainer = Trainer(starts.draw(rows, space, rng.branch(restart)), space)
         trainer.settle(blocks, 100, tolerance)
-        return _error(trainer.weights, rows, space), trainer.weights
+        return _squared_error(trainer.weights, rows, space), trainer.weights
 
     runs = []
     for result in in_order(run, range(starts.restarts), threads):
@@ -142,12 +141,12 @@ def train_batch_network(
     """Restart on a small weighted summary of the rows, and finish the best on all of them."""
     units, epochs = parameters.clusters, parameters.passes
     starts = Starts(parameters.init, units, parameters.restarts)
-    wanted = max(SAMPLE_ROWS, 4 * _core_rows(units))
-    size = sample_size(wanted, max(_CORE_ROWS, 10 * units), space.stored_per_row)
+    wanted = max(SAMPLE_ROWS, 4 * _coreset_rows(units))
+    size = sample_size(wanted, max(_CORESET_ROWS, 10 * units), space.stored_per_row)
     sample = draw_sample(blocks, size, space, rng)
-    core = coreset(sample, space, units, _core_rows(units), rng)
+    summary = coreset(sample, space, units, _coreset_rows(units), rng)
     restarting = part_of(progress, 0, 0.5)
-    start = best_means(core, space, starts, rng, 1e-3, blocks.threads, restarting)
+    start = best_means(summary, space, starts, rng, 1e-3, blocks.threads, restarting)
     trainer = Trainer(start, space, part_of(progress, 0.5, 1), (epochs or 5) * blocks.rows)
     finish(trainer, sample, blocks, epochs, rng)
     return trainer.fit
@@ -164,8 +163,8 @@ def coreset(sample: Rows, space: Space, units: int, count: int, rng: RandomStrea
     squares = Search(rough, space).nearest(sample.values)[1][0] ** 2
     masses = sample.masses
     chances = masses * (squares + ((squares * masses).sum() / masses.sum() or 1))
-    picks, times = np.unique(rng.even_choices(chances, count), return_counts=True)
-    return Rows(sample[picks].values, masses[picks] * times / chances[picks] * chances.mean())
+    picks, draws = np.unique(rng.even_choices(chances, count), return_counts=True)
+    return Rows(sample[picks].values, masses[picks] * draws / chances[picks] * chances.mean())
 
 
 def finish(
@@ -174,10 +173,10 @@ def finish(
     blocks: Blocks[Rows],
     epochs: int,
     rng: RandomStream,
-    tolerance: float = _AT_REST,
+    tolerance: float = _TOLERANCE,
 ) -> None:
     """End with the winner alone: for `epochs` full passes or, if 0, until the units converge."""
-    for _ in range(_MOST_JUMPS):
+    for _ in range(_MOST_RELOCATIONS):
         weights = relocate_unit(trainer.weights, sample, trainer.space, rng)
         if weights is None:
             break
@@ -185,13 +184,13 @@ def finish(
     if epochs:
         for _ in range(epochs):
             trainer.run_epoch(blocks)
-    elif blocks.rows <= 2 * _CORE_ROWS:
+    elif blocks.rows <= 2 * _CORESET_ROWS:
         trainer.settle(blocks, 100, 0.0)
     else:
         if 2 * len(sample) < blocks.rows:
-            trainer.settle(in_blocks(sample, blocks.threads), 30, _AT_REST)
+            trainer.settle(in_blocks(sample, blocks.threads), 30, _TOLERANCE)
         trainer.settle(blocks, 30, tolerance)
 
 
-def _error(weights: Array, rows: Rows, space: Space) -> float:
-    return float(errors_in(Search(weights, space), rows).square.sum())
+def _squared_error(weights: Array, rows: Rows, space: Space) -> float:
+    return float(errors_of(weights, rows, space).square.sum())

@@ -9,24 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.core.clusterer.arranging import placed_like, put_in_order
-from competitive_cli.core.clusterer.batch import (
-    Neighbourhood,
-    Trainer,
-    draw_sample,
-    geometric,
-    in_blocks,
-    sample_size,
-)
+from competitive_cli.core.clusterer.batch import Trainer, draw_sample, in_blocks, sample_size
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.initialisation import starting_units
 from competitive_cli.core.clusterer.kmeans import Starts, best_means, coreset, finish
 from competitive_cli.core.clusterer.lattice import Lattice
+from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.clusterer.online import Phase, fit_along, train_online
 from competitive_cli.core.clusterer.relocation import relocate_unit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
-from competitive_cli.core.search import Search
-from competitive_cli.core.tally import errors_in
+from competitive_cli.core.tally import errors_of
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.progress import Progress
@@ -39,14 +32,14 @@ _START_ROWS = 1000
 _ORDERING_EPOCHS = 18
 _ORDERING_ROWS = 12_000
 # Ordering stops at this many times the last radius, which only the last pass uses. Units then
-# fit their rows as closely as after a long stay at that radius, and the map is less torn.
+# fit their rows as closely as after a long stay at that radius, with less topographic error.
 _LAST_DROP = 1.5
 # Online, each neighbour of a unit ends up lending it about this many rows, within these pulls.
 _BORROWED_ROWS = 0.33
 _LAST_PULLS = (0.004, 0.085)
-# A small map stops sooner than `lvq`: further passes gain little, and each tears it more.
-_AT_REST = 2e-3
-# A small map takes the centres of k-means where its own have this many times the squared error.
+# A small map stops sooner than `lvq`: further passes gain little, and each adds topographic error.
+_TOLERANCE = 2e-3
+# A small map takes the centres of k-means where its units have this many times the squared error.
 _MOST_ERROR_RATIO = 1.06
 _RIVAL_ROWS, _RIVAL_RESTARTS = 500, 3
 
@@ -81,13 +74,13 @@ class BatchMap(NamedTuple):
 
 
 def online_final_sigma(rows: int, units: int) -> float:
-    """The fewer rows a unit has of its own, the more it needs its neighbours' to stay in order."""
+    """The fewer rows a unit wins, the more it needs its neighbours' to stay in order."""
     last_pull = min(max(_BORROWED_ROWS * units / rows, _LAST_PULLS[0]), _LAST_PULLS[1])
     return round(math.sqrt(-0.5 / math.log(last_pull)), 3)
 
 
 def batch_sigmas(lattice: Lattice, shape: str, init: str) -> tuple[float, float]:
-    """The first and last radius, which both go with the map's side."""
+    """The first and last radius, which both grow with the map's side."""
     if lattice.units <= MOST_CLUSTERING_UNITS:
         first, last = lattice.radius / 1.75, 0.3
     else:
@@ -141,18 +134,18 @@ def _without_wasted_units(
 ) -> Fit:
     weights = fit.weights
     if parameters.keeps_centres:
-        weights = _filled(weights, rows, space, rng)
+        weights = _without_empty_units(weights, rows, space, rng)
     elif (rival := _better_centres(weights, rows, space, rng)) is not None:
         trainer = Trainer(rival, space)
-        finish(trainer, rows, in_blocks(rows), 0, rng, _AT_REST)
+        finish(trainer, rows, in_blocks(rows), 0, rng, _TOLERANCE)
         weights = trainer.weights
-    last = (fit.history[-1][0], errors_in(Search(weights, space), rows).mean_distance)
+    last = (fit.history[-1][0], errors_of(weights, rows, space).mean_distance)
     return Fit(put_in_order(weights, rows, parameters.lattice, space), [*fit.history[:-1], last])
 
 
-def _filled(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Array:
+def _without_empty_units(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Array:
     for _ in range(2 * len(weights)):
-        if errors_in(Search(weights, space), rows).rows.all():
+        if errors_of(weights, rows, space).rows.all():
             break
         moved = relocate_unit(weights, rows, space, rng)
         weights = weights if moved is None else moved
@@ -184,7 +177,7 @@ def train_batch_map(
         return trainer.fit
     rival = _better_centres(trainer.weights, sample, space, rng, settles=True)
     trainer.weights = trainer.weights if rival is None else rival
-    finish(trainer, sample, blocks, settling if epochs else 0, rng, _AT_REST)
+    finish(trainer, sample, blocks, settling if epochs else 0, rng, _TOLERANCE)
     return Fit(put_in_order(trainer.weights, sample, lattice, space), trainer.history)
 
 
@@ -194,14 +187,14 @@ def _better_centres(
     """The centres of k-means in the map's order, if the map has wasted some of its units.
 
     Neighbours hold a unit between two groups, where it wins nothing, or two units in one group.
-    A map that `settles` afterwards is judged by where it would come to rest.
+    A map that `settles` afterwards is judged by where it would converge.
     """
     units = len(weights)
     few = coreset(rows, space, units, max(_RIVAL_ROWS, 40 * units), rng)
-    rival = best_means(few, space, Starts("kmeans++", units, _RIVAL_RESTARTS), rng, _AT_REST)
-    own = Trainer(weights, space)
-    own.settle(in_blocks(few), 100 * settles, _AT_REST)
-    ours, theirs = (errors_in(Search(each, space), rows) for each in (own.weights, rival))
+    rival = best_means(few, space, Starts("kmeans++", units, _RIVAL_RESTARTS), rng, _TOLERANCE)
+    settled = Trainer(weights, space)
+    settled.settle(in_blocks(few), 100 * settles, _TOLERANCE)
+    ours, theirs = errors_of(settled.weights, rows, space), errors_of(rival, rows, space)
     fuller = np.count_nonzero(theirs.rows) > np.count_nonzero(ours.rows)
     if fuller or ours.square.sum() > _MOST_ERROR_RATIO * theirs.square.sum():
         return placed_like(rival, weights, space)
@@ -219,5 +212,9 @@ def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
 def _sigmas(parameters: BatchMap, epochs: int) -> list[float]:
     first, last = parameters.sigma, parameters.final_sigma
     if parameters.ends_with_winner:
-        return geometric(first, last, epochs)
-    return [*geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
+        return _geometric(first, last, epochs)
+    return [*_geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
+
+
+def _geometric(first: float, last: float, count: int) -> list[float]:
+    return (first * (last / first) ** (np.arange(count) / max(1, count - 1))).tolist()

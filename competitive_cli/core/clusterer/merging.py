@@ -39,7 +39,7 @@ class Cut(NamedTuple):
 def merge_by_kmeans(
     weights: Array, masses: Array, count: int, space: Space, rng: RandomStream
 ) -> Merged:
-    # An empty unit weighs next to nothing, so it only gets a cluster of its own when it must.
+    # An empty unit weighs next to nothing, so it only gets a cluster to itself when it must.
     units = Rows(weights, masses + 1e-9 * masses.mean())
     space = space._replace(gaps=False)
     centres = best_means(units, space, Starts("kmeans++", count, _RESTARTS), rng)
@@ -53,12 +53,12 @@ def merge_around(
     units, space = Rows(weights, masses), space._replace(gaps=False)
     clusters = Search(centres, space).winners(weights)
     sums = sum_by_unit(units, clusters, len(centres), space)
-    own = _numbered(clusters, means_of(sums, centres), "kmeans")
+    around = _numbered(clusters, means_of(sums, centres), "kmeans")
     error, least = (
         (masses * ((weights - each.centres[each.clusters]) ** 2).sum(axis=1)).sum()
-        for each in (own, rival)
+        for each in (around, rival)
     )
-    return own if sums[:, -1].all() and error <= _MOST_DRIFT * least else rival
+    return around if sums[:, -1].all() and error <= _MOST_DRIFT * least else rival
 
 
 def _numbered(clusters: Array, centres: Array, method: str) -> Merged:
@@ -155,7 +155,7 @@ class Hierarchies:
 
     @cached_property
     def _graph(self) -> UnitGraph:
-        # A node that the sample missed stands in for its own few rows, or nothing would link it.
+        # A node that the sample missed stands in for its few rows, or nothing would link it.
         hits = np.bincount(self.search.winners(self.rows.values), minlength=len(self.nodes))
         stand_ins = Rows(self.nodes[hits == 0], np.full((hits == 0).sum(), self.rows.masses.mean()))
         return link_units(self.search, Rows.join([self.rows, stand_ins]))
@@ -164,9 +164,8 @@ class Hierarchies:
     def _trees(self) -> list[tuple[Array, str]]:
         apart, both = self.search.distances(self.nodes), np.outer(self.shares, self.shares)
         if self.method == "ward":
-            return [
-                (linkage.agglomerate(apart**2 * both, self.shares, linkage.ward_linkage), "ward")
-            ]
+            steps = linkage.agglomerate(apart**2 * both, self.shares, linkage.ward_linkage)
+            return [(steps, "ward")]
         trees = []
         if self.method != "average":
             # Groups that no row links are joined last, the nearest first.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,8 @@ from competitive_cli.core.clusterer.neighbourhood import exp, pull
 from competitive_cli.core.distances import Distance
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
-from competitive_cli.core.search import Search, grouped, ungrouped
-from competitive_cli.core.tally import errors_in
+from competitive_cli.core.search import grouped, ungrouped
+from competitive_cli.core.tally import errors_of
 from competitive_cli.kernels.constants import WEKA, WEKA_CEILING, WEKA_PLAIN
 from competitive_cli.support.arrays import Array, dense, is_sparse
 from competitive_cli.support.progress import Progress, no_progress
@@ -44,6 +44,17 @@ class Phase(NamedTuple):
     sigma: float = 1.0
     final_sigma: float = 1.0
 
+    def strengths(self, epochs: Array, squared_distances: Array) -> Array:
+        """[epoch][lattice distance]: the share of the way to a row that a unit moves."""
+
+        def decayed(first: float, last: float) -> Array:
+            return first * exp(-epochs[:, None] * math.log(first / last) / self.epochs)
+
+        rates = decayed(self.rate, self.final_rate)
+        if self.lattice is None:
+            return rates
+        return rates * pull(self.shape, squared_distances, decayed(self.sigma, self.final_sigma))
+
 
 class WekaDistance(NamedTuple):
     nominal: Array  # for each column, whether its values are compared after truncation
@@ -67,12 +78,12 @@ def train_online(
     steps_per_call = max(1, min(_WORK_PER_CALL // start.size, network.most_steps))
     done = 0
     for phase in phases:
-        strengths_in, table = _strengths(phase, len(start))
-        most = max(1, min(steps_per_call // len(rows), _CELLS_PER_CALL // (1 + table[0].max())))
+        squared_distances, table = _lattice_distances(phase.lattice, len(start))
+        most = max(1, min(steps_per_call // len(rows), _CELLS_PER_CALL // len(squared_distances)))
         epoch = 0
         while epoch < phase.epochs:
             count = min(most, phase.epochs - epoch, between_stops - done % between_stops)
-            strengths = strengths_in(np.arange(epoch + 1, epoch + count + 1)[:, None])
+            strengths = phase.strengths(np.arange(epoch + 1, epoch + count + 1), squared_distances)
             visits = visiting_order(rows, count, rng, shuffle)
             for step in range(0, len(rows), steps_per_call):
                 network.learn(visits[:, step : step + steps_per_call], strengths, table)
@@ -87,27 +98,17 @@ def fit_along(stops: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> F
     """The last of the stops, with the error at each."""
     history = []
     for epoch, weights in stops:
-        history.append((epoch, errors_in(Search(weights, space), rows).mean_distance))
+        history.append((epoch, errors_of(weights, rows, space).mean_distance))
     return Fit(weights, history)
 
 
-def _strengths(phase: Phase, units: int) -> tuple[Callable[[Array], Array], OffsetTable]:
-    """The pull at each distinct lattice distance, by epoch; and each pair of units' distance."""
-
-    def decayed(first: float, last: float, epochs: Array) -> Array:
-        return first * exp(-epochs * math.log(first / last) / phase.epochs)
-
-    if phase.lattice is None:
-        unused = np.zeros(units, np.int32)
-        return lambda epochs: decayed(phase.rate, phase.final_rate, epochs), (unused,) * 3
-    table, origins, places = phase.lattice.offset_table()
+def _lattice_distances(lattice: Lattice | None, units: int) -> tuple[Array, OffsetTable]:
+    """The distinct squared distances, and the table of which one each pair of units has."""
+    if lattice is None:
+        return np.zeros(1), (np.zeros(units, np.int32),) * 3
+    table, origins, places = lattice.offset_table()
     squared, levels = np.unique(table, return_inverse=True)
-
-    def strengths_in(epochs: Array) -> Array:
-        sigmas = decayed(phase.sigma, phase.final_sigma, epochs)
-        return decayed(phase.rate, phase.final_rate, epochs) * pull(phase.shape, squared, sigmas)
-
-    return strengths_in, (levels.astype(np.int32), origins, places)
+    return squared, (levels.astype(np.int32), origins, places)
 
 
 def visiting_order(rows: Rows, epochs: int, rng: RandomStream, shuffle: bool) -> Array:

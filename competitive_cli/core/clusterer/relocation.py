@@ -37,21 +37,23 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
     if losses[unit] >= gain:
         if not distant or not space.distance.is_euclidean:
             return None
-        held = np.bincount(winners, masses, len(weights))
-        loss, unit, partner = _cheapest_merger(weights, held, space)
+        unit_masses = np.bincount(winners, masses, len(weights))
+        loss, unit, partner = _cheapest_merger(weights, unit_masses, space)
         if loss >= gain:
             return None
-        share = held[unit] / ((held[unit] + held[partner]) or 1)
+        share = unit_masses[unit] / ((unit_masses[unit] + unit_masses[partner]) or 1)
         moved[partner] += share * (weights[unit] - weights[partner])
     moved[unit] = candidates[trial]
     return moved
 
 
-def _cheapest_merger(weights: Array, held: Array, space: Space) -> tuple[float, np.intp, np.intp]:
+def _cheapest_merger(
+    weights: Array, unit_masses: Array, space: Space
+) -> tuple[float, np.intp, np.intp]:
     """The two units whose rows lose least by sharing their mean (Ward's cost), and that loss."""
     (first, second), apart = Search(weights, space).nearest(weights, 2)
     partners = np.where(first == np.arange(len(weights)), second, first)
-    both = held + held[partners]
-    losses = held * held[partners] / np.where(both > 0, both, 1) * apart[1] ** 2
+    both = unit_masses + unit_masses[partners]
+    losses = unit_masses * unit_masses[partners] / np.where(both > 0, both, 1) * apart[1] ** 2
     unit = losses.argmin()
     return losses[unit], unit, partners[unit]

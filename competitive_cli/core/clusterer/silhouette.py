@@ -17,13 +17,13 @@ def silhouettes(distances: Array) -> Array:
     return 1 - np.divide(nearest, next_nearest, out=np.ones_like(nearest), where=apart)
 
 
-def own_silhouettes(centres: Search, values: Matrix, clusters: Array) -> Array:
-    """For clusters of any shape: below 0 where another centre is nearer than the row's own."""
+def assigned_silhouettes(centres: Search, values: Matrix, clusters: Array) -> Array:
+    """For clusters of any shape: below 0 where another centre is nearer than its cluster's."""
     distances, rows = centres.distances(values), np.arange(len(clusters))
-    own = distances[rows, clusters]
+    assigned = distances[rows, clusters]
     distances[rows, clusters] = np.inf
     other = distances.min(axis=1)
-    return np.where(own <= other, 1, -1) * silhouettes(np.sort([own, other], axis=0))
+    return np.where(assigned <= other, 1, -1) * silhouettes(np.sort([assigned, other], axis=0))
 
 
 def codebook_silhouettes(
@@ -37,4 +37,4 @@ def codebook_silhouettes(
     centres = Search(codebook.centres, space)
     if codebook.merged.method == "kmeans":
         return silhouettes(centres.nearest(values, 2)[1])
-    return own_silhouettes(centres, values, codebook.clusters_of(winners))
+    return assigned_silhouettes(centres, values, codebook.clusters_of(winners))

@@ -15,7 +15,6 @@ from competitive_cli.core.search import Search
 from competitive_cli.support.arrays import Array
 
 _NEAREST = 4
-_CELLS_AT_ONCE = 2**18
 # How fast a soft link fades as its unit is further from the row than the winner is.
 _FADING = 2.0
 _LEAST_LINK = 0.1  # in rows
@@ -44,9 +43,8 @@ class Links(NamedTuple):
         """For each group of units, its half of the links that join it to others."""
         first, second = groups[self.first], groups[self.second]
         cut = self.strengths * (first != second) / 2
-        return np.bincount(first, cut, groups.max() + 1) + np.bincount(
-            second, cut, groups.max() + 1
-        )
+        count = groups.max() + 1
+        return np.bincount(first, cut, count) + np.bincount(second, cut, count)
 
 
 class UnitGraph(NamedTuple):
@@ -58,34 +56,24 @@ class UnitGraph(NamedTuple):
 def link_units(search: Search, rows: Rows) -> UnitGraph:
     """For two or more units."""
     units = len(search.weights)
-    step = max(1, _CELLS_AT_ONCE // units)
-    pieces = [_nearest(search, rows[start : start + step]) for start in range(0, len(rows), step)]
-    nearest, squares = (np.hstack(parts) for parts in zip(*pieces, strict=True))
+    nearest, distances = search.nearest(rows.values, _NEAREST)
+    squares = distances**2
     winners, masses = nearest[0], rows.masses
-    held = np.bincount(winners, masses, units)
-    # The usual squared distance to the second unit tells how dense the rows are around each.
-    spacing = np.bincount(winners, masses * squares[1], units) / np.where(held, held, 1)
+    unit_masses = np.bincount(winners, masses, units)
+    # The mean squared distance to the second unit tells how dense the rows are around each.
+    spacing = np.bincount(winners, masses * squares[1], units) / np.where(
+        unit_masses, unit_masses, 1
+    )
     spacing[spacing == 0] = spacing.mean() or 1
-    own, others = spacing[winners], spacing[nearest[1:]]
+    at_winner, at_others = spacing[winners], spacing[nearest[1:]]
     # A link is weaker across a change of density, as from a group to the noise around it.
-    hard = masses * np.sqrt(np.minimum(own, others) / np.maximum(own, others))
-    soft = hard * exp(-_FADING * ((squares[1:] - squares[0]) / own).clip(max=50))
+    hard = masses * np.sqrt(np.minimum(at_winner, at_others) / np.maximum(at_winner, at_others))
+    soft = hard * exp(-_FADING * ((squares[1:] - squares[0]) / at_winner).clip(max=50))
     # Every unit keeps a little of a link to the next, or one stray row would be a clean cluster.
-    least = _LEAST_LINK * masses.mean() * masses / held[winners]
+    least = _LEAST_LINK * masses.mean() * masses / unit_masses[winners]
     hard[0], soft[0] = np.maximum(hard[0], least), np.maximum(soft[0], least)
     return UnitGraph(
         Links.summed(winners, nearest[1:2], hard[:1], units),
         Links.summed(winners, nearest[1:3], hard[:2], units),
         Links.summed(winners, nearest[1:], soft, units),
     )
-
-
-def _nearest(search: Search, rows: Rows) -> tuple[Array, Array]:
-    """The few nearest units and their squared distances, each [rank][row]."""
-    distances, lines = np.ascontiguousarray(search.distances(rows.values)), np.arange(len(rows))
-    units, squares = [], []
-    for _ in range(min(_NEAREST, distances.shape[1])):
-        units.append(distances.argmin(axis=1))
-        squares.append(distances[lines, units[-1]] ** 2)
-        distances[lines, units[-1]] = np.inf
-    return np.array(units), np.array(squares)

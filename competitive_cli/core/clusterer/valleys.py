@@ -1,4 +1,4 @@
-"""Whether rows thin out between centres, and whether such gaps could be a column's own steps."""
+"""Whether rows thin out between centres, and whether discrete columns could explain such gaps."""
 
 from __future__ import annotations
 
@@ -45,22 +45,22 @@ def count_distinct_groups(centres: Array, rows: Rows, space: Space) -> int:
     groups, least = np.arange(len(centres)), 1
     for one, others in enumerate(np.argsort(apart, axis=1, kind="stable")[:, 1 : 1 + _NEIGHBOURS]):
         for other in others.tolist():
-            own = (winners == one) | (winners == other)
-            if _has_valley(squares[one], squares[other], apart[one, other], own):
+            members = (winners == one) | (winners == other)
+            if _has_valley(squares[one], squares[other], apart[one, other], members):
                 least = 2
             else:
                 groups[groups == groups[other]] = groups[one]
     return max(least, len(set(groups.tolist())))
 
 
-def _has_valley(first: Array, second: Array, apart: float, own: Array) -> bool:
+def _has_valley(first: Array, second: Array, apart: float, members: Array) -> bool:
     """From the rows' squared distances to two centres, and the centres' to each other."""
-    if not apart or not own.any():
+    if not apart or not members.any():
         return False
     along = (first - second + apart) / (2 * apart)
     across = first - along**2 * apart
     # A cluster narrows towards its border, so the rows are counted in a tube of one width.
-    along = along[across <= np.sort(across[own])[own.sum() * 3 // 4]]
+    along = along[across <= np.sort(across[members])[members.sum() * 3 // 4]]
     start, middle, end = (np.count_nonzero(abs(along - at) < _WINDOW) for at in (0, 0.5, 1))
     peak = min(start, end)
     return bool(middle + 2 * (middle + peak) ** 0.5 < _VALLEY_DEPTH * peak)
