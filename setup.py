@@ -55,8 +55,12 @@ FLAGS += ["-fno-strict-aliasing", "-DCYTHON_INLINE=inline __attribute__((always_
 GCC_FLAGS = ["--param=max-completely-peel-times=6", "--param=unroll-jam-max-unroll=1"]
 # Its scalar-to-vector pass can make the search for the winner several times slower.
 GCC_FLAGS += ["-mno-stv"] if ON_X86 else []
-# AVX2's sixteen registers suffice only if the instructions are ordered to spare them.
-GCC_AVX2_FLAGS = ["-fschedule-insns", "-fsched-pressure"]
+GCC_FLAGS_BY_BUILD = {
+    # Without this, a short loop can take 40% longer, by where other kernels happen to push it.
+    "baseline": ["-falign-functions=64", "-falign-loops=32"] if ON_X86 else [],
+    # AVX2's sixteen registers suffice only if the instructions are ordered to spare them.
+    "avx2": ["-fschedule-insns", "-fsched-pressure"],
+}
 MSVC_FLAGS = ["/O2", "/fp:precise", "/DCYTHON_INLINE=__forceinline"]
 
 DIRECTIVES = {
@@ -129,7 +133,7 @@ class BuildKernels(build_ext):
             return FLAGS + [word for flag in flags for word in ("-Xarch_x86_64", flag)]
         version = subprocess.run([*self.compiler.compiler_so, "--version"], capture_output=True)
         if b"Free Software Foundation" in version.stdout:
-            flags = flags + GCC_FLAGS + (GCC_AVX2_FLAGS if build == "avx2" else [])
+            flags = flags + GCC_FLAGS + GCC_FLAGS_BY_BUILD.get(build, [])
         return FLAGS + flags
 
 
