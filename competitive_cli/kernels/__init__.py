@@ -2,7 +2,8 @@
 
 The other files here are Cython in pure-Python mode. `setup.py` joins them into one module and
 compiles it for each instruction set; every build gives the same bits. They are never
-imported as they stand, but mypy reads the kernels' signatures from them.
+imported as they stand, but mypy reads the kernels' signatures from them. The counter of a loop
+over a `range` needs no declaration: `setup.py` makes it an `Index`.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .encoding import scale_columns, spread_labels
     from .formatting import spell_figures, spell_rows
     from .kohonen import train_kohonen
-    from .learned_distances import mapped_distances, mapped_slopes, nearest_rivals
+    from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
     from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero
     from .online import shuffle_rows, train_online
     from .scanning import Scanner, whole_records

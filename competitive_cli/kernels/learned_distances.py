@@ -1,4 +1,4 @@
-"""Distances under any learned metric, a prototype at a time, and their slopes.
+"""Distances under any learned metric, a prototype at a time, and their gradients.
 
 `maps` is [matrix][axis][column], with one matrix for all prototypes or one for each. If it is
 `diagonal`, its only row holds a factor for each column. A column whose value is missing is 0 in
@@ -32,18 +32,13 @@ def mapped_distances(
     sides: cython.p_double = cython.address(tiles[2, 0, 0])
     scores = cython.declare(cython.double[PRODUCT_COLUMNS])
     axes: Index = width if diagonal else maps.shape[1]
-    tile: Index
-    lane: Index
-    column: Index
-    unit: Index
-    at: Index
     with cython.nogil:
         for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
             first: Index = tile * PRODUCT_COLUMNS
             count: Index = min(PRODUCT_COLUMNS, rows.shape[0] - first)
             for lane in range(count):
                 for column in range(width):
-                    at = column * PRODUCT_COLUMNS + lane
+                    at: Index = column * PRODUCT_COLUMNS + lane
                     load_cell(rows[first + lane, column], values + at, known + at)
             for unit in range(weights.shape[0]):
                 for column in range(width):
@@ -79,8 +74,6 @@ def score_mapped_tile(
     row_squares = cython.declare(cython.double[PRODUCT_COLUMNS])
     units = cython.declare(cython.double[PRODUCT_COLUMNS])
     rows = cython.declare(cython.double[PRODUCT_COLUMNS])
-    axis: Index
-    lane: Index
     for lane in range(PRODUCT_COLUMNS):
         totals[lane] = unit_squares[lane] = row_squares[lane] = rows[lane] = 0.0
     for axis in range(axes):
@@ -104,8 +97,6 @@ def map_tile(
     factors: DoublePointer, count: Index, tile: cython.p_double, out: cython.p_double
 ) -> cython.void:
     """`out = factors @ tile`."""
-    column: Index
-    lane: Index
     for lane in range(PRODUCT_COLUMNS):
         out[lane] = 0.0
     for column in range(count):
@@ -113,7 +104,7 @@ def map_tile(
             out[lane] += factors[column] * tile[column * PRODUCT_COLUMNS + lane]
 
 
-def mapped_slopes(
+def mapped_gradients(
     rows: Doubles2,
     weights: Doubles2,
     maps: Doubles3,
@@ -124,7 +115,7 @@ def mapped_slopes(
     by_weights: cython.double[:, ::1],
     by_maps: cython.double[:, :, ::1],
 ) -> None:
-    """Add the slopes of each row's distances to its `chosen` prototypes, times their `factors`."""
+    """Add the gradients of each row's distances to its `chosen` prototypes, times `factors`."""
     width: Index = rows.shape[1]
     axes: Index = width if diagonal else maps.shape[1]
     transposed: Doubles3 = np.ascontiguousarray(np.swapaxes(maps, 1, 2))
@@ -134,9 +125,6 @@ def mapped_slopes(
     back: cython.p_double = cython.address(scratch[3, 0])
     mapped_unit: cython.p_double = cython.address(scratch[4, 0])
     mapped_row: cython.p_double = cython.address(scratch[5, 0])
-    at: Index
-    pair: Index
-    column: Index
     with cython.nogil:
         for at in range(rows.shape[0]):
             load_row(cython.address(rows[at, 0]), width, kind, cython.address(row))
@@ -150,14 +138,14 @@ def mapped_slopes(
                 map_row(side, width, forward, diagonal, mapped_unit, axes)
                 if not depends_on_difference(kind):
                     map_row(row.values, width, forward, diagonal, mapped_row, axes)
-                to_slopes(kind, mapped_unit, mapped_row, axes, factors[pair, at])
+                to_gradients(kind, mapped_unit, mapped_row, axes, factors[pair, at])
                 map_row(mapped_unit, axes, cython.address(maps[which, 0, 0]), diagonal, back, width)
                 for column in range(width):
                     by_weights[unit, column] += back[column] * row.known[column]
-                slopes: cython.p_double = cython.address(by_maps[which, 0, 0])
-                add_outer(mapped_unit, axes, side, width, diagonal, slopes)
+                by_matrix: cython.p_double = cython.address(by_maps[which, 0, 0])
+                add_outer(mapped_unit, axes, side, width, diagonal, by_matrix)
                 if not depends_on_difference(kind):
-                    add_outer(mapped_row, axes, row.values, width, diagonal, slopes)
+                    add_outer(mapped_row, axes, row.values, width, diagonal, by_matrix)
 
 
 @c_inline
@@ -170,8 +158,6 @@ def map_row(
     width: Index,
 ) -> cython.void:
     """`target = source @ matrix`."""
-    at: Index
-    column: Index
     for column in range(width):
         target[column] = source[column] * matrix[column] if diagonal else 0.0
     if diagonal:
@@ -203,8 +189,6 @@ def add_outer(
     out: cython.p_double,
 ) -> cython.void:
     """Add the outer product of `left` and `right` to `out`, or only its diagonal."""
-    at: Index
-    column: Index
     for column in range(width if diagonal else 0):
         out[column] += left[column] * right[column]
     for at in range(0 if diagonal else count):
@@ -214,20 +198,19 @@ def add_outer(
 
 
 @c_inline
-def to_slopes(
+def to_gradients(
     kind: cython.int,
     unit: cython.p_double,
     row: cython.p_double,
     axes: Index,
     factor: cython.double,
 ) -> cython.void:
-    """Replace the mapped sides by the distance's slopes along them, times `factor`."""
-    axis: Index
+    """Replace the mapped sides by the distance's gradients by them, times `factor`."""
     if depends_on_difference(kind):
         for axis in range(axes):
             unit[axis] = factor * term_slope(kind, 0, unit[axis])
     elif kind == COSINE:
-        to_cosine_slopes(unit, row, axes, factor)
+        to_cosine_gradients(unit, row, axes, factor)
     else:
         for axis in range(axes):
             by_unit: cython.double = term_slope(kind, row[axis], unit[axis])
@@ -236,10 +219,9 @@ def to_slopes(
 
 
 @c_inline
-def to_cosine_slopes(
+def to_cosine_gradients(
     unit: cython.p_double, row: cython.p_double, axes: Index, factor: cython.double
 ) -> cython.void:
-    axis: Index
     product: cython.double = 0.0
     unit_square: cython.double = 0.0
     row_square: cython.double = 0.0
@@ -273,10 +255,6 @@ def nearest_rivals(
     best_right = cython.declare(cython.longlong[PRODUCT_COLUMNS])
     best_wrong = cython.declare(cython.longlong[PRODUCT_COLUMNS])
     wanted = cython.declare(cython.longlong[PRODUCT_COLUMNS])
-    tile: Index
-    lane: Index
-    column: Index
-    unit: Index
     with cython.nogil:
         for tile in range((rows.shape[0] + PRODUCT_COLUMNS - 1) // PRODUCT_COLUMNS):
             first: Index = tile * PRODUCT_COLUMNS
