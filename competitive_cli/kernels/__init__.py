@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .cell_types import mark_words
     from .density import log_densities
     from .encoding import scale_columns, spread_labels
-    from .formatting import spell_figures, spell_rows
+    from .formatting import format_figures, format_rows
     from .kohonen import train_kohonen
     from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
     from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero

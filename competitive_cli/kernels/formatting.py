@@ -16,7 +16,7 @@ def write_string(pool: Bytes, bounds: Longs, string: Index, out: cython.p_uchar)
     return length
 
 
-def spell_rows(
+def format_rows(
     rows: Doubles2,
     first_labels: Longs,
     pool: Bytes,
@@ -55,7 +55,7 @@ def spell_rows(
     return end
 
 
-def spell_figures(values: list, format_number: object) -> list:
+def format_figures(values: list, format_number: object) -> list:
     """`format_number` of each value. It must round ordinary floats to four decimals, as here."""
     out = cython.declare(cython.uchar[32])
     texts: list = []

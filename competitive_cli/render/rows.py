@@ -201,6 +201,6 @@ def _dense_rows(chunk: Dataset, style: _Style) -> Iterator[bytes]:
         for at, cells in codes.items():
             rows[:, at] = cells[start:end]
         out = np.empty(sizes[start:end].sum(), np.uint8)
-        length = kernels.spell_rows(rows, first_labels, pool, bounds, number_text, out)
+        length = kernels.format_rows(rows, first_labels, pool, bounds, number_text, out)
         yield out[:length].tobytes()
         start = end

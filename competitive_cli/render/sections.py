@@ -48,7 +48,7 @@ def number(value: float | None) -> str:
 
 def numbers(values: list[Any]) -> list[str]:
     """`number` of each, for the tables that can hold millions."""
-    return kernels.spell_figures(values, number)
+    return kernels.format_figures(values, number)
 
 
 def percent(share: float | None) -> str:

@@ -39,7 +39,7 @@ _EPSILON = 0.2
 
 
 class Shape(NamedTuple):
-    """What the choices go by."""
+    """The facts about the training rows that settle the defaults."""
 
     class_rows: Array
     width: int  # encoded columns

@@ -43,7 +43,7 @@ Adjust = Callable[[Dataset], Dataset]
 
 _clients: dict[str, Any] = {}
 
-# Dask goes by sizes in choosing where a task runs, and what to spill.
+# Dask uses sizes to choose where a task runs, and what to spill.
 sizeof.register(Dataset, lambda dataset: dataset.memory_size)
 
 
