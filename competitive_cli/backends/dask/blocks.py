@@ -240,7 +240,7 @@ def _results(
 def _subtotals(
     work: Callable[[Any, int], Any], blocks: Blocks[Any], numbers: Sequence[int]
 ) -> tuple[list[Subtotal], dict[int, Any]]:
-    """The results, added as far as the fixed tree allows; those of a split part are kept by block."""
+    """The results, added as far as the fixed tree allows. A split part's are kept by block."""
     results = _with_progress(work, blocks, numbers)
     by_block: dict[int, Any] = {}
 
