@@ -30,6 +30,7 @@ _MOST_OUTCOMES = 5
 FEWEST_BAG_WORDS = 50
 MOST_BAG_DENSITY = 0.25
 _CLASS: Verdict = ("class", "it is the class")
+_DECLARED_REASONS = {"id": "the file has it as its index", "unused": "the file sets it aside"}
 _OUTCOME_REASON = "it is the class, as its name is an outcome's; --class none trains on it"
 
 
@@ -60,6 +61,7 @@ def assign_roles(
     given = _given_roles(table, options)
     nominal = {find_column(names, name, "--nominal", table.name) for name in options.nominal}
     bag = _is_bag_of_words(table)
+    given = _declared_roles(table, options, nominal) | given
     verdicts = (guessed_roles(table, supervised, nominal) if guess else {}) | given
     if guess and options.class_column.lower() == "auto" and _CLASS not in given.values():
         free = [at for at in range(len(names)) if at not in given]
@@ -108,6 +110,19 @@ def _given_roles(table: Table, options: ColumnOptions) -> dict[int, Verdict]:
                 raise InputError(message, table.name)
             given[at] = (role, f"it is named in {flag}")
     return given
+
+
+def _declared_roles(table: Table, options: ColumnOptions, nominal: set[int]) -> dict[int, Verdict]:
+    """The roles that the first file gives its columns, where no option overrules them."""
+    declared = dict(table.sources[0].found.get("roles", {})) if table.sources else {}
+    verdicts: dict[int, Verdict] = {}
+    for at, name in enumerate(table.names if declared else ()):
+        role = declared.get(name)
+        if role == "class" and options.class_column.lower() == "auto":
+            verdicts |= {} if _CLASS in verdicts.values() else {at: _CLASS}
+        elif role in _DECLARED_REASONS and at not in nominal:
+            verdicts[at] = (role, _DECLARED_REASONS[role])
+    return verdicts
 
 
 def _guessed_class(
