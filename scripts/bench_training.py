@@ -33,14 +33,9 @@ from sklearn.cluster import KMeans
 from competitive_cli import LVQ, SOM, read
 from competitive_cli.support.arrays import dense
 
-# Rows, attributes, the map's side, and the wanted speed-up with 10 epochs and by default.
-MAPS = [(100_000, 32, 20, 3, 8), (1_000_000, 8, 10, 3, 8), (20_000, 784, 20, 1.5, 3)]
-SHAPES = [
-    (500_000, 3, 15, 3, 8),
-    (50_000, 200, 16, 3, 8),
-    (1_000_000, 16, 5, 3, 8),
-    (100_000, 16, 50, 3, 8),
-]
+# Rows, attributes and the map's side.
+MAPS = [(100_000, 32, 20), (1_000_000, 8, 10), (20_000, 784, 20)]
+SHAPES = [(500_000, 3, 15), (50_000, 200, 16), (1_000_000, 16, 5), (100_000, 16, 50)]
 QUALITY_ROWS = 100_000
 
 
@@ -98,22 +93,22 @@ def maps(cases=MAPS, seed: int = 0) -> None:
     print_head(
         "Batch maps",
         *("rows x attributes, map", "run", "s", "QE, TE"),
-        *("times faster", "target", "share of floor"),
+        *("times faster", "share of floor"),
     )
-    for count, width, side, *targets in cases:
+    for count, width, side in cases:
         rows = sheet_table(count, width, seed)
         peer = fastersom.SOM(side, side, random_state=0, device="cpu")
         theirs, _ = settled(partial(peer.fit, rows))
         floor, _ = settled(partial(ten_products, rows, np.ascontiguousarray(rows[: side**2].T)))
         case = f"{count:,} x {width}, {side}x{side}"
         errors = map_errors(rows, peer.weights_, side)
-        print_row(case, "fastersom", theirs, errors, "", "", theirs / floor)
-        for epochs, target in zip((10, None), targets, strict=True):
+        print_row(case, "fastersom", theirs, errors, "", theirs / floor)
+        for epochs in 10, None:
             som = SOM(width=side, height=side, scale="none", epochs=epochs)
             own, _ = settled(partial(som.fit, rows), 9)
             errors = map_errors(rows, som.cluster_centers_, side)
             run = f"epochs={epochs}" if epochs else "default"
-            print_row("", run, own, errors, theirs / own, target, own / floor)
+            print_row("", run, own, errors, theirs / own, own / floor)
 
 
 def ten_products(rows: np.ndarray, units: np.ndarray, block: int = 4096) -> None:
@@ -162,23 +157,23 @@ def quality(folder: str) -> None:
 
 
 def scaling() -> None:
-    print_head("A 20x20 map, 10 epochs, 32 attributes", "change", "s", "times the first", "target")
+    print_head("A 20x20 map, 10 epochs, 32 attributes", "change", "s", "times the first")
     rows, tenfold = sheet_table(100_000, 32), sheet_table(1_000_000, 32)
     gapped = np.where(np.random.default_rng(0).random(rows.shape) < 0.1, np.nan, rows)
     cases = [
-        ("100,000 rows, 2 threads", rows, 2, ""),
-        ("1 thread", rows, 1, "at least 1.7"),
-        ("10% missing", gapped, 2, "at most 3"),
-        ("ten times the rows", tenfold, 2, "at most 11"),
+        ("100,000 rows, 2 threads", rows, 2),
+        ("1 thread", rows, 1),
+        ("10% missing", gapped, 2),
+        ("ten times the rows", tenfold, 2),
     ]
     fits = [
         partial(SOM(width=20, height=20, scale="none", epochs=10, n_jobs=threads).fit, values)
-        for _, values, threads, _ in cases
+        for _, values, threads in cases
     ]
     # In turns, so that a busy spell of the machine does not fall on one case alone.
     times = np.min([[time_call(fit, 1)[0] for fit in fits] for _ in range(9)], axis=0).tolist()
-    for (name, _, _, target), seconds in zip(cases, times, strict=True):
-        print_row(name, seconds, seconds / times[0], target)
+    for (name, _, _), seconds in zip(cases, times, strict=True):
+        print_row(name, seconds, seconds / times[0])
 
 
 def command() -> None:

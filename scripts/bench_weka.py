@@ -14,9 +14,6 @@ from typing import NamedTuple
 from benchmarking import COMPLEARN, DATASETS, Cost, print_head, print_row, time_command
 
 SCHEME = "weka.clusterers.SelfOrganizingMap"
-SMALL_SPEEDUP = 2.5
-SMALL_MEGABYTES = 60
-LARGE_SPEEDUP = 30
 OURS = ("complearn weka", "complearn som")
 
 
@@ -35,8 +32,8 @@ LARGE = (
 )
 
 
-def measure(case: Case, classpath: str, repeats: int) -> list[tuple[float, Cost]]:
-    """Print a case's row, and return each of our commands' speed-up and cost."""
+def measure(case: Case, classpath: str, repeats: int) -> list[float]:
+    """Print a case's row, and return each of our commands' speed-up."""
     path = DATASETS / f"{case.data}.arff"
     flags = [SCHEME, "-W", case.side, "-H", case.side, "-t", path]
     flags += ["-c", "last"] if case.holds_class_out else []
@@ -50,13 +47,13 @@ def measure(case: Case, classpath: str, repeats: int) -> list[tuple[float, Cost]
             [*COMPLEARN, "som", *options],
         )
     )
-    results = [(weka.seconds / cost.seconds, cost) for cost in ours]
-    cells = [cell for speedup, cost in results for cell in (spelt(cost), speedup)]
-    print_row(f"{case.data}, {case.side} × {case.side}", spelt(weka), *cells)
-    return results
+    speedups = [weka.seconds / cost.seconds for cost in ours]
+    cells = [cell for pair in zip(map(cost_text, ours), speedups, strict=True) for cell in pair]
+    print_row(f"{case.data}, {case.side} × {case.side}", cost_text(weka), *cells)
+    return speedups
 
 
-def spelt(cost: Cost) -> str:
+def cost_text(cost: Cost) -> str:
     return f"{cost.seconds:.3g} s, {cost.megabytes:.0f} MB"
 
 
@@ -67,24 +64,12 @@ def main() -> None:
     given = parser.parse_args()
     columns = [title for name in OURS for title in (f"`{name}`", "times faster")]
     print_head("Against WEKA", "data, map", "WEKA", *columns)
-    small = measure(SMALL, given.classpath, given.repeats)
+    measure(SMALL, given.classpath, given.repeats)
     large = [measure(case, given.classpath, given.repeats) for case in LARGE]
-
-    print_head("Targets", "command", "figure", "measured", "target", "met")
-    for at, name in enumerate(OURS):
-        speedup, (_, megabytes) = small[at]
-        mean = geometric_mean(results[at][0] for results in large)
-        for figure, measured, target, met in (
-            ("times faster on the first", speedup, SMALL_SPEEDUP, speedup >= SMALL_SPEEDUP),
-            ("MB on the first", megabytes, SMALL_MEGABYTES, megabytes < SMALL_MEGABYTES),
-            (
-                "times faster on the rest, geometric mean",
-                mean,
-                LARGE_SPEEDUP,
-                mean >= LARGE_SPEEDUP,
-            ),
-        ):
-            print_row(f"`{name}`", figure, measured, target, "yes" if met else "no")
+    means = [
+        cell for speedups in zip(*large, strict=True) for cell in ("", geometric_mean(speedups))
+    ]
+    print_row("geometric mean of the last four", "", *means)
 
 
 if __name__ == "__main__":
