@@ -7,10 +7,12 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import InputError, ReadingWarning
 from competitive_cli.support.outputs import is_closed_pipe, print_notes
 
 BAD_INPUT = 2
@@ -76,7 +78,8 @@ def run(arguments: list[str]) -> int:
     try:
         from competitive_cli.cli import invoke
 
-        return invoke(arguments)
+        with _printing_warnings():
+            return invoke(arguments)
     except KeyboardInterrupt as stop:
         return _code_for(stop)
     except InputError as error:
@@ -92,6 +95,15 @@ def run(arguments: list[str]) -> int:
             raise
         advice = "please report it, with the traceback that COMPLEARN_DEBUG=1 prints"
         return _fail(f"a bug of ours: {error!r}; {advice}", BUG)
+
+
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Once the command has ended, so that a refusal is still its only line."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ReadingWarning)
+        yield
+    print_notes(dict.fromkeys(str(each.message) for each in caught))
 
 
 def _fail(message: str, code: int) -> int:

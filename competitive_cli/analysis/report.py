@@ -17,6 +17,7 @@ Report = dict[str, Any]
 
 REPORT_FORMAT = "complearn-report"
 REPORT_VERSION = 1
+_PASSED_OVER = ("skipped_lines", "next_table")
 
 
 def report_head(command: str) -> Report:
@@ -37,6 +38,7 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
     for source in table.sources:
         for name, meant in (source.respelt or {}).items():
             respellings.setdefault(name, {}).update(meant)
+    notations = _notations(table)
     attributes = []
     gaps = table.ranges.missing.tolist()
     for (name, kind, _), missing in zip(table.attributes, gaps, strict=True):
@@ -52,12 +54,31 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         # What a column that is left out holds, such as people's names, stays out of reports.
         if name in respellings and role in ("feature", "class"):
             column["respelt"] = dict(sorted(respellings[name].items()))
+        if name in notations and kind == "numeric" and role in ("feature", "class"):
+            column["notations"] = notations[name]
         attributes.append(column)
     return {"files": describe_files(table), "rows": len(table), "attributes": attributes}
 
 
+def _notations(table: Table) -> dict[str, dict[str, Any]]:
+    """By column, the counts of all the files, and the first one's unit."""
+    found: dict[str, dict[str, Any]] = {}
+    for source in table.sources:
+        for name, counts in source.found.get("notations", {}).items():
+            totals = found.setdefault(name, {})
+            for key, value in counts.items():
+                totals[key] = (
+                    totals.get(key, value) if key == "unit" else totals.get(key, 0) + value
+                )
+    return found
+
+
 def describe_files(table: Table) -> list[dict[str, Any]]:
-    return [{"path": source.path, "sha256": source.sha256} for source in table.sources]
+    return [
+        {"path": source.path, "sha256": source.sha256}
+        | {key: source.found[key] for key in _PASSED_OVER if source.found.get(key)}
+        for source in table.sources
+    ]
 
 
 def options_part(options: Options) -> dict[str, Any]:

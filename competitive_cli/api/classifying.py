@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from competitive_cli.analysis.classifying import evaluated_report
+from competitive_cli.analysis.doubts import file_doubts
 from competitive_cli.analysis.evaluation import evaluation_figures
 from competitive_cli.analysis.report import Report, describe_files
+from competitive_cli.api.reading import warn
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.roles import Roles
@@ -96,6 +98,7 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     same = {option.name: getattr(options, option.name) for option in declared(FileOptions).values()}
     reading, hints = reading_like(options, roles, columns, ColumnOptions(**same))
     test = files.read([path], reading, hints, training.blocks.threads, training.folder)
+    warn(file_doubts(test.sources))
     # A part of what Python's `read` gave has no sources, and its options were checked then.
     if training.sources:
         sources = (*training.sources, *test.sources)

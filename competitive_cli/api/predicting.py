@@ -8,7 +8,8 @@ from itertools import chain, islice, starmap
 from typing import TypeVar
 
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
-from competitive_cli.api.reading import read_for
+from competitive_cli.analysis.doubts import file_doubts
+from competitive_cli.api.reading import read_for, warn
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import errors_in
 from competitive_cli.data.columns import find_column
@@ -121,6 +122,7 @@ def _with_first_rows(
 ) -> Iterator[tuple[Dataset, int]]:
     rows = 0
     for chunk in chain([first], chunks):
+        warn(file_doubts(chunk.sources))
         yield chunk, rows
         rows += len(chunk)
         progress(chunks.share_read)

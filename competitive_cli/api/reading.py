@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from competitive_cli.analysis.doubts import column_doubts, file_doubts
 from competitive_cli.backends import open_table
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.labels import dataset_with_merged_spellings
@@ -17,13 +19,17 @@ from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.reading import files
+from competitive_cli.support.errors import ReadingWarning
 from competitive_cli.support.progress import Bar
 
 
+@contextmanager
 def read_table(
     paths: Sequence[str], options: ColumnOptions, running: RunOptions, bar: Bar
-) -> AbstractContextManager[Table]:
-    return open_table(paths, options, running, bar=partial(bar, may_wait=True))
+) -> Iterator[Table]:
+    with open_table(paths, options, running, bar=partial(bar, may_wait=True)) as table:
+        warn(file_doubts(table.sources) + column_doubts(table, options))
+        yield table
 
 
 @contextmanager
@@ -33,6 +39,7 @@ def read_for(
     """Files read so that their columns mean what they meant in training."""
     options, hints = reading_like(model.options, model.roles, model.encoding.features, typed)
     with open_table(paths, options, running, hints, partial(bar, may_wait=True)) as table:
+        warn(file_doubts(table.sources))
         model.encoding.columns_in(table.attributes, paths[0])
         yield table
 
@@ -41,4 +48,10 @@ def read_dataset(paths: Sequence[str], options: ColumnOptions) -> Dataset:
     """Every row in memory, with a note of the options that the files were read by."""
     read_with = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
     dataset = replace(files.read(paths, options), read_with=read_with)
+    warn(file_doubts(dataset.sources) + column_doubts(Table.of(dataset), options))
     return dataset_with_merged_spellings(dataset, options)
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, ReadingWarning, stacklevel=4)

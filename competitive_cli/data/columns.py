@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from competitive_cli.data.dataset import Kind
 from competitive_cli.data.dates import read_date
@@ -18,11 +19,27 @@ FEWEST_ROWS_FOR_DISTINCT = 10
 # Cells this long on average are sentences rather than names.
 _SENTENCE_WORDS = 4
 _SENTENCE_CHARACTERS = 70
+# Fewer different numbers are ordinary as labels: grades, months, sizes.
+_FEWEST_FRACTIONS, _FEWEST_WHOLE_NUMBERS = 6, 13
+_NUMBER_LABEL = r"[<>≤≥]? ?([-+]?\d{1,12}(?:[.,]\d+)?)(?: ?[^\d]{1,8})?"
 _ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
 _NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
 _NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")
 _DATE_WORDS = ("date", "datum", "fecha", "day", "when", "dob", "datetime", "timestamp")
 _DATED_EVENTS = ("joined", "signup", "signed", "since", "created", "updated", "born", "birthday")
+_CLOCK_WORDS = (
+    "start",
+    "end",
+    "begin",
+    "clock",
+    "arrival",
+    "departure",
+    "utc",
+    "bedtime",
+    "sunrise",
+)
+_DURATION_WORDS = {"duration", "dauer", "durée", "duración", "elapsed", "length", "spent", "taken"}
+_DURATION_WORDS |= {"lap", "split", "pace", "wait", "runtime", "uptime", "total", "avg", "average"}
 # Words that end in "id" and yet may head a measurement.
 _NOT_IDS = ("aid", "acid", "bid", "lid", "quid", "fluid", "mid", "pid", "rid", "oid", "vid")
 _OWNERS = ("user", "order", "customer", "member", "passenger", "item", "cell", "player", "emp")
@@ -132,6 +149,30 @@ def nearly_all(distinct: int, rows: int) -> bool:
     return rows > 1 and distinct >= 0.9 * rows
 
 
+class NumberLabels(NamedTuple):
+    """Many different numbers among a column's labels."""
+
+    different: int
+    fractions: bool  # whether most have decimals, as measurements do
+    odd: str | None  # a label that is no plain number, and the likeliest cause
+
+
+def number_labels(name: str, labels: Sequence[str]) -> NumberLabels | None:
+    """None unless most labels are numbers, with a unit or without, under a name that allows it."""
+    labels = labels[:MOST_LABELS]
+    if len(labels) < _FEWEST_FRACTIONS or suggests_id(name) or contact_details(name):
+        return None
+    matches = list(map(re.compile(_NUMBER_LABEL).fullmatch, labels))
+    numbers = {match[1] for match in matches if match}
+    fractions = 2 * sum("." in number or "," in number for number in numbers) > len(numbers)
+    fewest = _FEWEST_FRACTIONS if fractions else _FEWEST_WHOLE_NUMBERS
+    if len(numbers) < max(fewest, len(labels) / 2) or any(label.count(",") > 1 for label in labels):
+        return None
+    words = (label for label, match in zip(labels, matches, strict=True) if not match)
+    noted = (match[0] for match in matches if match and match[0] != match[1])
+    return NumberLabels(len(numbers), fractions, next(words, None) or next(noted, None))
+
+
 def word_kind(labels: Sequence[str], rows: int) -> Kind:
     """The kind of a column of words that no file declares, from its distinct labels."""
     one_each = rows >= FEWEST_ROWS_FOR_DISTINCT and nearly_all(len(labels), rows)
@@ -149,6 +190,14 @@ def says_date(name: str) -> bool:
     words = _words(name)
     dated = not set(words).isdisjoint(_DATE_WORDS + _DATED_EVENTS)
     return dated or (len(words) > 1 and words[-1] == "at")
+
+
+def says_time_of_day(name: str) -> bool:
+    return says_date(name) or not set(_words(name)).isdisjoint(_CLOCK_WORDS)
+
+
+def says_duration(name: str) -> bool:
+    return not set(_words(name)).isdisjoint(_DURATION_WORDS) and not says_time_of_day(name)
 
 
 def says_id(name: str) -> bool:

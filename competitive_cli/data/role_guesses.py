@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -13,6 +14,7 @@ from competitive_cli.data.columns import (
     contact_details,
     is_free_text,
     nearly_all,
+    number_labels,
     says_date,
     says_id,
     says_prose,
@@ -30,6 +32,8 @@ MOST_FEATURE_LABELS = 200
 FEWEST_ROWS_FOR_COUNTING = 5
 # Up to this many, the names or postcodes in a column are categories, such as branches.
 MOST_CONTACT_LABELS = 20
+# Up to this many, whole numbers beside words can be categories, such as chromosomes.
+_MOST_WHOLE_LABELS = 30
 # A column named like these whose numbers are smaller counts something, such as phones.
 _LEAST_CONTACT_NUMBERS = {"postcodes": 500, "phone numbers": 100_000}
 
@@ -121,6 +125,8 @@ def _judge_labels(table: Table, at: int) -> Verdict | None:
         return None
     if len(attribute.labels) > MOST_NUMERIC_CLASSES and are_dates(attribute.labels):
         return _DATES
+    if not declares_labels(table) and (verdict := _judge_mixed(attribute.name, attribute.labels)):
+        return verdict
     counts = table.label_counts[at]
     used, rows = int(np.count_nonzero(counts)), int(counts.sum())
     if _names_rows(attribute.name, used, rows):
@@ -132,6 +138,20 @@ def _judge_labels(table: Table, at: int) -> Verdict | None:
         coded = all(sum(map(str.isdigit, label)) >= 4 for label in attribute.labels)
         if used > MOST_CONTACT_LABELS or (coded and what in _LEAST_CONTACT_NUMBERS):
             return _contact_verdict(what)
+    return None
+
+
+def declares_labels(table: Table) -> bool:
+    return any(source.found.get("format") == "ARFF" for source in table.sources)
+
+
+def _judge_mixed(
+    name: str, labels: Sequence[str], most_whole: float = _MOST_WHOLE_LABELS
+) -> Verdict | None:
+    """Measurements that a few words have turned into labels would only mislead."""
+    found = number_labels(name, labels)
+    if found and found.odd and (found.fractions or found.different > most_whole):
+        return ("unused", "it mixes numbers and words; see --missing and --nominal")
     return None
 
 
@@ -148,10 +168,11 @@ def _judge_text(table: Table, at: int, supervised: bool) -> Verdict | None:
     if are_dates(cells):
         return _DATES
     name = table.attributes[at].name
+    if verdict := _judge_mixed(name, list(dict.fromkeys(cells)), most_whole=math.inf):
+        return verdict
     free = is_free_text(cells) or (supervised and says_prose(name) and are_phrases(cells))
     if (not free or suggests_id(name)) and _names_rows(name, len(set(cells)), len(cells)):
         return ("id", "it names the rows")
-    declared = any(source.found.get("format") == "ARFF" for source in table.sources)
-    if free or declared:
+    if free or declares_labels(table):
         return None if supervised else ("unused", "it is free text; --text uses its words")
     return ("unused", "it has too many different values; --nominal or --text uses it")

@@ -19,6 +19,9 @@ class FileOptions(Options):
     header: bool | None = option(
         SWITCH, "Whether the first row names the columns.", default_text="found"
     )
+    skip: int | None = option(
+        whole(0), "Lines to pass over before the table.", default_text="found"
+    )
     encoding: str | None = option(
         TEXT, "The text encoding.", metavar="NAME", default_text="UTF-8, UTF-16 or Windows-1252"
     )

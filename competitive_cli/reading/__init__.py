@@ -7,7 +7,8 @@ module in `formats` yields its rows.
 | to add | where |
 |---|---|
 | a file format | a module in `formats`, and a line in `detect.FORMATS` |
-| a rule for headers, units or footers | `layout` |
+| a rule for a table's layout | `sample`, `header`, `footer` or `totals`; `layout` joins them |
 | a way to write a value | `cell_types`; `column_rules` says what a column of them becomes |
+| one that only a whole column can confirm | `notations` |
 | a guess that later rows can overturn | a field in `plan`, and a `require_` call on `context` |
 """

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from operator import add
 
 from competitive_cli.data.dataset import Attribute
 from competitive_cli.data.schema import Schema
+from competitive_cli.reading.column_rules import CellCounts
 from competitive_cli.reading.plan import Evidence, ReadPlan, joint_outline, revise
 
 
@@ -16,7 +16,7 @@ def agreed_schemas(schemas: Sequence[Schema], evidence: Sequence[Evidence]) -> l
     if len(set(map(_decisions, schemas, evidence))) > 1:
         return None
     tables = [each.cells for each in evidence if each.cells]
-    cells = tables[0]._replace(counts=reduce(add, (t.counts for t in tables))) if tables else None
+    cells = reduce(CellCounts.plus, tables) if tables else None
     words = joint_outline([each.words for each in evidence])
     plan = revise(ReadPlan(), Evidence(evidence[0].verbatim, cells, words))
     if plan.rules:

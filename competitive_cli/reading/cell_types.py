@@ -22,8 +22,8 @@ from competitive_cli.kernels.constants import MARKED, MEASURE, PLAIN_TYPES, TWO_
     INFINITE,
     WRONG_MARK,  # a number under the other decimal mark only
     BLANK,  # missing in any column
-    MISSING_WORD,  # missing among numbers, a label among words
-    PLACEHOLDER,  # no letter or digit: - or ...
+    MISSING_WORD,  # NA, .. or a dash: missing among numbers, a label among words
+    PLACEHOLDER,  # any other without a letter or digit, such as *
     DATE,  # whose spelling gives the order of day and month
     DAY_FIRST,
     MONTH_FIRST,
@@ -43,6 +43,7 @@ _MISSING_WORDS = frozenset(
     {"na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "nat", "\\n"}
     | {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
+_DOTS_AND_DASHES = ".:-‐‑‒—―…·"
 _INFINITIES = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
 _PADDING = " \t\n\0\x0b\x0c\xa0\u2009\u202f\u3000\u200b\ufeff"
 _SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
@@ -105,7 +106,7 @@ def cell_type(
     if listed or text in ("", "?"):
         return BLANK, math.nan
     if len(text) < 10:
-        if (lower := text.lower()) in _MISSING_WORDS:
+        if (lower := text.lower()) in _MISSING_WORDS or not text.strip(_DOTS_AND_DASHES):
             return MISSING_WORD, math.nan
         if lower in _INFINITIES:
             return INFINITE, math.inf

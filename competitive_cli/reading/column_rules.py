@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from itertools import compress
 from typing import Literal, NamedTuple
 
 from competitive_cli.data.columns import says_id
 from competitive_cli.reading import cell_types
-from competitive_cli.reading.cell_types import DATES, FRACTIONS, NUMBERS, TYPE_COUNT, WORDS
+from competitive_cli.reading.cell_types import (
+    DATES,
+    FRACTIONS,
+    NUMBERS,
+    PLACEHOLDER,
+    TYPE_COUNT,
+    WORD,
+    WORDS,
+    WRONG_MARK,
+)
 from competitive_cli.reading.hints import KnownColumns
+from competitive_cli.reading.notations import LIST, PAIR, Notation, are_numbers
 from competitive_cli.support.arrays import Array
 
 # Counts are [column][cell type], with two more: words in quotes, and words but NA without.
@@ -20,6 +31,8 @@ NOT_NUMBERS = [*WORDS, cell_types.INFINITE]
 _NUMERIC_SHARE = 0.9
 # Labels are seldom fractions, so fewer numbers suffice if some are.
 _MEASURED_SHARE = 0.7
+# Rarer cells with commas are slips among whole numbers.
+_CHOICES_SHARE = 0.02
 
 
 class ColumnRule(NamedTuple):
@@ -27,9 +40,13 @@ class ColumnRule(NamedTuple):
     month_first: bool = False
     # Which of NA, NaN, null and the like are missing, rather than labels.
     missing_words: Literal["all", "bare NA", "none"] = "all"
+    plain_only: bool = False  # whether a cell in another notation, such as 12 kg, is a mistake
 
 
 NUMERIC = ColumnRule("numeric")
+_PLAIN = ColumnRule("numeric", plain_only=True)
+# By the column's name, the notation, and the type that such a cell has in the counts.
+NotationCounts = Counter[tuple[str, Notation, int]]
 
 
 class CellCounts(NamedTuple):
@@ -37,27 +54,106 @@ class CellCounts(NamedTuple):
 
     columns: KnownColumns
     counts: Array
-    rules: Mapping[str, ColumnRule]
+    notations: NotationCounts
+    rules: Mapping[str, ColumnRule] = {}
 
-    def plus(self, counts: Array, names: Sequence[str]) -> CellCounts:
-        if names != self.columns.names:
-            places = {name: at for at, name in enumerate(names)}
+    def plus(self, other: CellCounts) -> CellCounts:
+        counts = other.counts
+        if other.columns.names != self.columns.names:
+            places = {name: at for at, name in enumerate(other.columns.names)}
             counts = counts[[places[name] for name in self.columns.names]]
-        return self._replace(counts=self.counts + counts)
+        notations = self.notations + other.notations
+        return self._replace(counts=self.counts + counts, notations=notations)
+
+    def by_column(self) -> dict[str, Counter[Notation]]:
+        found: dict[str, Counter[Notation]] = defaultdict(Counter)
+        for (name, notation, _), count in self.notations.items():
+            found[name][notation] += count
+        return found
+
+    def settled(self) -> _Settled:
+        """The counts once each column has decided what its notations are."""
+        if not self.notations:
+            return _Settled(self.counts, set(), set())
+        places = {name: at for at, name in enumerate(self.columns.names)}
+        numbers, choices, strange = set(), set(), set()
+        for name, found in self.by_column().items():
+            counts = self.counts[places[name]]
+            if self._are_numbers(name, found, counts):
+                numbers.add(name)
+            elif name not in self.columns.kinds and _are_choices(found, counts):
+                choices.add(name)
+            else:
+                strange.add(name)
+        moved = self.counts.copy()
+        for (name, notation, written), count in self.notations.items():
+            if name not in strange:
+                moved[places[name], written] -= count
+                moved[places[name], notation.number_type if name in numbers else WORD] += count
+        return _Settled(moved, choices, strange)
+
+    def _are_numbers(self, name: str, found: Counter[Notation], counts: Array) -> bool:
+        plain = bool(counts[NUMBERS].any())
+        if self.columns.kinds.get(name) == "numeric":
+            return are_numbers(found, plain, name, expected=True)
+        if name in self.columns.ids or name in self.columns.verbatim or says_id(name):
+            return False
+        # Only plain numbers are sure enough to make mistakes of the words beside them.
+        words = counts[[PLACEHOLDER, *DATES, WORD]].sum() - sum(found.values())
+        plain = plain or bool(counts[WRONG_MARK])
+        return (plain or words <= 0) and are_numbers(found, plain, name, expected=False)
 
     def best_rules(self) -> dict[str, ColumnRule]:
-        columns = self.columns
+        columns, (counts, choices, strange) = self.columns, self.settled()
         rules = dict.fromkeys(columns.names, NUMERIC)
-        odd = self.counts[:, [*NOT_NUMBERS, cell_types.CODE]].sum(axis=1).tolist()
+        odd = counts[:, [*NOT_NUMBERS, cell_types.CODE]].sum(axis=1).tolist()
         special = columns.ids | columns.verbatim
         for at, name in enumerate(columns.names):
             if (odd[at] or name in special) and columns.kinds.get(name) != "numeric":
-                rules[name] = _best_rule(self.counts[at].tolist(), name, columns)
-        return rules
+                rules[name] = _best_rule(counts[at].tolist(), name, columns)
+        rules.update(dict.fromkeys(choices - special, ColumnRule("text")))
+        return rules | {name: _PLAIN for name in strange if rules[name] == NUMERIC}
 
     def has_bad_numbers(self) -> bool:
-        odd = self.counts[:, NOT_NUMBERS].sum(axis=1).tolist()
-        return NUMERIC in map(self.rules.__getitem__, compress(self.columns.names, odd))
+        odd = self.settled().counts[:, NOT_NUMBERS].sum(axis=1).tolist()
+        return any(self.rules[name].kind == "numeric" for name in compress(self.columns.names, odd))
+
+    def decimal_evidence(self, mark: str) -> DecimalEvidence:
+        """What the cells say of the decimal mark, given the `mark` that they were typed under."""
+        columns, (counts, choices, _) = self.columns, self.settled()
+        numbers = counts[:, [*NUMBERS, WRONG_MARK]].sum(axis=1)
+        numeric = numbers >= _MEASURED_SHARE * counts[:, [*NUMBERS, *WORDS]].sum(axis=1)
+        if special := columns.ids | columns.verbatim | choices:
+            numeric &= [name not in special for name in columns.names]
+        right, wrong = counts[:, [cell_types.MARKED, WRONG_MARK]][numeric].sum(axis=0)
+        needed = mark if right > wrong else cell_types.OTHER_MARK[mark]
+        if right == wrong:
+            needed = "." if right else ""
+        # With no word and no longer list beside it, 1,4 may be a number after all.
+        pairs = self.counts[:, WORD] == 0
+        pairs &= [name in choices for name in columns.names] if choices else False
+        return DecimalEvidence(needed, numeric, pairs, counts)
+
+
+class _Settled(NamedTuple):
+    counts: Array
+    choices: set[str]  # the columns of multiple choices
+    strange: set[str]  # those whose notations are neither that nor numbers
+
+
+class DecimalEvidence(NamedTuple):
+    needed: str  # the mark that most numbers need, if any do
+    numeric: Array  # whether each column holds numbers
+    pairs: Array  # whether it would, if the mark were a comma
+    counts: Array
+
+
+def _are_choices(found: Counter[Notation], counts: Array) -> bool:
+    """Whether a column's cells with commas list the options that were ticked."""
+    if not found[LIST] and (counts[FRACTIONS].any() or not found[PAIR]):
+        return False
+    common = found[PAIR] + found[LIST] >= _CHOICES_SHARE * counts[:TYPE_COUNT].sum()
+    return bool(common and found[PAIR] >= _NUMERIC_SHARE * counts[WRONG_MARK] - found[LIST])
 
 
 def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRule:
@@ -81,20 +177,6 @@ def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRul
     if name in columns.ignored or (says_id(name) and not fractions):
         return labels if words or counts[cell_types.INFINITE] else NUMERIC
     share = _MEASURED_SHARE if fractions else _NUMERIC_SHARE
-    dashes = words == counts[cell_types.PLACEHOLDER] <= numbers
-    mostly = numbers + counts[cell_types.WRONG_MARK] >= share * (numbers + words)
-    return NUMERIC if mostly or dashes else labels
-
-
-def decimal_evidence(
-    counts: Array, names: Sequence[str], columns: KnownColumns, mark: str
-) -> tuple[Array, str | None]:
-    """Which columns hold numbers, and the mark that most of those need. `mark` gave the counts."""
-    numbers = counts[:, [*NUMBERS, cell_types.WRONG_MARK]].sum(axis=1)
-    numeric = numbers >= _MEASURED_SHARE * counts[:, [*NUMBERS, *WORDS]].sum(axis=1)
-    if special := columns.ids | columns.verbatim:
-        numeric &= [name not in special for name in names]
-    right, wrong = counts[:, [cell_types.MARKED, cell_types.WRONG_MARK]][numeric].sum(axis=0)
-    if right == wrong:
-        return numeric, "." if right else None
-    return numeric, mark if right > wrong else cell_types.OTHER_MARK[mark]
+    symbols = words == counts[PLACEHOLDER] <= numbers - counts[cell_types.MISSING_WORD]
+    mostly = numbers + counts[WRONG_MARK] >= share * (numbers + words)
+    return NUMERIC if mostly or symbols else labels

@@ -31,11 +31,13 @@ class Format(NamedTuple):
 _OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # Any text that no other format recognises.
-CSV = Format("CSV", "delimited", ("delimiter", "decimal", "header", "encoding"))
+CSV = Format("CSV", "delimited", ("delimiter", "decimal", "header", "skip", "encoding"))
 FORMATS = (
     Format("ARFF", "arff", ("encoding",), declares_text=True),
     CSV,
-    Format("workbook", "workbook", ("decimal", "header", "sheet"), _OFFICE_MAGIC, "a workbook"),
+    Format(
+        "workbook", "workbook", ("decimal", "header", "skip", "sheet"), _OFFICE_MAGIC, "a workbook"
+    ),
     Format("Parquet", "parquet", magic=(b"PAR1\x15",)),
     Format("NumPy", "npy", magic=(b"\x93NUMPY",), noun=".npy"),
 )

@@ -42,7 +42,7 @@ def numeric_words(
         for name, kind, labels in attributes
         if kind == "text"
         and not is_verbatim(name)
-        and (are_booleans(labels) or are_numbers(labels))
+        and (are_booleans(labels) or are_numbers(labels, name))
     }
 
 
@@ -52,7 +52,7 @@ def outline(partition: Dataset) -> Outline:
     for name, kind, labels in partition.attributes:
         first = labels[: MOST_LABELS + 1]
         # A word far down a column of numerals still makes it a column of words.
-        if len(first) < len(labels) and are_numbers(first) and not are_numbers(labels):
+        if len(first) < len(labels) and are_numbers(first, name) and not are_numbers(labels, name):
             first = labels
         attributes.append(Attribute(name, kind, first))
     return Outline(len(partition), attributes)

@@ -1,285 +1,155 @@
-"""Where a table lies among its titles, notes, units and totals, and what its columns are named."""
+"""Where a table lies among titles, notes, totals and other tables, and its columns' names."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile, islice
 
 from competitive_cli.data.columns import positional_name, unique_names
-from competitive_cli.reading import cell_types
 from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.footer import notes_start
+from competitive_cli.reading.header import whole_header
+from competitive_cli.reading.records import Record, broad_type, is_comment, is_year
+from competitive_cli.reading.sample import Sample, record_naming
+from competitive_cli.reading.totals import Total, as_total
 
-SAMPLE_RECORDS = 200
-_BODY_RECORDS = 20
-_SAMPLE_COLUMNS = 100
-_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого")
-_NOTE_STARTS = ("# ", "##", "* ", "(", "```", "\x1a", "--", "©")
-
-
-class Record(NamedTuple):
-    """A row that is not blank."""
-
-    line: int
-    cells: list[str]  # cleaned
-    after_blank: bool
-    quoted: bool = False  # its first cell
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
+# With fewer rows, what stands above a larger table may be a list of its settings.
+_SURELY_A_TABLE, _PERHAPS_A_TABLE = 20, 5
 
 
-class Layout(NamedTuple):
-    names: list[str]
-    header: list[str]  # its cells; none if there is no header
-    first: int  # the index of the first record of data
-    skipped: list[int]  # the lines above it, but for the header
+class Layout:
+    """Found from a file's first records, of which there is at least one."""
 
+    def __init__(self, records: list[Record], context: ReadContext) -> None:
+        options = context.options
+        self._context = context
+        self._known = context.columns.names or list(context.model_kinds)
+        # The lines that are neither rows nor names, and the totals among them.
+        self.skipped: set[int] = set()
+        self.totals: list[Total] = []
+        # Where a second table begins, with its title.
+        self.end_line = context.file_plan.end_line or self._first_table_end(records)
+        records = [record for record in records if record.line < (self.end_line or math.inf)]
 
-@lru_cache(maxsize=4096)
-def broad_type(text: str) -> str:
-    """One of number, date and word under either decimal mark, or "" if it is missing."""
-    found = cell_types.cell_type(text[:100], ".")[0]
-    if found in (cell_types.BLANK, cell_types.MISSING_WORD):
-        return ""
-    if found in cell_types.NUMBERS or found == cell_types.WRONG_MARK:
-        return "number"
-    return "date" if found in cell_types.DATES else "word"
+        self._sample = sample = Sample(records, options.missing)
+        at = sample.header(options.header, self._known, at_top=options.skip is not None)
+        header = None if at is None else whole_header(sample, at)
+        first = header.end if header else sample.table_start()
+        end = max(first, notes_start(records))
+        first += first < end and self._set_aside(records[first], records[first + 1 : end])
+        self.first = first  # the first record of data
 
+        rows = [record for record in records[first:] if len(record.cells) == sample.width]
+        if rows and as_total(rows[-1], rows[:-1]):
+            rows.pop()
+        used = max((record.used for record in rows), default=0)
+        self.header: list[str] = []  # the row that files which were joined end to end repeat
+        self.names = [positional_name(column) for column in range(used or sample.width)]
+        naming: Sequence[int] = ()
+        if at is not None and header:
+            self.header = sample.fitted(records[at].cells, first, used)
+            self.names, naming = _names(self.header), [at]
+            # Names that a model or an earlier file has need no other rows.
+            if not (self._known and {*self._known} <= {*self.names}):
+                self.names, naming = _names(sample.fitted(header.cells, first, used)), header.used
+            self._declare(header.roles, header.nominal)
+        self.skipped.update(records[above].line for above in range(first) if above not in naming)
 
-def is_comment(first_cell: str) -> bool:
-    return first_cell.startswith(("# ", "##")) or first_cell == "#"
+    def _declare(self, roles: Mapping[int, str], nominal: Sequence[int]) -> None:
+        names = dict(enumerate(self.names))
+        if roles:
+            self._context.file.found["roles"] = {
+                names[at]: roles[at] for at in roles if at in names
+            }
+        labelled = (names[at] for at in nominal if at in names)
+        self._context.require_verbatim(name for name in labelled if name not in self._known)
 
+    def _set_aside(self, record: Record, rows: Sequence[Record]) -> bool:
+        """Pass over a record that may be a total, unless an earlier pass found that it is not."""
+        total = record.line not in self._context.file_plan.not_totals and as_total(record, rows)
+        if total:
+            self.totals.append(total)
+        return bool(total)
 
-def find_layout(records: list[Record], context: ReadContext) -> Layout:
-    """From the first records of a table, of which there is at least one."""
-    sample = _Sample(records, context.options.missing)
-    at = sample.header(context.options.header, context.columns.names or list(context.model_kinds))
-    first = sample.table_start() if at is None else sample.after_units(at + 1)
+    def footer_start(self, last: list[Record]) -> int:
+        """Among the table's last records, where its total and closing notes begin."""
+        end = notes_start(last)
+        end -= end > 0 and self._set_aside(last[end - 1], last[: end - 1])
+        self.skipped.update(record.line for record in last[end:])
+        return end
 
-    rows = [record.cells for record in records[first:] if len(record.cells) == sample.width]
-    used = max(map(_used_width, rows), default=0)
-    if at is None:
-        header, names = [], [positional_name(column) for column in range(used or sample.width)]
-    else:
-        header = sample.header_cells(at, first, used)
-        names = unique_names(name.replace("\n", " ") for name in header)
-    skipped = [record.line for number, record in enumerate(records[:first]) if number != at]
-    return Layout(names, header, first, skipped)
+    def next_table(self, records: list[Record]) -> int | None:
+        """The line at which a second table begins, if it does among these later records."""
+        for at, record in enumerate(records):
+            if record.after_blank and _begins_table(records[at:], self._sample, self.header):
+                return record.line
+        return None
 
-
-def _used_width(cells: list[str]) -> int:
-    """How many cells there are, but for the empty ones at the end."""
-    used = len(cells)
-    while used and not cells[used - 1]:
-        used -= 1
-    return used
-
-
-def _sampled(width: int) -> list[int]:
-    """The first columns and the last."""
-    return [*range(min(width - 1, _SAMPLE_COLUMNS)), width - 1]
-
-
-class _Sample:
-    """The first records, each judged by how it compares with the later ones among them."""
-
-    def __init__(self, records: list[Record], missing: Collection[str]) -> None:
-        self.records = records
-        self.missing = missing
-        later = records[len(records) // 2 :]
-        if len(records) < SAMPLE_RECORDS:
-            later = later[: footer_start(later)] or later
-        recent, overall = (Counter(len(each.cells) for each in part) for part in (later, records))
-        self.width = max(recent, key=lambda width: (recent[width], overall[width]))
-        self.body = [record for record in later if len(record.cells) == self.width][:_BODY_RECORDS]
-        self.filled = max(record.filled for record in self.body)
-        self.measured: dict[int, str] = {}  # the type of each column of numbers or dates
-        for column in _sampled(self.width):
-            types = [self._type(record.cells[column]) for record in self.body]
-            commonest = max(("number", "date", "word"), key=types.count)
-            if commonest != "word" and commonest in types:
-                self.measured[column] = commonest
-
-    def _type(self, text: str) -> str:
-        return "" if text in self.missing else broad_type(text)
-
-    def _compare(self, record: Record) -> tuple[list[str], list[str]]:
-        """A record's cells in the measured columns: those that fit there, and those that don't."""
-        fits: list[str] = []
-        misfits: list[str] = []
-        for column, commonest in self.measured.items():
-            if column < len(record.cells) and (found := self._type(record.cells[column])):
-                (fits if found == commonest else misfits).append(record.cells[column])
-        return fits, misfits
-
-    def _is_full(self, record: Record) -> bool:
-        """Whether a record has enough cells to belong to the table."""
-        first = record.cells[0]
-        if first.startswith("```") or (first.startswith("#") and len(record.cells) != self.width):
-            return False
-        alone = record.filled == 1 and bool(first) and self.filled > 1
-        return 2 * record.filled >= self.filled and not alone
-
-    def header_cells(self, at: int, first: int, used: int) -> list[str]:
-        """The header at `at`, fitted to rows that start at `first` and fill `used` columns."""
-        cells = self.records[at].cells.copy()
-        # `numpy.savetxt` writes its header as a comment.
-        if len(self.measured) == len(_sampled(self.width)) and " of " not in cells[0]:
-            cells[0] = cells[0].removeprefix("# ")
-        # R leaves out the cell above its row names.
-        if len(cells) == self.width - 1 and used == self.width and self._has_row_names(first):
-            cells.insert(0, "")
-        return cells[: max(_used_width(cells), used, 1)]
-
-    def _has_row_names(self, first: int) -> bool:
-        rows = self.records[first:]
-        starts = [record.cells[0] for record in rows]
-        named = all(record.quoted or self._type(record.cells[0]) == "word" for record in rows)
-        counted = len(rows) > 2 and starts == [str(at + 1) for at in range(len(rows))]
-        return counted or (named and len(set(starts)) == len(starts))
-
-    def header(self, wanted: bool | None, known: Sequence[str]) -> int | None:
-        """The header's record, given --header and the names from a model or an earlier file."""
-        if wanted is False:
-            return None
-        names = set(known)
-        for at, record in enumerate(self.records[:_BODY_RECORDS] if names else ()):
-            if 2 * len(names.intersection(record.cells)) > len(names):
-                return at
-        if not wanted and known and re.fullmatch(r"column\d+", known[0]):
-            return None
-        likeliest = self._likeliest_header()
-        return self.table_start() if wanted and likeliest is None else likeliest
-
-    def table_start(self) -> int:
-        """The first record that belongs to the table."""
-        for at, record in enumerate(self.records):
-            fits, misfits = self._compare(record)
-            numbers = bool(fits) and not misfits and self._type(record.cells[0]) != "word"
-            comment = record.cells[0] != "#" and is_comment(record.cells[0])
-            if (self._is_full(record) or numbers) and not comment:
-                return at
-        return 0
-
-    def _likeliest_header(self) -> int | None:
-        """The record that best names the columns, if any does."""
-        if not self.measured:
-            at = self.table_start()
-            return None if self._recurs(at) else at
-        ranked = []
-        for at, record in enumerate(self.records):
-            if not self._is_full(record):
+    def _first_table_end(self, records: list[Record]) -> int | None:
+        options, named = self._context.options, record_naming(self._known, records)
+        for at in range((named or 0) + 2, len(records)):
+            if not (records[at].after_blank and _heading(records[at:])):
                 continue
-            fits, misfits = self._compare(record)
-            # In a row of numbers, one that begins like a number is a typo rather than a name.
-            worded = len(misfits) >= len(fits) or any(cell[0].isalpha() for cell in misfits)
-            names = misfits and worded and not self._recurs(at)
-            if names or self._is_number_header(at, fits):
-                named = len(set(record.cells) - {""})
-                rank = (not fits, named, not is_comment(record.cells[0]), record.after_blank)
-                ranked.append((rank, -at))
-            elif fits and not self._is_metadata(at):
-                break
-        return -max(ranked)[1] if ranked else None
+            upper = Sample(records[:at], options.missing)
+            top = upper.header(options.header, self._known, at_top=options.skip is not None)
+            header = [] if top is None else records[top].cells
+            if not _begins_table(records[at:], upper, header):
+                continue
+            rows = records[upper.table_start() if top is None else top + 1 : at]
+            chosen = named is not None or options.skip is not None
+            if chosen or _is_main_table(
+                upper, rows[: notes_start(rows)], bool(header), records[at:]
+            ):
+                return records[at].line
+        return None
 
-    def _is_metadata(self, at: int) -> bool:
-        """Whether a record is a comment, or a key and value above a blank line and a header."""
-        record = self.records[at]
-        if record.cells[0].endswith(":") or is_comment(record.cells[0]):
-            return True
-        for later in self.records[at + 1 : min(_BODY_RECORDS, len(self.records) - 1)]:
-            if later.after_blank:
-                fits, misfits = self._compare(later)
-                return record.filled <= 2 and self._is_full(later) and bool(misfits) and not fits
+    def describe(self) -> None:
+        """Note for reports what was passed over, once the table has been read."""
+        found = self._context.file.found
+        found |= {"header": bool(self.header), "skipped_lines": sorted(self.skipped)}
+        if self.end_line:
+            found["next_table"] = self.end_line
+
+
+def _names(cells: list[str]) -> list[str]:
+    return unique_names(name.replace("\n", " ") for name in cells)
+
+
+def _heading(records: list[Record]) -> list[Record]:
+    """After any titles, a record that could be a header and the one below it; or nothing."""
+    titled = dropwhile(lambda each: each.filled < 2 or is_comment(each.cells[0]), records)
+    pair = list(islice(titled, 2))
+    if len(pair) < 2 or pair[1].after_blank or pair[1].used > pair[0].used:
+        return []
+    named = all(broad_type(cell) != "number" or is_year(cell) for cell in pair[0].cells)
+    return pair if named else []
+
+
+def _begins_table(records: list[Record], above: Sample, header: list[str]) -> bool:
+    """Whether records that follow a blank line are headed unlike the table `above` them."""
+    if not (pair := _heading(records)) or pair[0].cells[: len(header)] == header != []:
         return False
-
-    def _is_number_header(self, at: int, fits: list[str]) -> bool:
-        """Whether numbers name the columns: years, wavelengths, or pandas' 0, 1, 2."""
-        below = [self._compare(record)[0] for record in self.records[at + 1 : at + 6]]
-        numbers, *others = ([_value(cell) for cell in cells] for cells in (fits, *below))
-        if not (numbers and others and _is_monotonic(numbers)):
-            return False
-        are_years = all(1900 <= number <= 2100 and number.is_integer() for number in numbers)
-        if are_years:
-            return not any(1800 < number < 2200 for row in others for number in row)
-        steps = {round(after - before, 6) for before, after in pairwise(numbers)}
-        if numbers[0] == 0 and steps == {1} and "".join(fits).isdigit():
-            rest = [cell for cells in below for cell in cells]
-            if len(numbers) > 2 and not any(cell.lstrip("-").isdigit() for cell in rest):
-                return True
-        fewest = 5 if len(steps) == 1 else 12
-        return len(numbers) >= fewest and not any(map(_is_monotonic, others))
-
-    def _recurs(self, at: int) -> bool:
-        """Whether most of a record's words come again in their columns, as names would not."""
-        cells = self.records[at].cells
-        below = [record.cells for record in self.records[at + 1 :]]
-        if self.measured:
-            # Files that were joined end to end repeat their header.
-            below = [row for row in below if row != cells]
-        words = [column for column in _sampled(len(cells)) if self._type(cells[column]) == "word"]
-        again = [any(row[at : at + 1] == [cells[at]] for row in below) for at in words]
-        return 2 * sum(again) > len(words)
-
-    def after_units(self, at: int) -> int:
-        """The first record from `at` that is not a row of units."""
-        while at < len(self.records) and self._is_units(self.records[at]):
-            at += 1
-        return at
-
-    def _is_units(self, record: Record) -> bool:
-        """Words among numbers could be typos, unless the rest of their row marks them out."""
-        fits, misfits = self._compare(record)
-        if fits or not misfits or len(record.cells) > self.width:
-            return False
-        others = [at for at in _sampled(len(record.cells)) if at not in self.measured]
-        alone = not any(record.cells[at].strip("-") for at in others)
-        return (alone and len(misfits) + len(others) > 1) or misfits[0][0] in "(["
-
-
-def _value(text: str) -> float:
-    found, value = cell_types.cell_type(text, ".")
-    return cell_types.cell_type(text, ",")[1] if found == cell_types.WRONG_MARK else value
-
-
-def _is_monotonic(numbers: list[float]) -> bool:
-    rising = all(before < after for before, after in pairwise(numbers))
-    return rising or all(before > after for before, after in pairwise(numbers))
-
-
-def footer_start(records: list[Record]) -> int:
-    """Among the last records of a table, where its totals and closing notes begin."""
-    end = len(records)
-    wide = any(record.filled > 1 for record in records)
-    for at in range(len(records) - 1, 0, -1):
-        record, first = records[at], records[at].cells[0]
-        comment = is_comment(first) and len(record.cells) != len(records[0].cells)
-        lone = wide and record.filled == 1 and broad_type(first) == "word"
-        if not (lone or comment or first in ("```", "\x1a")):
-            break
-        sentence = len(record.cells) == 1 and first.count(" ") > 1
-        note = sentence or ": " in first or first.startswith(_NOTE_STARTS)
-        if comment or note or record.after_blank:
-            end = at
-    return end - 1 if end > 2 and _is_total(records[end - 1], records[: end - 1]) else end
-
-
-def _is_total(record: Record, above: list[Record]) -> bool:
-    """A row labelled as a total, unlike any above it, with a number large enough to be one."""
-    column, label = next((at, cell) for at, cell in enumerate([*record.cells, "?"]) if cell)
-    if label.casefold().rstrip(": ") not in _TOTALS:
+    names, row = pair
+    fits, misfits = above.compare(names)
+    if fits:
+        return len(fits) > 1 and set(fits) <= set(header) and all(map(is_year, fits))
+    if any(record.cells[0] == names.cells[0] != "" for record in above.body):
         return False
-    rows = [other.cells for other in above if len(other.cells) == len(record.cells)]
-    if any(cells[column] == label for cells in rows):
+    if names.used == max(record.used for record in above.body):
+        return bool(misfits)
+    numbers = any(broad_type(cell) == "number" for cell in row.cells)
+    return numbers or len(names.cells) != above.width
+
+
+def _is_main_table(upper: Sample, rows: list[Record], named: bool, below: list[Record]) -> bool:
+    """Whether records are a table of data, and not the details of an export that follows them."""
+    regular = [row for row in rows if len(row.cells) == upper.width and not upper.compare(row)[1]]
+    if len(regular) < max(2, len(rows) - 2) or not (upper.measured or named):
         return False
-    for at in _sampled(len(record.cells)):
-        if broad_type(record.cells[at]) == "number":
-            parts = [_value(cells[at]) for cells in rows if broad_type(cells[at]) == "number"]
-            if abs(_value(record.cells[at])) >= 0.99 * abs(sum(parts)):
-                return True
-    return False
+    width = max(row.used for row in regular)
+    if not upper.measured and width <= 2:
+        return False
+    if len(rows) >= min(_SURELY_A_TABLE, len(below) - 1):
+        return named or width > 2
+    return named and len(rows) >= _PERHAPS_A_TABLE and width >= max(3, _heading(below)[0].used)

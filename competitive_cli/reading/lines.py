@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
@@ -40,11 +41,15 @@ class TextReader:
         self.ended = False
         self.buffer = b""
         self.last_byte = b""
+        self.end_line: int | None = None  # the first that is not wanted
 
     def peek(self, size: int) -> bytes:
         """All that is buffered: more than `size` bytes, unless the text has `ended`."""
         while len(self.buffer) <= size and not self.ended:
             self.buffer += self._read(max(size + 1 - len(self.buffer), _BLOCK))
+        if self.end_line and self.buffer.count(b"\n") >= (wanted := self.end_line - self.line):
+            rest = self.buffer.split(b"\n", wanted)[-1]
+            self.buffer, self.ended = self.buffer[: len(self.buffer) - len(rest)], True
         return self.buffer
 
     def take(self, size: int) -> Lines:
@@ -54,8 +59,11 @@ class TextReader:
         return Lines(data, self.line - lines, lines, self.ended and not self.buffer)
 
     def skip_to(self, line: int) -> None:
-        """Drop the lines above one that is buffered."""
-        self.buffer, self.line = self.buffer.split(b"\n", line - self.line)[-1], line
+        """Drop the lines above this one, as far as there are any."""
+        while self.line < line and (data := self.peek(0)):
+            rest = data.split(b"\n", line - self.line)[-1]
+            self.take(len(data) - len(rest))
+            self.buffer = rest if self.line == line else b""
 
     def unread(self, data: bytes, line: int) -> None:
         self.buffer, self.line = data + self.buffer, line
@@ -105,7 +113,7 @@ class TextReader:
         if self.encoding == "utf-8" and raw.isascii() and not self.decoder.getstate()[0]:
             return raw
         try:
-            return self.decoder.decode(raw, final=not raw).encode()
+            return self._with_example(self.decoder.decode(raw, final=not raw)).encode()
         except UnicodeError as error:
             data, bad = getattr(error, "object", b""), getattr(error, "start", 0)
         if not self.fixed_encoding:
@@ -114,6 +122,15 @@ class TextReader:
         line = self.line + self.buffer.count(b"\n") + data[:bad].count(b"\n")
         known = self.context.options.encoding or "UTF-8, UTF-16 or Windows-1252"
         raise InputError(f"the text is not {known}; name its encoding with --encoding", line=line)
+
+    def _with_example(self, text: str) -> str:
+        """Keep a word to show the user, if the encoding is only a guess: any bytes pass for it."""
+        found, context = self.context.file.found, self.context
+        named = context.options.encoding or context.training_options.encoding
+        if self.encoding == "cp1252" and not (named or text.isascii() or "guessed_word" in found):
+            word = re.search(r"\w{0,20}[^\0-\x7f](?:\w|[^\0-\x7f]){0,20}", text)
+            found["guessed_word"] = word and word[0]
+        return text
 
 
 def _guess_encoding(data: bytes, in_training: str | None) -> str | None:

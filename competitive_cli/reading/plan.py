@@ -20,6 +20,9 @@ class FilePlan(NamedTuple):
     encoding: str | None = None
     decimal_mark: str | None = None
     ambiguous_column: int | None = None  # to refuse at the first number such as 1,234
+    not_totals: frozenset[int] = frozenset()  # lines that are labelled so, but lack the sums
+    failed_line: int | None = None  # where to look for a second table, before giving up
+    end_line: int | None = None  # where one begins
     sparse: bool = False  # if one file is, the rows of all are
 
 

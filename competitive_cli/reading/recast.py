@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,7 @@ from competitive_cli.data.dataset import (
     with_columns,
 )
 from competitive_cli.data.dates import date_text
-from competitive_cli.reading import cell_types
+from competitive_cli.reading import cell_types, notations
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.errors import InputError
 
@@ -48,16 +49,29 @@ def recast(dataset: Dataset, kinds: Mapping[str, Kind]) -> Dataset:
     return replace(dataset, attributes=tuple(attributes), values=with_columns(values, changes))
 
 
-def are_numbers(labels: Iterable[str]) -> bool:
+def are_numbers(labels: Iterable[str], name: str = "") -> bool:
     """Whether a CSV file's column of these cells would be numeric. Codes such as 007 are not."""
-    numbers = {cell_types.WHOLE, cell_types.INFINITE, *cell_types.FRACTIONS}
-    allowed = numbers | {cell_types.BLANK, cell_types.MISSING_WORD}
-    found = set()
+    return _label_numbers(labels, name, expected=False) is not None
+
+
+def _label_numbers(labels: Iterable[str], name: str, expected: bool) -> list[float] | None:
+    """Each label's value, if all are numbers or missing. A model may have `expected` numbers."""
+    numbers = {cell_types.WHOLE, *cell_types.FRACTIONS}
+    numbers |= {cell_types.CODE} if expected else {cell_types.INFINITE}
+    values, plain = [], False
+    found: Counter[notations.Notation] = Counter()
     for label in labels:
-        found.add(cell_types.cell_type(label, ".")[0])
-        if not found <= allowed:
-            return False
-    return not found.isdisjoint(numbers)
+        found_type, value = cell_types.cell_type(label, ".")
+        plain |= found_type in numbers
+        if found_type in notations.WRITTEN_TYPES and (read := notations.read_notation(label, ".")):
+            found[read[0]] += 1
+            found_type, value = read[0].number_type, read[1]
+        if found_type not in (*numbers, cell_types.BLANK, cell_types.MISSING_WORD):
+            return None
+        values.append(value)
+    if found:
+        return values if notations.are_numbers(found, plain, name, expected) else None
+    return values if plain or expected else None
 
 
 def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:
@@ -79,13 +93,17 @@ def _as_numbers(attribute: Attribute, cells: Array) -> Array:
         raise InputError(f"column {attribute.name!r} is of kind {attribute.kind}, not numeric")
     codes = np.where(known, cells, -1).astype(np.intp)
     numbers = np.full(len(attribute.labels) + 1, np.nan)
-    for code in dict.fromkeys(codes[known].tolist()):
-        label = attribute.labels[code]
-        text = TRUTHS.get(label.lower(), label).strip()
-        found_type, numbers[code] = cell_types.cell_type(text, ".")
-        if found_type in (*cell_types.WORDS, cell_types.INFINITE, cell_types.GROUPED_TWO_WAY):
-            message = f"column {attribute.name!r}: {label[:40]!r} is not a number"
-            raise InputError(f"{message}; correct it, or pass it to --missing")
+    used = list(dict.fromkeys(codes[known].tolist()))
+    labels = [attribute.labels[code] for code in used]
+    texts = [TRUTHS.get(label.lower(), label).strip() for label in labels]
+    if (values := _label_numbers(texts, attribute.name, expected=True)) is None:
+        words = (text for text in texts if _label_numbers([text], "", expected=True) is None)
+        noted = (text for text in texts if notations.read_notation(text, "."))
+        message = (
+            f"column {attribute.name!r}: {(next(words, '') or next(noted))[:40]!r} is not a number"
+        )
+        raise InputError(f"{message}; correct it, or pass it to --missing")
+    numbers[used] = values
     return numbers[codes]
 
 

@@ -84,6 +84,9 @@ def _from_objects(values: list[Any], verbatim: bool) -> Column:
             return Column("numeric", np.array(cells))
     elif all(issubclass(each, datetime.date) for each in types):
         return Column("date", np.array([_seconds(value) for value in values]))
+    elif all(issubclass(each, datetime.timedelta) for each in types):
+        cells = [math.nan if _is_missing(value) else value.total_seconds() for value in values]
+        return Column("numeric", np.array(cells))
     elif all(issubclass(each, list | dict | tuple | set | np.ndarray) for each in types):
         return Column("relational", np.full(len(values), np.nan))
     texts, codes = numbered([label_text(value) or "" for value in values])

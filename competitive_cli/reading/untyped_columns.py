@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,14 +19,15 @@ from competitive_cli.reading.column_rules import (
     BARE,
     COUNTS_PER_COLUMN,
     NOT_NUMBERS,
-    NUMERIC,
     QUOTED,
     CellCounts,
     ColumnRule,
-    decimal_evidence,
+    NotationCounts,
 )
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.lines import excerpt
+from competitive_cli.reading.notations import WRITTEN_TYPES, Notation, read_notation, summary
+from competitive_cli.reading.totals import ColumnSums, Total
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
@@ -43,6 +45,8 @@ class RawTable(NamedTuple):
     # Whether the file's style is that of places where a point may stand between thousands.
     continental: bool = False
     likely_mark: str = "."  # which to try first
+    totals: Sequence[Total] = ()  # the rows that were set aside, once the batches are used up
+    may_list: bool = False  # whether 1,4 is as likely to be a multiple choice as a number
 
 
 class _TypedCells(NamedTuple):
@@ -52,7 +56,8 @@ class _TypedCells(NamedTuple):
     texts: list[str]
     types: Array
     numbers: Array
-    counts: Array
+    counts: CellCounts
+    number_types: Array  # of the tokens in one of the `notations`, and -1 for the others
 
 
 def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
@@ -63,27 +68,36 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
     first_counts = reader.guess_mark(first)
     context.file.found["decimal"] = reader.mark
     if context.cell_counts is None:
-        totals = CellCounts(context.columns, np.zeros(first_counts.shape, np.int64), {})
-        rules = context.plan.rules or totals.plus(first_counts, table.names).best_rules()
-        context.cell_counts = totals._replace(rules=rules)
+        rules = context.plan.rules or first_counts.best_rules()
+        context.cell_counts = reader.no_cells()._replace(rules=rules)
 
     by_column = enumerate(map(context.cell_counts.rules.__getitem__, table.names))
     non_numeric = {at: rule for at, rule in by_column if rule.kind != "numeric"}
     verbatim = bytes(at in non_numeric or at == reader.ambiguous for at in range(len(table.names)))
-    counts = np.zeros(first_counts.shape, np.int64)
+    counts, sums = reader.no_cells(), ColumnSums(len(table.names))
     for cells in context.parse(
         chain([first], table.batches),
         lambda batch: table.fast(batch, verbatim, reader.mark),
         lambda batch: table.exact(batch, verbatim),
     ):
         found = reader.typed(cells)
-        counts += found.counts
+        counts.counts[:] += found.counts.counts
+        counts.notations.update(found.counts.notations)
         reader.refuse_bad_cells(found)
-        yield reader.dataset(found, non_numeric)
+        dataset = reader.dataset(found, non_numeric)
+        sums.add(dataset.values)
+        yield dataset
 
-    context.cell_counts = context.cell_counts.plus(counts, table.names)
+    context.cell_counts = context.cell_counts.plus(counts)
+    if noted := counts.by_column():
+        rules = context.cell_counts.rules
+        context.file.found["notations"] = {
+            name: summary(noted[name]) for name in sorted(noted) if rules[name].kind == "numeric"
+        }
     if not context.options.decimal:
         reader.confirm_mark(counts)
+    if data := {total.line for total in table.totals if not sums.confirm(total)}:
+        context.require_file_plan(not_totals=context.file_plan.not_totals | data)
 
 
 def _picked(texts: list[str], places: Array) -> list[str]:
@@ -114,38 +128,45 @@ class _TableReader:
         self.table = table
         self.names = table.names
         self.context = context
+        self.columns = context.columns._replace(names=table.names)
         self.fixed_mark = context.options.decimal or context.file_plan.decimal_mark
-        self.mark = self.fixed_mark or table.likely_mark
+        self.mark = self.fixed_mark or ("." if table.may_list else table.likely_mark)
         self.ambiguous = context.file_plan.ambiguous_column
         self.missing = frozenset(cell_types.clean(list(context.options.missing)))
         self.numeric_attributes = [Attribute(name, "numeric") for name in table.names]
         self.fixed_numeric = np.array([kinds.get(name) == "numeric" for name in table.names])
         # Columns that are numeric for certain, so that a bad cell is refused at once.
-        self.strict = self.fixed_numeric | [rules.get(name) == NUMERIC for name in self.names]
+        planned = [rules.get(name, ColumnRule("text")) for name in self.names] if rules else []
+        self.strict = self.fixed_numeric | ([rule.kind == "numeric" for rule in planned] or False)
+        self.plain_only = self.strict & ([rule.plain_only for rule in planned] or False)
 
-    def guess_mark(self, first: Any) -> Array:
+    def no_cells(self) -> CellCounts:
+        counts = np.zeros((len(self.names), COUNTS_PER_COLUMN), np.int64)
+        return CellCounts(self.columns, counts, Counter())
+
+    def guess_mark(self, first: Any) -> CellCounts:
         """Take the decimal mark that the first batch needs, and count its cells under that."""
         counts = self._count(first)
-        _, needed = decimal_evidence(counts, self.names, self.context.columns, self.mark)
+        needed = counts.decimal_evidence(self.mark).needed
         mark = self.fixed_mark or needed or self.context.decimal_mark or "."
         if mark == self.mark:
             return counts
         self.mark = mark
         return self._count(first)
 
-    def _count(self, batch: Any) -> Array:
+    def _count(self, batch: Any) -> CellCounts:
         verbatim = bytes(len(self.names))
         cells = self.table.fast(batch, verbatim, self.mark) or self.table.exact(batch, verbatim)
         return self.typed(cells).counts
 
-    def confirm_mark(self, counts: Array) -> None:
+    def confirm_mark(self, cells: CellCounts) -> None:
         """Start again if the whole file needs the other decimal mark, or leaves it in doubt."""
         context = self.context
-        numeric, needed = decimal_evidence(counts, self.names, context.columns, self.mark)
+        needed, numeric, pairs, counts = cells.decimal_evidence(self.mark)
         context.decimal_mark = needed or context.decimal_mark
         mark = self.fixed_mark or context.decimal_mark or "."
         two_way = _TWO_WAY if self.table.continental else [cell_types.GROUPED_TWO_WAY]
-        doubtful = np.flatnonzero(numeric & counts[:, two_way].any(axis=1)).tolist()
+        doubtful = np.flatnonzero((numeric & counts[:, two_way].any(axis=1)) | pairs).tolist()
         doubtful = [at for at in doubtful if self.names[at] not in context.columns.ignored]
         if doubtful and mark == self.mark and not context.decimal_mark:
             if context.training_options.decimal:
@@ -173,20 +194,54 @@ class _TableReader:
                 flat = np.bincount(places + by_token[cells.token_ids], None, counts.size + width)
                 counts += flat.reshape(width, -1)[:, :-1]
         counts[:, :PLAIN_TYPES] += cells.number_counts
-        return _TypedCells(cells, texts, token_types, numbers, counts)
+        notations, number_types = self._read_notations(cells, texts, token_types, numbers)
+        counted = CellCounts(self.columns, counts, notations)
+        return _TypedCells(cells, texts, token_types, numbers, counted, number_types)
+
+    def _read_notations(
+        self, cells: Cells, texts: list[str], types: Array, numbers: Array
+    ) -> tuple[NotationCounts, Array]:
+        """Count them, and fill in their values. Gives each token's type as a number, or -1."""
+        number_types = np.full(len(texts), -1)
+        likely = np.isin(types, WRITTEN_TYPES)
+        if likely.any():
+            likely &= ~np.char.isalpha(np.array(texts, "U1"))
+        found: dict[tuple[Notation, int], list[int]] = defaultdict(list)
+        for token, written in zip(
+            np.flatnonzero(likely).tolist(), types[likely].tolist(), strict=True
+        ):
+            if read := read_notation(texts[token], self.mark, self.table.may_list):
+                notation, numbers[token] = read
+                found[notation, written].append(token)
+        counts: NotationCounts = Counter()
+        if found:
+            codes = np.full(len(texts), -1)
+            for code, ((notation, _), tokens) in enumerate(found.items()):
+                codes[tokens], number_types[tokens] = code, notation.number_type
+            by_cell, keys, width = codes[cells.token_ids], list(found), len(self.names)
+            pairs = (by_cell * width + cells.positions % width)[by_cell >= 0]
+            for pair, count in zip(*np.unique(pairs, return_counts=True), strict=True):
+                counts[(self.names[pair % width], *keys[pair // width])] = int(count)
+        return counts, number_types
 
     def refuse_bad_cells(self, found: _TypedCells) -> None:
-        if self.ambiguous is not None and found.counts[self.ambiguous, _TWO_WAY].any():
+        if self.ambiguous is not None:
             among = np.arange(len(self.names)) == self.ambiguous
-            name, text, _, line = self._first(found, among, _TWO_WAY)
-            message = f"column {excerpt(name)}: {excerpt(text)} can be read two ways; "
-            raise InputError(message + "pass --decimal . or --decimal ,", line=line)
+            if first := self._first(found, among, [*_TWO_WAY, cell_types.WRONG_MARK]):
+                name, text, cell_type, line = first
+                ways = "can be read two ways; pass --decimal . or --decimal ,"
+                if cell_type == cell_types.WRONG_MARK:
+                    ways = "may be a number or a multiple choice; "
+                    ways += f"pass --decimal , or --nominal {excerpt(name)}"
+                raise InputError(f"column {excerpt(name)}: {excerpt(text)} {ways}", line=line)
         # Numbers with the other mark may yet turn out to be the many.
         sure = self.fixed_mark or self.context.plan.rules
         bad = [cell_type for cell_type in NOT_NUMBERS if sure or cell_type != cell_types.WRONG_MARK]
-        if not found.counts[self.strict][:, bad].any():
+        if not found.counts.counts[self.strict][:, bad].any():
             return
-        name, text, cell_type, line = self._first(found, self.strict, bad)
+        if not (first := self._first(found, self.strict, bad)):
+            return
+        name, text, cell_type, line = first
         cause = "is infinite" if cell_type == cell_types.INFINITE else "is not a number"
         remedies = [f"--missing {excerpt(text)}"]
         if cell_type == cell_types.WRONG_MARK:
@@ -199,13 +254,17 @@ class _TableReader:
 
     def _first(
         self, found: _TypedCells, among: Array, wanted: list[int]
-    ) -> tuple[str, str, int, int]:
+    ) -> tuple[str, str, int, int] | None:
         """The column, text, type and line of the first cell of these types."""
         cells = found.cells
         rows, columns = np.divmod(cells.positions, len(self.names))
-        at = np.argmax(among[columns] & np.isin(found.types, wanted)[cells.token_ids])
-        token, line = cells.token_ids[at], int(cells.lines[rows[at]])
-        return self.names[columns[at]], found.texts[token], found.types[token], line
+        types, as_number = found.types[cells.token_ids], found.number_types[cells.token_ids]
+        types = np.where((as_number < 0) | self.plain_only[columns], types, as_number)
+        if not (matching := among[columns] & np.isin(types, wanted)).any():
+            return None
+        at = matching.argmax()
+        text, line = found.texts[cells.token_ids[at]], int(cells.lines[rows[at]])
+        return self.names[columns[at]], text, types[at], line
 
     def dataset(self, found: _TypedCells, non_numeric: dict[int, ColumnRule]) -> Dataset:
         """Words are of kind text, with the labels that this chunk has."""
@@ -225,6 +284,8 @@ class _TableReader:
                 texts = _picked(found.texts, tokens)
                 _, seconds = cell_types_of(texts, self.mark, self.missing, month_first=True)
                 values[tokens] = seconds
+            else:
+                values[tokens[found.number_types[tokens] >= 0]] = np.nan
             attributes[at] = Attribute(self.names[at], rule.kind, labels)
         cells.values[cells.positions] = values[cells.token_ids]
         return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))

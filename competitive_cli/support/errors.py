@@ -32,6 +32,10 @@ class NoEffectError(InputError):
         self.args = (key, message)
 
 
+class ReadingWarning(UserWarning):
+    """A file was read in a way that its user may not have meant; the message is one line."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A clause offering the known word nearest to a misspelt one, or nothing."""
     from difflib import get_close_matches

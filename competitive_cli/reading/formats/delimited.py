@@ -15,24 +15,24 @@ from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.cells import Cells, collect, scan
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.formats.dialect import NO_SEPARATOR, Dialect, find_dialect
-from competitive_cli.reading.layout import (
-    SAMPLE_RECORDS,
-    Record,
-    find_layout,
-    footer_start,
-    is_comment,
-)
+from competitive_cli.reading.layout import Layout
 from competitive_cli.reading.lines import TAIL, Lines, TextReader, require_cell_size
+from competitive_cli.reading.plan import ReadPlan
+from competitive_cli.reading.records import SAMPLE_RECORDS, Record, is_comment
 from competitive_cli.reading.untyped_columns import RawTable, table_chunks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
 
 _SAMPLE_BYTES = 2**15
 _FEWEST_SAMPLE_LINES = 8
+_NEAR_LINES = 30
 
 
 def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
-    skipped: set[int] = set()
+    text.skip_to((context.options.skip or 0) + 1)
+    if context.options.skip and not text.peek(TAIL).strip() and text.ended:
+        raise InputError(f"--skip {context.options.skip} leaves no lines")
+    skipped = set(range(1, text.line))
     separator = context.options.separator
     if declared := re.match(rb'"?sep=([!-~\t])"?[,;\t ]*\n', text.peek(TAIL), re.IGNORECASE):
         separator = separator or declared[1].decode()
@@ -44,28 +44,61 @@ def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
     )
     records = _first_records(text, dialect)
 
-    layout = find_layout(records, context)
+    layout = Layout(records, context)
     width = len(layout.names)
     require_width(width, records[0].line)
-    skipped.update(layout.skipped)
+    layout.skipped |= skipped
     text.skip_to(_first_line(records, layout.first))
+    text.end_line = layout.end_line
     batches = _batches(text, dialect, context.chunk_bytes(width))
-    splitter = CellSplitter(dialect, layout.header if width > 1 else [], skipped)
+    if failed_line := context.file_plan.failed_line:
+        batches = _watching(failed_line, batches, text, dialect, layout)
+    splitter = CellSplitter(dialect, layout.header if width > 1 else [], layout.skipped)
     table = RawTable(
         layout.names,
-        (_without_footer(batch, dialect, skipped) if batch.last else batch for batch in batches),
+        (_without_footer(batch, dialect, layout) if batch.last else batch for batch in batches),
         splitter.exact,
         splitter.fast,
         dialect.quote,
         continental=dialect.separator == ";",
         likely_mark="," if re.search(r"\d,\d", " ".join(records[-1].cells)) else ".",
+        totals=layout.totals,
+        may_list=dialect.separator == ",",
     )
     found = context.file.found
     found["delimiter"] = None if dialect.separator == NO_SEPARATOR else dialect.separator
     found["header"] = bool(layout.header)
     del records
-    yield from table_chunks(table, context)
-    found["skipped_lines"] = sorted(skipped)
+    try:
+        yield from table_chunks(table, context)
+    except InputError as error:
+        # Watching every batch for a second table would slow all files, so only a failure starts it.
+        if error.line and not (failed_line or layout.end_line):
+            context.require_file_plan(failed_line=error.line)
+        raise
+    layout.describe()
+
+
+def _watching(
+    line: int, batches: Iterator[Lines], text: TextReader, dialect: Dialect, layout: Layout
+) -> Iterator[Lines]:
+    """The batches, unless a second table begins just above this line: then start again."""
+    before = Lines(b"", text.line, 0, False)
+    for batch in batches:
+        if batch.line <= line < batch.line + batch.line_count:
+            data = before.data + batch.data + text.peek(TAIL).rpartition(b"\n")[0]
+            records = _records(dialect, data, before.line)
+            near = [record for record in records if abs(record.line - line) < _NEAR_LINES]
+            if (start := layout.next_table(near)) and start <= line:
+                context = text.context
+                # The columns' kinds were judged with that table's cells among them.
+                files = {
+                    **context.plan.files,
+                    context.file.path: context.file_plan._replace(end_line=start),
+                }
+                context.require_plan(ReadPlan(files))
+        before = batch
+        yield batch
 
 
 def _sample(text: TextReader, size: int) -> str:
@@ -125,14 +158,13 @@ def _records_end(dialect: Dialect, data: bytes, size: int) -> int:
     return kernels.whole_records(data, size, ord(dialect.separator), ord(dialect.quote))
 
 
-def _without_footer(batch: Lines, dialect: Dialect, skipped: set[int]) -> Lines:
+def _without_footer(batch: Lines, dialect: Dialect, layout: Layout) -> Lines:
     start = _records_end(dialect, batch.data, max(0, len(batch.data) - TAIL))
     tail = batch.data[start:]
     line = batch.line + batch.line_count - tail.count(b"\n")
     records = list(_records(dialect, tail, line))
-    if (end := footer_start(records)) == len(records):
+    if (end := layout.footer_start(records)) == len(records):
         return batch
-    skipped.update(record.line for record in records[end:])
     footer = tail.split(b"\n", records[end].line - line)[-1]
     return batch._replace(data=batch.data[: -len(footer)])
 
@@ -164,7 +196,7 @@ class CellSplitter(NamedTuple):
         return collect(cells, lines, verbatim)
 
     def fast(self, batch: Lines, verbatim: bytes, mark: str) -> Cells | None:
-        width, marks = len(verbatim), map(ord, (*self.dialect, mark))
+        width, marks = len(verbatim), map(ord, (self.dialect.separator, self.dialect.quote, mark))
 
         def run(scanner: Any) -> tuple[int, int]:
             rows = scanner.delimited(batch.data, *marks)

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from competitive_cli.reading.cell_types import clean
-from competitive_cli.reading.layout import SAMPLE_RECORDS, broad_type, is_comment
+from competitive_cli.reading.records import SAMPLE_RECORDS, broad_type, is_comment
 from competitive_cli.support.errors import InputError
 
 # In order of preference. A space stands for any run of spaces and tabs.
@@ -24,6 +24,9 @@ _REMEDY = "inside quotes, write one twice"
 class Dialect(NamedTuple):
     separator: str
     quote: str = '"'
+    # The number of cells in every row, if tabs separate them and none is empty. Tabs may then be
+    # doubled, as people do to line columns up.
+    full_width: int = 0
 
     def records(self, text: str, line: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Each record's first line and cells, with their quotes but without their padding."""
@@ -35,6 +38,8 @@ class Dialect(NamedTuple):
                 cells = self._split(text[at:end])
             else:
                 cells, end = self._split_quoted(text, at, line)
+            if 0 < self.full_width == len(cells) - cells.count(""):
+                cells = list(filter(None, cells))
             yield line, cells
             line += 1 + text.count("\n", at, end)
             at = end + 1
@@ -92,14 +97,26 @@ def find_dialect(text: str, separator: str | None, likely: str | None = None) ->
     """The dialect under which the first lines make the most regular table."""
     quote = _quote(text)
     if separator:
-        return Dialect(separator, quote)
+        return _with_full_width(Dialect(separator, quote), text)
     scores: dict[str, float] = {}
     for separator in (likely or "") + _SEPARATORS:
         # Spaces are in most files, and separate the cells of few.
         if separator in text and not (separator == " " and max(scores.values(), default=0) > 1):
-            scores[separator] = _score(Dialect(separator, quote), text)
+            scores[separator] = _score(_with_full_width(Dialect(separator, quote), text), text)
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
-    return Dialect(best if scores.get(best) else NO_SEPARATOR, quote)
+    return _with_full_width(Dialect(best if scores.get(best) else NO_SEPARATOR, quote), text)
+
+
+def _with_full_width(dialect: Dialect, text: str) -> Dialect:
+    if dialect.separator != "\t":
+        return dialect
+    rows = [cells for _, cells in islice(dialect.sample(text), SAMPLE_RECORDS)]
+    rows = [
+        cells for cells in rows if len(cells) - cells.count("") > 1 and not is_comment(cells[0])
+    ]
+    filled = {len(cells) - cells.count("") for cells in rows}
+    spaced = len(set(map(len, rows))) > 1 or not any("" in cells for cells in rows)
+    return dialect._replace(full_width=min(filled)) if len(filled) == 1 and spaced else dialect
 
 
 def _quote(text: str) -> str:

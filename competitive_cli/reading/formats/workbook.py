@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import math
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
@@ -13,12 +14,14 @@ from competitive_cli.reading.cells import Cells, collect
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.detect import not_a_table
 from competitive_cli.reading.formats.sheets import Row, read_sheet
-from competitive_cli.reading.layout import SAMPLE_RECORDS, Record, find_layout, footer_start
+from competitive_cli.reading.layout import Layout
+from competitive_cli.reading.records import SAMPLE_RECORDS, Record
 from competitive_cli.reading.untyped_columns import RawTable, table_chunks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
 
 _FOOTER_ROWS = 100
+_TITLE_ROWS = 10
 _BATCH_CELLS = 2**16
 
 
@@ -27,13 +30,18 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
     wanted, preferred = context.options.sheet, context.training_options.sheet
     name, rows = read_sheet(stream.read(), wanted, preferred)
 
-    layout = find_layout(_records(rows[:SAMPLE_RECORDS]), context)
-    del rows[: layout.first]
+    skip = context.options.skip or 0
+    if not (rows := [row for row in rows if row[0] > skip]):
+        raise InputError(f"--skip {skip} leaves no rows")
+
+    layout = Layout(_records(rows[:SAMPLE_RECORDS]), context)
+    layout.skipped.update(range(1, skip + 1))
+    layout.end_line = layout.end_line or _next_table(rows, layout)
+    rows = [row for row in rows[layout.first :] if row[0] < (layout.end_line or math.inf)]
     last = _records(rows[-_FOOTER_ROWS:])
-    footer = last[footer_start(last) :]
-    del rows[len(rows) - len(footer) :]
-    skipped = [*layout.skipped, *(record.line for record in footer)]
-    context.file.found.update(sheet=name, header=bool(layout.header), skipped_lines=skipped)
+    del rows[len(rows) - len(last) + layout.footer_start(last) :]
+    context.file.found["sheet"] = name
+    layout.describe()
 
     # Cells beyond the table's first rows may lie to the right of its last named column.
     names = layout.names
@@ -42,7 +50,20 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
             raise InputError(f"a cell lies right of the table's {len(names)} columns", line=line)
     step = min(context.chunk_rows(len(names)), _BATCH_CELLS // len(names) + 1)
     batches = (rows[at : at + step] for at in range(0, len(rows) or 1, step))
-    yield from table_chunks(RawTable(names, batches, _cells, lambda *_: None), context)
+    table = RawTable(names, batches, _cells, lambda *_: None, totals=layout.totals, may_list=True)
+    yield from table_chunks(table, context)
+
+
+def _next_table(rows: list[Row], layout: Layout) -> int | None:
+    """Where a second table begins, beyond the rows that gave the layout."""
+    for at in range(SAMPLE_RECORDS - _TITLE_ROWS, len(rows)):
+        line, cells = rows[at]
+        numbers = (type(cell) is float and not 1900 <= cell <= 2100 for cell in cells)
+        if line == rows[at - 1][0] + 1 or any(numbers):
+            continue
+        if start := layout.next_table(_records(rows[at - 1 : at + _TITLE_ROWS])):
+            return start
+    return None
 
 
 def _require_workbook_that_fits(stream: IO[bytes]) -> None:
@@ -73,9 +94,12 @@ def _text(cell: Any) -> str:
         return str(cell).upper()
     if isinstance(cell, float):
         return number_text(cell)
+    # Past a day, a cell that is formatted as a time comes as a date in the calendar's first month.
+    if isinstance(cell, datetime.datetime) and (cell.year, cell.month) == (1900, 1):
+        cell -= datetime.datetime(1899, 12, 31)
     if isinstance(cell, datetime.timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        # The days say that it is no time of day.
+        return str(cell) if cell.days else f"0 days, {cell}"
     return str(cell)
 
 

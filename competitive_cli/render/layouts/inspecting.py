@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.layouts.shared import Column, column_notes, size_of
+from competitive_cli.render.layouts.shared import Column, column_notes, size_of, skipped_lines
 from competitive_cli.render.sections import ReportTable, Section, counted, listed
 from competitive_cli.render.text import shortened
 
@@ -60,7 +60,7 @@ def _facts(file: dict[str, Any]) -> Iterator[str]:
     if "header" in file:
         yield f"Decimal mark: {_DECIMAL_MARKS[file['decimal']]}"
         yield f"Header: {'yes' if file['header'] else 'no'}"
-        yield f"Skipped lines: {listed([str(line) for line in file['skipped_lines']]) or 'none'}"
+        yield f"Skipped lines: {skipped_lines(file) or 'none'}"
 
 
 def _column_table(columns: list[Column], shown: list[int]) -> ReportTable:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from competitive_cli.analysis.report import Report
@@ -14,6 +15,13 @@ Column = dict[str, Any]  # one of the report's `data.attributes`
 STATISTICS = {"min": "min", "max": "max", "mean": "mean", "std": "std. dev."}
 _SCALES = {"range": "scaled to -1..1", "zscore": "as z-scores", "none": "unscaled"}
 _DOWNWEIGHTED = {"unrelated": "Weighed lightly, as unrelated to the rest", "constant": "Constant"}
+_NOTATIONS = {
+    "below": "Values below a detection limit, read as half the limit",
+    "above": "Values above a detection limit, read as the limit",
+    "flagged": "Values read without their footnote flags",
+    "duration": "Durations, read as seconds",
+    "unit": "Read without their units",
+}
 _MOST_OUTLIER_LINES = 10
 
 
@@ -22,10 +30,24 @@ def data_lines(data: dict[str, Any]) -> Iterator[str]:
     paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
     features = [column for column in data["attributes"] if column["role"] == "feature"]
     yield f"Data: {listed(paths)} ({size_of(data)})" if paths else f"Data: {size_of(data)}"
+    if skipping := [file for file in data["files"] if skipped_lines(file)]:
+        places = [f" of {file['path']}" * (len(paths) > 1) for file in skipping]
+        lines = [skipped_lines(file) + place for file, place in zip(skipping, places, strict=True)]
+        yield f"Skipped lines: {listed(lines)}"
     yield f"Used: {_names(features)}"
     yield from column_notes(data["attributes"])
     if missing := sum(column["missing"] for column in features):
         yield f"Missing: {counted(missing, 'value')}, left out of distances and statistics"
+
+
+def skipped_lines(file: dict[str, Any]) -> str:
+    """Such as "1-5, 8, 40 on (a second table)"."""
+    runs = groupby(enumerate(file.get("skipped_lines", ())), lambda pair: pair[1] - pair[0])
+    spans = [[line for _, line in run] for _, run in runs]
+    texts = [f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
+    if "next_table" in file:
+        texts.append(f"{file['next_table']} on (a second table)")
+    return listed(texts)
 
 
 def size_of(data: dict[str, Any]) -> str:
@@ -33,7 +55,7 @@ def size_of(data: dict[str, Any]) -> str:
 
 
 def column_notes(columns: Sequence[Column]) -> Iterator[str]:
-    """Which columns were left out, and which labels were taken for the same."""
+    """Which columns were left out, and which labels and numbers were not taken as written."""
     by_reason = defaultdict(list)
     for column in columns:
         if column["role"] != "feature":
@@ -47,6 +69,11 @@ def column_notes(columns: Sequence[Column]) -> Iterator[str]:
             spellings[label].append(spelling)
         if labels := [f"{label} (also {', '.join(rest)})" for label, rest in spellings.items()]:
             yield f"Spellings merged in {column['name']}: {listed(labels)}"
+
+    noted = [(column["name"], column["notations"]) for column in columns if "notations" in column]
+    for key, title in _NOTATIONS.items():
+        if entries := [f"{name} ({found[key]})" for name, found in noted if key in found]:
+            yield f"{title}: {listed(entries)}"
 
 
 def encoding_lines(report: Report) -> Iterator[str]:

@@ -10,7 +10,7 @@ from helpers.reading import load, refused, saved
         ('u,v\n1,2\n3,"1,234"\n', 3, "--decimal"),
         ("u;v\n1;2\n3;1.234\n", 3, "--decimal"),
         ("u\tv\n1.5\t2,5\n2.5\t3,5\n3.5\t4\n", 2, "decimal mark"),
-        ("u,v\n1,2\n3,-\n5,6\n", 3, "--missing '-'"),
+        ("u,v\n1,2\n3,*\n5,6\n", 3, "--missing '*'"),
         ("u,v\n1.5,1\nabc,2\n2.5,3\n3.5,4\n", 3, "--nominal 'u'"),
         ("u,v\nabc,2\n" + "1,2\n" * 20, 2, "'abc'"),
         ("who,u,v\nAl,lost,lost\n" + "Bo,1,2\n" * 20, 2, "'lost'"),

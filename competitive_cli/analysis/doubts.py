@@ -1,0 +1,54 @@
+"""What the user should be told, on standard error, about how the files were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from competitive_cli.data.columns import find_column, number_labels
+from competitive_cli.data.dataset import Source
+from competitive_cli.data.role_guesses import declares_labels, known_cells
+from competitive_cli.data.table import Table
+from competitive_cli.options.reading import ColumnOptions
+
+_MOST_NOTES = 5
+
+
+def file_doubts(sources: Iterable[Source]) -> list[str]:
+    notes = []
+    for source in sources:
+        name = "standard input" if source.path == "-" else source.path
+        if word := source.found.get("guessed_word"):
+            notes.append(
+                f"{name} is not Unicode, so it was read as Windows-1252, which gives {word!r}; "
+                "if that is wrong, pass --encoding, such as cp1250, cp1251 or gbk"
+            )
+        if line := source.found.get("next_table"):
+            notes.append(f"{name}: a second table was left out; --skip {line - 1} reads that one")
+    return _first_few(notes)
+
+
+def column_doubts(table: Table, options: ColumnOptions) -> list[str]:
+    return [] if declares_labels(table) else _first_few(list(_numbers_as_labels(table, options)))
+
+
+def _numbers_as_labels(table: Table, options: ColumnOptions) -> Iterator[str]:
+    named = (*options.id, *options.ignore, *options.nominal, *options.text)
+    meant = {find_column(table.names, column, "") for column in named}
+    for at, (name, kind, labels) in enumerate(table.attributes):
+        if kind not in ("nominal", "text") or at in meant or name == options.class_column:
+            continue
+        labels = labels if kind == "nominal" else list(dict.fromkeys(known_cells(table, at)))
+        if not (found := number_labels(name, labels)):
+            continue
+        cause = f"they are written as codes, such as {min(labels)[:40]!r}"
+        if found.odd:
+            cause = f"it also has {found.odd[:40]!r}; if that means no value, pass it to --missing"
+        yield (
+            f"column {name!r} has many different numbers, but is not read as numbers: {cause}. "
+            f"--nominal {name!r} uses it as labels"
+        )
+
+
+def _first_few(notes: list[str]) -> list[str]:
+    more = len(notes) - _MOST_NOTES
+    return notes[:_MOST_NOTES] + [f"and {more:,} more like those"] * (more > 0)

@@ -1,0 +1,180 @@
+"""Cells that are numbers only if their whole column agrees: `<0.01`, `89.4 p`, `12 kg`, `1:02:03`.
+
+Taken by itself each could be a label, such as the age group `<18` or the time of day `14:30:00`.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from functools import cache, lru_cache
+from typing import Any, Literal, NamedTuple
+
+from competitive_cli.data.columns import says_duration, says_time_of_day
+from competitive_cli.data.dates import MONTHS
+from competitive_cli.kernels.constants import MEASURE
+from competitive_cli.reading.cell_types import (
+    CODE,
+    FRACTIONS,
+    INFINITE,
+    MISSING_WORD,
+    NUMBERS,
+    VAGUE_DATE,
+    WORD,
+    WRONG_MARK,
+    cell_type,
+)
+
+# The types that `cell_type` gives to such cells.
+WRITTEN_TYPES = [WORD, VAGUE_DATE, WRONG_MARK]
+
+_SYMBOLS = (
+    "g kg mg µg μg ug ng t lb lbs oz m km cm mm µm μm nm mi ft in yd l ml cl dl cc gal ha "
+    "s ms ns sec min h hr hrs yr yrs mph kph rpm hz khz mhz ghz kb mb gb tb w kw kwh wh mah mv "
+    "hp bar psi pa kpa hpa cal kcal kj db ppm ppb px ° °c °f C F"
+)
+_UNITS = frozenset(_SYMBOLS.split())
+# Beside plain numbers these may stand for thousands or millions.
+_MULTIPLES = ("k", "K", "m", "M", "B", "T", "mn", "mio", "bn", "thousand", "million", "billion")
+_NO_UNITS = frozenset([*MONTHS, "am", "pm"])
+_DAY = 24 * 3600
+# Few things are timed by the clock before this hour, and few take longer.
+_EARLY = 7 * 3600
+_MOST_CHOICES = 30
+
+
+class Notation(NamedTuple):
+    """How a cell is written. A short time and a clock time could each be a time of day."""
+
+    form: Literal["", "below", "above", "duration", "short time", "clock time", "pair", "list"]
+    suffix: str = ""  # a unit or a footnote's flag, with any space before it
+    number_type: int = MEASURE  # the cell's type if it is read as a number
+
+
+_DURATION, _SHORT_TIME = Notation("duration"), Notation("short time")
+_CLOCK_TIME = Notation("clock time")
+_TIMES = (_DURATION, _SHORT_TIME, _CLOCK_TIME)
+# A multiple choice: `1,4` could be a number too, and `1,4,5` could not.
+PAIR, LIST = Notation("pair", "", WRONG_MARK), Notation("list", "", WORD)
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], ...]:
+    clock = r"(?:(\d{1,6}):)?(\d{1,4}):([0-5]\d(?:[.,]\d{1,9})?)"
+    time = rf"(?:(-?\d{{1,6}}) days?,? \+?|([-+]))?{clock}"
+    number = r"[-+−]?[$€£]?[\d.,]*\d(?:[eE][-+]?\d\d?)?%?|:|\.\."
+    mark = r"[*†‡]{1,3}|\([a-zA-Z]{1,2}\)|\[\w{1,2}\]"
+    unit = r"(?:°|[^\W\d_])[^\W\d_]{0,11}(?:[23]?/[^\W\d_]{1,6})?[23]?\.?"
+    noted = rf"(?:([<>])=?|([≤≥]))? ?({number}|\d+:\d\d:\d\d)( ?(?:{mark}|{unit}))?"
+    return tuple(map(re.compile, (time, noted, r"[1-9]\d?(?:,[1-9]\d?)+")))
+
+
+def read_notation(text: str, mark: str, choices: bool = False) -> tuple[Notation, float] | None:
+    """The notation and value of a cell that is no plain number, if it has one."""
+    times, noted, chosen = _patterns()
+    if match := times.fullmatch(text):
+        return _time(*match.groups())
+    if choices and chosen.fullmatch(text):
+        first, second, *more = map(int, text.split(","))
+        if more or first < second <= _MOST_CHOICES:
+            return LIST if more else PAIR, math.nan
+    if not (match := noted.fullmatch(text)):
+        return None
+    limit, digits, suffix = match[1] or match[2], match[3], match[4] or ""
+    if not (limit or suffix) or (suffix and not _is_suffix(suffix)):
+        return None
+    number_type, value = cell_type(digits, mark)
+    if timed := times.fullmatch(digits):
+        number_type, value = MEASURE, (_time(*timed.groups()) or (None, math.nan))[1]
+    if number_type not in (*NUMBERS, WRONG_MARK, MISSING_WORD) or number_type in (CODE, INFINITE):
+        return None
+    if not limit:
+        return Notation("", suffix, number_type), value
+    if limit in ">≥":
+        return Notation("above", suffix, number_type), value
+    return Notation("below", suffix, number_type), min(value, value / 2)
+
+
+def _time(
+    days: str | None, sign: str | None, hours: str | None, minutes: str, seconds: str
+) -> tuple[Notation, float] | None:
+    if hours and (len(minutes) != 2 or int(minutes) >= 60):
+        return None
+    value = 3600 * int(hours or 0) + 60 * int(minutes) + float(seconds.replace(",", "."))
+    if days or sign:
+        return _DURATION, -value if sign == "-" else value + _DAY * int(days or 0)
+    if not hours and len(seconds) == 2:
+        # As a time of day, this is hours and minutes.
+        return _DURATION if 60 * value > _DAY else _CLOCK_TIME, value
+    return _DURATION if value > _DAY else _SHORT_TIME if value < _EARLY else _CLOCK_TIME, value
+
+
+@lru_cache(1024)
+def _is_suffix(suffix: str) -> bool:
+    """Letters that touch the digits are a code or a typing mistake, unless they are a unit."""
+    if suffix.startswith(" "):
+        return suffix.strip(" .").lower() not in _NO_UNITS
+    return _is_mark(suffix) or _is_among(suffix.partition("/")[0].rstrip("23²³"), _UNITS)
+
+
+def _is_mark(suffix: str) -> bool:
+    return suffix.lstrip()[0] in "*†‡(["
+
+
+def _is_among(suffix: str, symbols: Collection[str]) -> bool:
+    """A lone capital is not its small letter: 4G is not grams."""
+    symbol = suffix.strip(" .")
+    return symbol in symbols or (len(symbol) > 1 and symbol.lower() in symbols)
+
+
+def _is_multiple(suffix: str) -> bool:
+    return _is_among(suffix, _MULTIPLES)
+
+
+def is_flag(suffix: str) -> bool:
+    """Whether a suffix looks like a footnote's. Statistical offices use s for an estimate."""
+    lettered = re.fullmatch(r" (?:[a-z]{1,3}|[A-Z])", suffix) and not _is_multiple(suffix)
+    return _is_mark(suffix) or bool(lettered and (suffix == " s" or not _is_among(suffix, _UNITS)))
+
+
+def _unit(suffix: str) -> str:
+    """What the spellings of one unit share: year and Years, but not mb and Mb."""
+    word = suffix.strip(" .")
+    return word.lower().removesuffix("s") if len(word) > 2 else word
+
+
+def are_numbers(found: Mapping[Notation, int], plain: bool, name: str, expected: bool) -> bool:
+    """Whether a column's cells in these notations are numbers.
+
+    `plain` says that it has plain numbers too, and `expected` that a model needs it to be numeric.
+    """
+    if PAIR in found or LIST in found:
+        return False
+    suffixes = {each.suffix for each in found if each.suffix and not _is_mark(each.suffix)}
+    certain, short, clock = (found.get(time, 0) for time in _TIMES)
+    if certain or short or clock:
+        likely = certain or (short > clock and not says_time_of_day(name))
+        return not suffixes and bool(expected or likely or says_duration(name))
+    # Limits alone are the names of groups, such as <=50 and >50.
+    if not (plain or expected or any(not each.form for each in found)):
+        return False
+    if len(set(map(_unit, suffixes))) > 1:
+        measured = plain or expected or any(each.number_type in FRACTIONS for each in found)
+        return measured and all(map(is_flag, suffixes))
+    # Among plain numbers, 7l may be a slip for 71.
+    return not (plain and any(_is_multiple(each) or len(each) == 1 for each in suffixes))
+
+
+def summary(found: Mapping[Notation, int]) -> dict[str, Any]:
+    """For reports: how many of a column's numbers have each notation, and their unit."""
+    counts: dict[str, Any] = {}
+    for notation, count in sorted(found.items()):
+        form, suffix, _ = notation
+        flagged = suffix and is_flag(suffix)
+        keys = ["duration" if notation in _TIMES else form, "flagged" if flagged else ""]
+        for key in filter(None, keys):
+            counts[key] = counts.get(key, 0) + count
+        if suffix and not flagged:
+            counts.setdefault("unit", suffix.strip())
+    return counts
