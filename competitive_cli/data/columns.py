@@ -21,7 +21,7 @@ _SENTENCE_WORDS = 4
 _SENTENCE_CHARACTERS = 70
 # Fewer different numbers are ordinary as labels: grades, months, sizes.
 _FEWEST_FRACTIONS, _FEWEST_WHOLE_NUMBERS = 6, 13
-_NUMBER_LABEL = r"[<>≤≥]? ?([-+]?\d{1,12}(?:[.,]\d+)?)(?: ?[^\d]{1,8})?"
+_NUMBER_LABEL = r"[<>≤≥]? ?([-+]?\d{1,12}(?:[.,]\d+)?)(?!-\w|st$|nd$|rd$|th$)\D{0,9}"
 _ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
 _NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
 _NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")

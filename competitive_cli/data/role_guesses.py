@@ -39,6 +39,9 @@ _LEAST_CONTACT_NUMBERS = {"postcodes": 500, "phone numbers": 100_000}
 
 # Dates as numbers: a spreadsheet's days, 20210304, and Unix time in seconds and milliseconds.
 _DATE_NUMBERS = ((20_000, 60_000), (19_000_101, 21_000_000), (5e8, 3e9), (5e11, 3e12))
+# Words in a column that is emptier than this are notes in the margin.
+_NOTES_EMPTY = 0.95
+_MOSTLY_EMPTY: Verdict = ("unused", "it is mostly empty")
 _DATES: Verdict = ("unused", "it holds dates")
 
 
@@ -69,6 +72,9 @@ def guessed_roles(table: Table, supervised: bool, nominal: set[int]) -> dict[int
             verdict = _judge_numbers(table, at)
         if verdict is None and attribute.kind == "numeric" and large[at]:
             verdict = _judge_contact_numbers(table, at)
+        # What most rows lack cannot name them.
+        if verdict and verdict[0] == "id" and 2 * table.ranges.missing[at] > len(table):
+            verdict = _MOSTLY_EMPTY
         if verdict:
             verdicts[at] = verdict
     return verdicts
@@ -121,11 +127,14 @@ def _names_rows(name: str, distinct: int, rows: int) -> bool:
 
 def _judge_labels(table: Table, at: int) -> Verdict | None:
     attribute = table.attributes[at]
+    typed = not declares_labels(table)
+    if typed and table.ranges.missing[at] > _NOTES_EMPTY * len(table):
+        return _MOSTLY_EMPTY
     if len(attribute.labels) <= 2 < len(table):
         return None
     if len(attribute.labels) > MOST_NUMERIC_CLASSES and are_dates(attribute.labels):
         return _DATES
-    if not declares_labels(table) and (verdict := _judge_mixed(attribute.name, attribute.labels)):
+    if typed and (verdict := _judge_mixed(attribute.name, attribute.labels)):
         return verdict
     counts = table.label_counts[at]
     used, rows = int(np.count_nonzero(counts)), int(counts.sum())

@@ -128,8 +128,8 @@ class TextReader:
         found, context = self.context.file.found, self.context
         named = context.options.encoding or context.training_options.encoding
         if self.encoding == "cp1252" and not (named or text.isascii() or "guessed_word" in found):
-            word = re.search(r"\w{0,20}[^\0-\x7f](?:\w|[^\0-\x7f]){0,20}", text)
-            found["guessed_word"] = word and word[0]
+            words = re.findall(r"\w{0,20}[^\0-\x7f](?:\w|[^\0-\x7f]){0,20}", text)
+            found["guessed_word"] = max(words, key=lambda word: any(map(str.isalpha, word)))
         return text
 
 
