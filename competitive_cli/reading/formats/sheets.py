@@ -13,16 +13,17 @@ import pickle
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
+from competitive_cli.reading.formats.merged_cells import Range, fill, open_document_ranges
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.limits import available_memory, describe_size, require_memory
 
-Row = tuple[int, Sequence[Any]]  # its number on the sheet, and its cells
+Row = tuple[int, list[Any]]  # its number on the sheet, and its cells
 
 _JOB = "reading the workbook"
 _REMEDY = "delete any stray cell far from the table, or save the sheet as CSV"
@@ -64,7 +65,9 @@ def _sheet_or_error(
 ) -> tuple[str, list[Row]] | InputError:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        return _best_sheet(book, _candidates(book, wanted, preferred))
+        sheet, rows = _best_sheet(book, _candidates(book, wanted, preferred))
+        fill(rows, _merged_ranges(sheet, content), sheet.start[1])
+        return sheet.name, rows
     except InputError as error:
         return error
     except PasswordError:
@@ -89,19 +92,34 @@ def _candidates(book: CalamineWorkbook, wanted: str | None, preferred: str | Non
     return [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
 
 
-def _best_sheet(book: CalamineWorkbook, names: list[str]) -> tuple[str, list[Row]]:
+def _best_sheet(book: CalamineWorkbook, names: list[str]) -> tuple[Any, list[Row]]:
     """A sheet of notes may come before the data."""
-    best: tuple[int, str, list[Row]] = (0, "", [])
+    best: tuple[int, Any, list[Row]] = (0, None, [])
     for name in names:
-        rows = _rows(book.get_sheet_by_name(name))
+        rows = _rows(sheet := _sheet(book, name))
         if (score := _score(rows)) > best[0]:
-            best = (score, name, rows)
+            best = (score, sheet, rows)
         if score == 3:
             break
     if not best[0]:
         whole = len(names) == len(book.sheet_names)
         raise InputError("the workbook is empty" if whole else "the sheet is empty")
     return best[1:]
+
+
+def _sheet(book: Any, name: str) -> Any:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    # The library has no such keyword before 0.12, and refuses it for .ods.
+    except (TypeError, CalamineError):
+        return book.get_sheet_by_name(name)
+
+
+def _merged_ranges(sheet: Any, content: bytes) -> list[Range]:
+    with suppress(CalamineError):
+        if (ranges := sheet.merged_cell_ranges) is not None:
+            return ranges
+    return open_document_ranges(content, sheet.name)
 
 
 def _rows(sheet: Any) -> list[Row]:
