@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from competitive_cli.checking.saved import USE_AGAINST
+from competitive_cli.reading.inputs import folder_sha256
 from competitive_cli.support.errors import InputError
+from competitive_cli.support.folders import files_in, is_folder, walk
 
 
 class Location(NamedTuple):
@@ -35,8 +37,13 @@ def locate(hashes: Mapping[str, str | None], saved: str, named: Sequence[str]) -
         return cached_sha256(os.path.realpath(os.path.join(folder, path)))
 
     def forbidden(folder: str, path: str) -> bool:
-        inside = any(_is_within(os.path.join(folder, path), each) for each in chosen)
-        return not inside and (hashes[path] is None or hashes[path] != sha256(folder, path))
+        try:
+            if _is_within(os.path.join(folder, path), chosen):
+                return False
+            return hashes[path] is None or hashes[path] != sha256(folder, path)
+        except InputError:
+            # The error would name a file that may be private.
+            return True
 
     locations, refused = [], []
     for folder in _folders_holding(paths, chosen, saved):
@@ -76,10 +83,7 @@ def _require_files(paths: list[str], saved: str) -> None:
 
 
 def _folders_holding(paths: list[str], folders: list[str], saved: str) -> list[str]:
-    absent = {
-        folder: [path for path in paths if not os.path.isfile(os.path.join(folder, path))]
-        for folder in folders
-    }
+    absent = {folder: [path for path in paths if not _is_data(path, folder)] for folder in folders}
     if fewest := min(absent.values(), key=len):
         raise InputError(
             f"there is no file {fewest[0]} from the current folder or from the saved file's; "
@@ -89,12 +93,29 @@ def _folders_holding(paths: list[str], folders: list[str], saved: str) -> list[s
     return [folder for folder in absent if not absent[folder]]
 
 
-def _is_within(path: str, folder: str) -> bool:
-    """Once links are followed, since a link can be committed beside the report."""
-    return Path(path).resolve().is_relative_to(Path(folder).resolve())
+def _is_data(path: str, folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, path)) or is_folder(path, folder)
+
+
+def _is_within(path: str, folders: list[str]) -> bool:
+    """With all that it holds, once links are followed: one can be committed beside the report."""
+    roots = [Path(folder).resolve() for folder in folders]
+    return all(
+        any(map(Path(os.path.realpath(each)).is_relative_to, roots)) for each in _contents(path)
+    )
+
+
+def _contents(path: str) -> Iterator[str]:
+    yield path
+    for parent, names in walk(path) if is_folder(path) else ():
+        yield parent
+        yield from (os.path.join(parent, name) for name in names)
 
 
 def _sha256_of(path: str) -> str:
+    if is_folder(path):
+        names = files_in(path)
+        return folder_sha256(names, (_sha256_of(os.path.join(path, name)) for name in names))
     digest = hashlib.sha256()
     try:
         with open(path, "rb") as file:

@@ -13,6 +13,7 @@ from competitive_cli.checking.differences import Difference
 from competitive_cli.options.declare import flag
 from competitive_cli.render.sections import counted
 from competitive_cli.render.text import visible
+from competitive_cli.support.folders import is_folder
 from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "junit")
@@ -61,7 +62,10 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _details(verdict: Verdict) -> list[str]:
-    lines = [f"{path} is not the file that it was saved from" for path in verdict.changed_inputs]
+    lines = [
+        f"{path} is not the {'folder' if is_folder(path) else 'file'} that it was saved from"
+        for path in verdict.changed_inputs
+    ]
     if lines and not verdict.differences:
         lines.append(verdict.problem or "the results are the same")
     for default in verdict.changed_defaults:

@@ -32,8 +32,8 @@ _HELP = {
       complearn som --size auto --clusters auto customers.xlsx -o report.html
       complearn som --width 20 --height 20 --topology hexagonal cells.parquet --save map.json
 
-    Train a self-organising map on DATA: a file, several files with the same columns, or - for
-    standard input. Each unit of the map is a cluster, unless --clusters merges them.
+    Train a self-organising map on DATA: a file, a folder or several files with the same columns,
+    or - for standard input. Each unit of the map is a cluster, unless --clusters merges them.
     """,
     "lvq": """\b
     Examples:
@@ -42,8 +42,8 @@ _HELP = {
       complearn lvq --clusters 8 --text body tickets.csv
 
     Cluster DATA with a network in which only the winner learns (WEKA's "LVQ" clusterer). DATA is
-    a file, several files with the same columns, or - for standard input. To learn a class, see
-    `complearn classify`.
+    a file, a folder or several files with the same columns, or - for standard input. To learn a
+    class, see `complearn classify`.
     """,
     "classify": """\b
     Examples:
@@ -51,9 +51,9 @@ _HELP = {
       complearn classify mail.csv --text subject --class folder --compare --save mail.json
       complearn classify train.arff --test test.arff --algorithm lvq1 --prototypes 3
 
-    Learn prototypes for the classes of DATA: a file, several files with the same columns, or -
-    for standard input. The classifier is judged by cross-validation, a holdout or a test file;
-    the one that is shown and saved is trained on all of DATA.
+    Learn prototypes for the classes of DATA: a file, a folder or several files with the same
+    columns, or - for standard input. The classifier is judged by cross-validation, a holdout or a
+    test file; the one that is shown and saved is trained on all of DATA.
     """,
 }
 

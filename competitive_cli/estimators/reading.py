@@ -30,7 +30,7 @@ def read(path: Path | Iterable[Path], **keywords: Any) -> Dataset:
     Parameters
     ----------
     path : path, or list of paths
-        A file, or several with the same columns.
+        A file or a folder of files, or several with the same columns.
     {keywords}
 
     Returns

@@ -1,8 +1,9 @@
 """Files and Python's tables in, datasets out.
 
 `files` is the way in. It makes passes over the files under a `plan`, and starts again if later
-rows overturn it. In each pass `stream` gives a file's bytes, `detect` finds its format, and a
-module in `formats` yields its rows.
+rows overturn it. `inputs` lists a folder's files, and `partitions` adds the columns that their
+paths hold. In each pass `stream` gives a file's bytes, `detect` finds its format, and a module in
+`formats` yields its rows.
 
 | to add | where |
 |---|---|

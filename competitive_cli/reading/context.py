@@ -12,6 +12,7 @@ from competitive_cli.reading.column_rules import CellCounts
 from competitive_cli.reading.hints import Hints, KnownColumns, known_columns, usable_kinds
 from competitive_cli.reading.plan import FilePlan, ReadPlan
 from competitive_cli.reading.stream import InputFile
+from competitive_cli.support.errors import InputError
 from competitive_cli.support.threads import all_cores, in_order
 
 Result = TypeVar("Result")
@@ -51,6 +52,9 @@ class ReadContext:
         self._threads = min(threads or all_cores(), _MOST_THREADS)
         # What the files so far have shown.
         self.columns = KnownColumns()
+        self.partition_names: list[str] = []  # the columns that follow `columns.names`
+        self.index_names: list[str] = []  # the first columns, if they were pandas' index
+        self._first_path = ""
         self.cell_counts: CellCounts | None = None
         self.decimal_mark: str | None = None
 
@@ -72,11 +76,21 @@ class ReadContext:
 
     def set_columns(self, names: Sequence[str]) -> None:
         """Every reader gives its file's columns before it reads a row."""
-        if self.columns.names:
-            require_same_columns(self.columns.names, names, self.file.path)
+        partition = self.file.partition
+        # Some programs write a partition's columns into its files as well.
+        added = [name for name in partition.kinds if name not in names] if partition else []
+        if not self.columns.names:
+            known = known_columns([*names, *added], self.options, self.hints)
+            self.columns = known._replace(names=names, verbatim=known.verbatim | self.plan.verbatim)
+            self.partition_names, self._first_path = added, self.file.path
+        elif partition and {*names}.isdisjoint(self.columns.names):
+            raise InputError(
+                f"it has none of the columns of {self._first_path}, and a folder is read as one "
+                "table; name the files to read"
+            )
         else:
-            known = known_columns(names, self.options, self.hints)
-            self.columns = known._replace(verbatim=known.verbatim | self.plan.verbatim)
+            require_same_columns(self.columns.names, names, self.file.path)
+            require_same_columns(self.partition_names, added, self.file.path)
 
     def chunk_bytes(self, width: int) -> int:
         default = min(max(_CHUNK_BYTES, width * _CHUNK_BYTES_PER_COLUMN), _MOST_CHUNK_BYTES)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from competitive_cli.data.columns import MOST_LABELS, positional_name, word_kind
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
@@ -15,9 +16,10 @@ from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.context import ReadContext, Restart
 from competitive_cli.reading.detect import Format, open_format, refuse_unused_options
 from competitive_cli.reading.hints import Hints, usable_kinds
+from competitive_cli.reading.inputs import Input
 from competitive_cli.reading.plan import Evidence, Outline, ReadPlan, revise
 from competitive_cli.reading.recast import WORD_KINDS, recast, without_missing
-from competitive_cli.reading.stream import ArrayFile, InputFile
+from competitive_cli.reading.stream import ArrayFile, InputFile, is_blank
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
@@ -34,7 +36,7 @@ def read(
     threads: int | None = None,
     folder: str = "",
 ) -> Dataset:
-    """The rows of all the files."""
+    """The rows of all the files and folders."""
     return read_chunks(paths, options, _gather, hints, threads=threads, folder=folder)
 
 
@@ -60,34 +62,41 @@ def read_chunks(
         raise InputError("standard input can be read only once")
     plan = ReadPlan()
     with ExitStack() as stack:
-        files = [stack.enter_context(closing(InputFile(path, folder))) for path in paths]
+        inputs = [stack.enter_context(closing(Input(path, folder))) for path in paths]
+
+        def new_pass(plan: ReadPlan) -> Chunks:
+            return Chunks(inputs, ReadContext(plan, options, hints, chunk_bytes, threads))
+
         while True:
-            context = ReadContext(plan, options, hints, chunk_bytes, threads)
             try:
-                with closing(Chunks(files, context)) as chunks:
+                with closing(new_pass(plan)) as chunks:
                     return consume(chunks)
             except Restart as restart:
-                [plan] = restart.args
+                planned, [plan] = len(plan.files), restart.args
+            # To start again for each of many files, as for their encoding, would be quadratic.
+            if len(plan.files) > planned > 1:
+                plan = new_pass(plan).plan_each_file()
 
 
 class Chunks(Iterator[Dataset]):
     """One pass over the files.
 
     The chunks agree on names, their order and kinds, and on being sparse; each has its own labels.
-    None spans two files. The last of each file, which may have no rows, carries its `Source`.
+    None spans two files. The last of each input, which may have no rows, carries its `Source`.
     """
 
-    def __init__(self, files: list[InputFile], context: ReadContext) -> None:
-        self._files = files
+    def __init__(self, inputs: list[Input], context: ReadContext) -> None:
+        self._inputs = inputs
         self._context = context
         self._rows = 0
+        self._found: list[Mapping[str, Any]] = []  # of each file so far
         # Settled by the first chunk.
         self._sparse = any(file.sparse for file in context.plan.files.values())
         self._kinds: dict[str, Kind] = {}  # of every column
         self._guessed: set[str] = set()  # columns whose kind neither an option nor the model gives
         # By position, the first labels of each column of undeclared words.
         self._labels: dict[int, dict[str, None]] = {}
-        self._chunks = self._all_files()
+        self._chunks = self._all_inputs()
         # Roughly, the share of the files that has been read.
         self.share_read = 0.0
         # By their number, the files so far whose rows are stored just as their chunks have them.
@@ -105,40 +114,72 @@ class Chunks(Iterator[Dataset]):
         words = [Attribute(*kinds[at], list(labels)) for at, labels in self._labels.items()]
         return Evidence(context.plan.verbatim, context.cell_counts, Outline(self._rows, words))
 
-    def _all_files(self) -> Generator[Dataset, None, None]:
+    def plan_each_file(self) -> ReadPlan:
+        """Spend the pass on the files' own plans. A file that overturns one is reread alone."""
         context = self._context
-        for number, file in enumerate(self._files):
-            context.file = file
-            is_last, rows_before = file is self._files[-1], self._rows
+        # The next pass meets any error again, if it is still one.
+        with suppress(InputError):
+            for file in (file for data in self._inputs for file in data.files):
+                while True:
+                    try:
+                        deque(self._file_chunks(file, [], {}), 0)
+                        break
+                    except Restart as restart:
+                        [context.plan] = restart.args
+        return context.plan
+
+    def _all_inputs(self) -> Generator[Dataset, None, None]:
+        context = self._context
+        for number, data in enumerate(self._inputs):
+            sources: list[Source] = []
             respellings: dict[str, dict[str, str]] = {}
-            if number == 1 and context.cell_counts is None:
-                # The first file declares its kinds, and any table that follows must have them.
-                context.columns = context.columns.with_kinds(usable_kinds(self._kinds))
-            with file.opened() as stream:
-                format, chunks = open_format(stream, context)
-                if is_last:
-                    self._refuse_unused_options()
-                chunks = self._uniform(chunks, format, respellings)
-                # One chunk is held back, so that a small file is read through before any is used.
-                held = next(chunks)
-                if file.array and self._is_as_stored(file.array):
-                    self.arrays[number] = file.array
-                for chunk in chunks:
-                    self.share_read = (number + file.share_read()) / len(self._files)
-                    yield held
-                    held = chunk
-                rows = self._rows - rows_before
-                source = Source(file.path, file.sha256(), rows, file.found, respellings or None)
-            if is_last:
+            # One chunk is held back, so that a small file is read through before any is used.
+            held = None
+            for at, file in enumerate(data.files):
+                with closing(self._file_chunks(file, sources, respellings)) as chunks:
+                    for chunk in chunks:
+                        if held is not None:
+                            share = (at + file.share_read()) / len(data.files)
+                            self.share_read = (number + share) / len(self._inputs)
+                            yield held
+                        elif file.array and not data.parts and self._is_as_stored(file.array):
+                            self.arrays[number] = file.array
+                        held = chunk
+            if held is None:
+                raise InputError("all the files in the folder are empty", data.path)
+            if data is self._inputs[-1]:
                 context.require_plan(revise(context.plan, self.evidence()))
-            self.share_read = (number + 1) / len(self._files)
+            self.share_read = (number + 1) / len(self._inputs)
+            source = data.source(sources)._replace(respelt=respellings or None)
             yield replace(held, sources=(source,))
+
+    def _file_chunks(
+        self, file: InputFile, sources: list[Source], respellings: dict[str, dict[str, str]]
+    ) -> Generator[Dataset, None, None]:
+        """Once they end, the file is added to `sources`."""
+        context, rows_before = self._context, self._rows
+        context.file = file
+        if len(self._found) == 1 and context.cell_counts is None:
+            # The first file declares its kinds, and any table that follows must have them.
+            context.columns = context.columns.with_kinds(usable_kinds(self._kinds))
+        with file.opened() as stream:
+            chunks: Iterator[Dataset] = iter(())
+            # Spark writes a part even for a task that had no rows.
+            if file.partition is None or not is_blank(stream):
+                format, chunks = open_format(stream, context)
+                chunks = self._uniform(chunks, format, respellings)
+                self._found.append(file.found)
+            if self._found and file is self._inputs[-1].files[-1]:
+                self._refuse_unused_options()
+            yield from chunks
+            found = file.found if "format" in file.found else {}
+            sources.append(Source(file.path, file.sha256(), self._rows - rows_before, found))
 
     def _refuse_unused_options(self) -> None:
         options, hints = self._context.options, self._context.hints
         # They may be meant for the test file, so whoever reads that one refuses them.
         if "test" not in options.given and (hints is None or hints.training is not None):
-            refuse_unused_options((file.found for file in self._files), options)
+            refuse_unused_options(self._found, options)
 
     def _is_as_stored(self, array: ArrayFile) -> bool:
         stored = [(positional_name(at), "numeric") for at in range(array.width)]
@@ -153,8 +194,10 @@ class Chunks(Iterator[Dataset]):
         last_kinds: list[Kind] = []
         for chunk in chunks:
             chunk = self._with_same_sparsity(chunk)
-            if file is not self._files[0]:
+            if len(self._found) > 1:
                 chunk = _reordered(chunk, context.columns.names)
+            if file.partition and (names := context.partition_names):
+                chunk = file.partition.added_to(chunk, names, context.columns.verbatim)
             chunk = without_missing(chunk, context.options.missing, file.found.get("decimal", "."))
             if not self._kinds:
                 self._choose_kinds(chunk, format)

@@ -14,14 +14,17 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from competitive_cli.reading.partitions import Partition
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, NoEffectError, suggestion
 from competitive_cli.support.outputs import is_stream
 
+# Text could begin with BZh, so the level and the mark of a block, or of the end, must follow.
+_BZIP2 = tuple(b"BZh%d%b" % (n, end) for n in range(1, 10) for end in (b"1AY&SY", b"\x17rE8P\x90"))
 _PACKERS = {
-    b"\x1f\x8b": ("gzip", "gzip"),
-    b"BZh91AY&SY": ("bzip2", "bz2"),
-    b"\xfd7zXZ\0": ("xz", "lzma"),
+    (b"\x1f\x8b",): ("gzip", "gzip"),
+    _BZIP2: ("bzip2", "bz2"),
+    (b"\xfd7zXZ\0",): ("xz", "lzma"),
 }
 _ZIP = b"PK\x03\x04"
 _BLOCK = 2**20
@@ -49,10 +52,11 @@ class ArrayFile(NamedTuple):
 
 
 class InputFile:
-    """One input. A pipe is copied to a nameless temporary file as it is read."""
+    """One file. A pipe is copied to a nameless temporary file as it is read."""
 
-    def __init__(self, path: str, folder: str = "") -> None:
+    def __init__(self, path: str, folder: str = "", partition: Partition | None = None) -> None:
         self.path = path
+        self.partition = partition  # if it was found in a folder, rather than named
         self._on_worker = bool(folder)  # whether another process was given the path
         self.place = os.path.join(folder, path)
         self.found: dict[str, Any] = {}  # in this pass: the format, the encoding and so on
@@ -84,8 +88,6 @@ class InputFile:
             if error.file or isinstance(error, NoEffectError):
                 raise
             raise InputError(error.message, self.path, error.line) from None
-        except IsADirectoryError:
-            raise InputError("this is a folder; name the files in it", self.path) from None
         except FileNotFoundError:
             raise InputError(f"there is no such file{self._similar_name()}", self.path) from None
         except _read_errors() as error:
@@ -246,6 +248,11 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     start = stream.read(size)
     stream.seek(0)
     return start
+
+
+def is_blank(stream: IO[bytes]) -> bool:
+    """Whether a stream holds nothing, or no more than the end of a line."""
+    return peek(stream, 3) in (b"", b"\n", b"\r\n")
 
 
 def _read_errors() -> tuple[type[Exception], ...]:

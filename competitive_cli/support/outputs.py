@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from competitive_cli.support.errors import InputError
+from competitive_cli.support.folders import is_folder, is_hidden, walk
 
 _WINDOWS = sys.platform == "win32"
 _STDIN, _STDOUT, _STDERR = range(3)
@@ -22,7 +23,13 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
 
     Standard output counts as whatever the shell has pointed it at.
     """
-    sources = {_STDIN if path == "-" else path for path in inputs}
+    sources: set[str | int] = set()
+    folders = {}  # each that holds data, and the input that it is part of
+    for source in dict.fromkeys(inputs):
+        sources.add(_STDIN if source == "-" else source)
+        for parent, names in walk(source) if is_folder(source) else ():
+            sources.update(os.path.join(parent, name) for name in names)
+            folders[_identity(parent)] = source
     # A service has one socket for its input and its output alike, and loses nothing by that.
     taken = {_identity(each): "an input" for each in sources if not stat.S_ISSOCK(_mode(each))}
     for path in outputs:
@@ -36,6 +43,10 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
             continue
         if owner := taken.get(identity := _identity(target)):
             raise InputError(f"is also {owner}; write to another file", _display_name(path))
+        parent, name = os.path.split(os.path.realpath(path))
+        if path != "-" and not is_hidden(name) and (data := folders.get(_identity(parent))):
+            remedy = "write it elsewhere, or start its name with _"
+            raise InputError(f"would become part of the data in {data}; {remedy}", path)
         taken[identity] = "standard output" if path == "-" else "another output"
 
 

@@ -86,6 +86,7 @@ def data(tmp_path_factory):
     frame[:300].iloc[:, ::-1].to_csv(folder / "turned.csv", index=False)
     frame[:300].assign(colour=frame["colour"].str.upper()).to_csv(folder / "loud.csv", index=False)
     frame.to_parquet(folder / "all.parquet")
+    frame.to_parquet(folder / "parts", partition_cols=["colour"])
     write_sparse_arff(folder / "bag.arff", 17_000)
     write_sparse_arff(folder / "more.arff", 100, seed=1)
     return folder
@@ -155,6 +156,8 @@ def test_the_same_bytes_on_any_number_of_workers(cluster, outputs, workers):
         THREE_FILES,
         "all.parquet",
         "bag.arff more.arff",
+        "parts",
+        "parts parts",
         # Each of these is read in one way alone, and in another among the rest.
         "colourless.csv three.csv",
         "mostly.csv worded.csv",
@@ -178,6 +181,7 @@ def test_one_file_spreads_as_many_do(address, names):
         "som bag.arff --width 3 --height 3 --epochs 3",
         "som all.parquet --width 6 --height 6 --format html",
         "sweep lvq three.csv --clusters 2..5 --format json",
+        "classify parts --test parts --format json",
         "sweep som long.npy --width 2,3 --epochs 2",
         "classify three.csv loud.csv --cv 3 --repeats 2 --format json",
         "sweep classify three.csv --test turned.csv --algorithm glvq,lvq1,grlvq",

@@ -50,6 +50,7 @@ def folder(tmp_path_factory):
     frame.to_csv(folder / "all.csv", index=False)
     frame.to_csv(folder / "all.csv.gz", index=False)
     frame.astype({"colour": "category"}).to_parquet(folder / "all.parquet", row_group_size=7000)
+    frame.to_parquet(folder / "parts", partition_cols=["colour"])
     frame[:17_000].to_csv(folder / "first.csv", index=False)
     frame[:0].to_csv(folder / "none.csv", index=False)
     frame[17_000:].iloc[::-1, ::-1].to_csv(folder / "turned.csv", index=False)
@@ -91,6 +92,7 @@ def temporary_files(process=None):
         ("all.csv", {}),
         ("all.csv.gz", {"missing": "red"}),
         ("all.parquet", {}),
+        ("parts", {}),
         ("first.csv none.csv turned.csv all.parquet", {}),
         ("late.csv", {}),
         ("single.npy", {}),
@@ -116,6 +118,7 @@ def test_the_blocks_are_those_of_the_table_in_memory(folder, names, given):
         "lvq news.csv --text story --clusters 3",
         "sweep lvq news.csv --text story --clusters 2,3",
         "classify news.csv --cv 2",
+        "som parts --width 3 --height 3 --format json",
     ],
 )
 def test_every_output_has_the_same_bytes(complearn, folder, tmp_path, monkeypatch, command):

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,14 @@ def saved(folder, content, name="data.csv"):
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def write_folder(folder, files):
+    """`files` has the content of each, by its path within the folder."""
+    for name, content in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        saved(Path(folder), content, name)
+    return folder
 
 
 def kinds_of(dataset):

@@ -1,5 +1,6 @@
 """Where the bytes come from, and files that change while they are read."""
 
+import bz2
 import hashlib
 import io
 import os
@@ -14,10 +15,17 @@ from competitive_cli.reading import files
 from competitive_cli.support.errors import InputError
 
 
-def test_a_folder_and_a_misspelt_name(tmp_path):
+def test_a_misspelt_name(tmp_path):
     saved(tmp_path, TABLE)
-    assert "folder" in refused(tmp_path).message
     assert "did you mean 'data.csv'" in refused(tmp_path / "date.csv").message
+
+
+@pytest.mark.parametrize("level", range(1, 10))
+def test_bzip2_at_every_level(tmp_path, level):
+    empty, table = bz2.compress(b"", level), bz2.compress(TABLE, level)
+    assert len(load(saved(tmp_path, table))) == len(load(saved(tmp_path, empty + table))) == 2
+    assert refused(saved(tmp_path, empty)).message == "the file is empty"
+    assert load(saved(tmp_path, f"BZh{level},v\n1,2\n")).names == [f"BZh{level}", "v"]
 
 
 def read_while(path, meddle, name=None):

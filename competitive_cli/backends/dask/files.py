@@ -1,7 +1,8 @@
 """Files as a table on a Dask cluster, whose workers read them.
 
 A file can only be read from its start, so a shard's task reads its files through and keeps its
-portion of their blocks. To bound the reading, there are only as many shards as workers.
+portion of their blocks. To bound the reading, there are only as many shards as workers. A
+folder counts as one file.
 """
 
 from __future__ import annotations
@@ -29,6 +30,7 @@ from competitive_cli.options.running import RunOptions
 from competitive_cli.reading.agreement import agreed_schemas
 from competitive_cli.reading.files import Chunks, read_chunks
 from competitive_cli.reading.hints import Hints
+from competitive_cli.reading.inputs import Input
 from competitive_cli.reading.plan import Evidence
 from competitive_cli.reading.stream import InputFile, changed_meanwhile, require_plain_file
 from competitive_cli.support.blocks import Blocks
@@ -254,18 +256,22 @@ def _survey(
 
 
 def _size(path: str, folder: str) -> int:
+    with closing(Input(path, folder)) as data:
+        return sum(map(_file_size, data.files))
+
+
+def _file_size(file: InputFile) -> int:
     from distributed import get_worker
 
-    with closing(InputFile(path, folder)) as file:
-        try:
-            with file.opened():
-                return file.size()
-        except InputError as error:
-            if file.stamp:
-                raise
-            worker = f"the worker {get_worker().address} cannot read it"
-            message = f"{worker} ({error.message}); every worker must see {file.place}"
-            raise ClusterError(message, path) from None
+    try:
+        with file.opened():
+            return file.size()
+    except InputError as error:
+        if file.stamp:
+            raise
+        worker = f"the worker {get_worker().address} cannot read it"
+        message = f"{worker} ({error.message}); every worker must see {file.place}"
+        raise ClusterError(message, file.path) from None
 
 
 def _read_groups(request: _Request, portions: Mapping[int, Portion]) -> _Stores:
