@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,42 @@ from competitive_cli.support.arrays import Array
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def from_arrow(table: Any, verbatim: Collection[str] = ()) -> Dataset:
-    named = zip(table.schema.names, table.columns, strict=True)
-    return assemble(table.schema.names, [_column(cells, name in verbatim) for name, cells in named])
+def from_arrow(table: Any, verbatim: Collection[str] = (), index: Sequence[str] = ()) -> Dataset:
+    """Of pandas' index, only the columns in `index` are kept. They come first."""
+    left_out = {*stored_index(table.schema), *index}
+    stored = list(zip(table.schema.names, table.columns, strict=True))
+    named = [(name, dict(stored).get(name, pa.nulls(len(table)))) for name in index]
+    named += [(name, cells) for name, cells in stored if name not in left_out]
+    columns = [_column(cells, name in verbatim) for name, cells in named]
+    return assemble([name for name, _ in named], columns)
+
+
+def stored_index(schema: Any) -> list[str]:
+    """The columns that hold pandas' index. Other programs drop its metadata, but keep its names."""
+    declared = [level for level in _index_levels(schema) if level in schema.names]
+    return list(dict.fromkeys([*declared, *filter(is_unnamed_index, schema.names)]))
+
+
+def counted_index(schema: Any, rows: int) -> dict[str, range]:
+    """By its name, an index that counts the rows, of which pandas stores only the ends."""
+    with suppress(TypeError, ValueError, KeyError, OverflowError):
+        [level] = _index_levels(schema)
+        name, numbers = level["name"], range(level["start"], level["stop"], level["step"])
+        # The parts of a table may each have the metadata of the whole.
+        if isinstance(name, str) and name not in schema.names and len(numbers) == rows:
+            return {name: numbers} if abs(numbers.start) + abs(numbers.stop) < 2**62 else {}
+    return {}
+
+
+def is_unnamed_index(name: str) -> bool:
+    return bool(re.fullmatch(r"__index_level_\d+__|__null_dask_index__", name))
+
+
+def _index_levels(schema: Any) -> list[Any]:
+    try:
+        return list(schema.pandas_metadata["index_columns"])
+    except (TypeError, ValueError, KeyError, RecursionError):
+        return []
 
 
 def _column(cells: Any, verbatim: bool) -> Column:
