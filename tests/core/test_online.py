@@ -15,10 +15,10 @@ RANDOM = np.random.default_rng(0)
 ROWS = RANDOM.normal(size=(30, 5))
 
 
-def trained(start, rows, lattice, kind="euclidean", shape="gaussian", shuffle=False, stops=1):
+def trained(start, rows, lattice, kind="euclidean", shape="gaussian", shuffle=False, snapshots=1):
     phases = [Phase(6, 0.7, 0.02, lattice, shape, 2.5, 0.6), Phase(3, 0.02, 0.02)]
     *_, (epoch, units) = train_online(
-        start, rows, phases, DISTANCES[kind], RandomStream(0), shuffle, stops=stops
+        start, rows, phases, DISTANCES[kind], RandomStream(0), shuffle, snapshots=snapshots
     )
     assert epoch == 9
     return units
@@ -63,7 +63,7 @@ def test_cutting_the_work_into_calls_changes_nothing(monkeypatch, form):
     whole = trained(start, Rows(rows), lattice, shuffle=True)
     monkeypatch.setattr(online, "_WORK_PER_CALL", 7 * start.size)
     monkeypatch.setattr(online, "_MOST_DENSE_CELLS", 100)
-    assert (trained(start, Rows(form(rows)), lattice, shuffle=True, stops=4) == whole).all()
+    assert (trained(start, Rows(form(rows)), lattice, shuffle=True, snapshots=4) == whole).all()
 
 
 def test_each_epoch_has_a_fair_order_of_its_own():

@@ -16,7 +16,7 @@ from competitive_cli.core.clusterer.batch import (
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.initialisation import starting_units
 from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.core.clusterer.online import Phase, fit_along, train_online
+from competitive_cli.core.clusterer.online import Phase, fit_with_history, train_online
 from competitive_cli.core.clusterer.relocation import relocate_unit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -97,14 +97,14 @@ def train_online_network(
         stream = rng.branch(restart)
         start = starts.draw(rows, space, stream)
         part = part_of(progress, restart / starts.restarts, (restart + 1) / starts.restarts)
-        stops = train_online(
+        snapshots = train_online(
             start, rows, [phase], space.distance, stream, shuffle, part, _HISTORY_POINTS
         )
-        return [(0, start), *stops]
+        return [(0, start), *snapshots]
 
     runs = map(run, range(starts.restarts))
-    stops = min(runs, key=lambda stops: _squared_error(stops[-1][1], rows, space))
-    return fit_along(stops, rows, space)
+    snapshots = min(runs, key=lambda snapshots: _squared_error(snapshots[-1][1], rows, space))
+    return fit_with_history(snapshots, rows, space)
 
 
 def best_means(

@@ -15,7 +15,7 @@ from competitive_cli.core.clusterer.initialisation import starting_units
 from competitive_cli.core.clusterer.kmeans import Starts, best_means, coreset, finish
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
-from competitive_cli.core.clusterer.online import Phase, fit_along, train_online
+from competitive_cli.core.clusterer.online import Phase, fit_with_history, train_online
 from competitive_cli.core.clusterer.relocation import relocate_unit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -99,10 +99,10 @@ def train_online_map(
 ) -> Fit:
     lattice, shuffle = parameters.lattice, parameters.order == "shuffle"
     start = starting_units(parameters.init, rows, lattice, space, rng)
-    stops = train_online(
+    snapshots = train_online(
         start, rows, _phases(parameters), space.distance, rng, shuffle, progress, _HISTORY_POINTS
     )
-    fit = fit_along(chain([(0, start)], stops), rows, space)
+    fit = fit_with_history(chain([(0, start)], snapshots), rows, space)
     is_clustering = parameters.ends_with_winner and lattice.units <= MOST_CLUSTERING_UNITS
     # In the file's order the map is WEKA's, whatever its faults.
     if is_clustering and shuffle and parameters.convergence_epochs:

@@ -40,7 +40,7 @@ class Phase(NamedTuple):
     rate: float
     final_rate: float
     lattice: Lattice | None = None
-    shape: str = "gaussian"
+    shape: str = "gaussian"  # of the neighbourhood
     sigma: float = 1.0
     final_sigma: float = 1.0
 
@@ -57,6 +57,8 @@ class Phase(NamedTuple):
 
 
 class WekaDistance(NamedTuple):
+    """The distance that `complearn weka` trains by, with its quirks."""
+
     nominal: Array  # for each column, whether its values are compared after truncation
     stand_ins: Array  # for each column, what a missing value counts as
 
@@ -69,20 +71,26 @@ def train_online(
     rng: RandomStream,
     shuffle: bool,
     progress: Progress = no_progress,
-    stops: int = 1,
+    snapshots: int = 1,
 ) -> Iterator[tuple[int, Array]]:
-    """Yield the epoch and the units about `stops` times on the way, and at the end."""
+    """Train from the units `start`, and yield about so many `snapshots`: an epoch and its units.
+
+    The last is the result. A step shows one row, and a call of the kernel takes several whole
+    epochs or, if there are many rows, a part of one.
+    """
     network = _Network(start, rows, distance)
     total = sum(phase.epochs for phase in phases)
-    between_stops = -(-total // stops)
+    interval = -(-total // snapshots)
     steps_per_call = max(1, min(_WORK_PER_CALL // start.size, network.most_steps))
     done = 0
     for phase in phases:
         squared_distances, table = _lattice_distances(phase.lattice, len(start))
-        most = max(1, min(steps_per_call // len(rows), _CELLS_PER_CALL // len(squared_distances)))
+        epochs_per_call = max(
+            1, min(steps_per_call // len(rows), _CELLS_PER_CALL // len(squared_distances))
+        )
         epoch = 0
         while epoch < phase.epochs:
-            count = min(most, phase.epochs - epoch, between_stops - done % between_stops)
+            count = min(epochs_per_call, phase.epochs - epoch, interval - done % interval)
             strengths = phase.strengths(np.arange(epoch + 1, epoch + count + 1), squared_distances)
             visits = visiting_order(rows, count, rng, shuffle)
             for step in range(0, len(rows), steps_per_call):
@@ -90,14 +98,14 @@ def train_online(
                 progress((done + count * min(1, (step + steps_per_call) / len(rows))) / total)
             epoch += count
             done += count
-            if done % between_stops == 0 or done == total:
+            if done % interval == 0 or done == total:
                 yield done, ungrouped(network.groups, len(start))
 
 
-def fit_along(stops: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> Fit:
-    """The last of the stops, with the error at each."""
+def fit_with_history(snapshots: Iterable[tuple[int, Array]], rows: Rows, space: Space) -> Fit:
+    """The units of the last snapshot, with the quantization error at each."""
     history = []
-    for epoch, weights in stops:
+    for epoch, weights in snapshots:
         history.append((epoch, errors_of(weights, rows, space).mean_distance))
     return Fit(weights, history)
 
@@ -146,6 +154,7 @@ class _Network:
             self.distance = (kind, distance.nominal.astype(np.int32), distance.stand_ins)
 
     def learn(self, visits: Array, strengths: Array, table: OffsetTable) -> None:
+        """Move the units towards the rows in `visits`, which is [epoch][step]."""
         values = self.values
         if not self.direct:
             values = dense(values[visits.ravel()]).astype(float, copy=False)
