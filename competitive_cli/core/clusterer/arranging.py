@@ -35,10 +35,12 @@ def put_in_order(centres: Array, rows: Rows, lattice: Lattice, space: Space) -> 
         return centres
     search = Search(centres, space)
     first, second = search.nearest(rows.values, 2)[0]
+    # For each two centres, the share of the rows to which they are the nearest two.
     links = np.bincount(first * count + second, rows.masses, count**2).reshape(count, count)
     links = (links + links.T) / (2 * links.sum())
     apart = search.distances(centres) * (units[:, None] != units)
     near = pull("gaussian", lattice.squared_distances(units[:, None], units), 1.0) - np.eye(count)
+    # A quadratic assignment problem. Each term is [centre][centre] flows and [place][place] costs.
     terms = [
         (links, 1.0 * separated),
         (_SMOOTHNESS * apart / (apart.mean() or 1), near / near.sum()),

@@ -21,6 +21,7 @@ _RANDOM_REACH = 0.1
 def starting_units(
     init: str, rows: Rows, lattice: Lattice, space: Space, rng: RandomStream
 ) -> Array:
+    """By `--init`: "center" is the middle of each column's range, and "random" is near it."""
     if init == "pca":
         return _on_principal_plane(rows, lattice, space)
     if init == "kmeans++":
@@ -97,6 +98,7 @@ def _on_principal_plane(rows: Rows, lattice: Lattice, space: Space) -> Array:
 
 
 def _extent(values: Matrix) -> tuple[Array, Array]:
+    """The middle of each column's range, and half its length."""
     if is_sparse(values):
         low, high = (dense(end).ravel() for end in (values.nanmin(axis=0), values.nanmax(axis=0)))
     else:

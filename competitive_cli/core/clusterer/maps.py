@@ -34,14 +34,15 @@ _ORDERING_ROWS = 12_000
 # Ordering stops at this many times the last radius, which only the last pass uses. Units then
 # fit their rows as closely as after a long stay at that radius, with less topographic error.
 _LAST_DROP = 1.5
-# Online, each neighbour of a unit ends up lending it about this many rows, within these pulls.
+# Online, the last radius makes each neighbour count for about this many of a unit's own rows.
+# The pull on a neighbour, where the winner's is 1, stays within these bounds.
 _BORROWED_ROWS = 0.33
 _LAST_PULLS = (0.004, 0.085)
 # A small map stops sooner than `lvq`: further passes gain little, and each adds topographic error.
 _TOLERANCE = 2e-3
 # A small map takes the centres of k-means where its units have this many times the squared error.
 _MOST_ERROR_RATIO = 1.06
-_RIVAL_ROWS, _RIVAL_RESTARTS = 500, 3
+_KMEANS_ROWS, _KMEANS_RESTARTS = 500, 3
 
 
 class OnlineMap(NamedTuple):
@@ -50,19 +51,21 @@ class OnlineMap(NamedTuple):
     lattice: Lattice
     neighborhood: str
     init: str
-    sigma: float
+    sigma: float  # the neighbourhood's first radius
     final_sigma: float
     ends_with_winner: bool  # whether the last epochs move the winner alone
-    order: str
+    order: str  # of the rows in an epoch: "shuffle" or "file"
     learning_rate: float
     final_rate: float
     ordering_epochs: int
     convergence_epochs: int
     keeps_centres: bool  # whether only the empty units of a small map may be moved afterwards
-    method: str = "online"
+    method: str = "online"  # for `Options.resolved_by`, which records the fields by name
 
 
 class BatchMap(NamedTuple):
+    """Passes with a shrinking radius. The fields mean what they do in `OnlineMap`."""
+
     lattice: Lattice
     neighborhood: str
     init: str
@@ -97,6 +100,7 @@ def batch_sigmas(lattice: Lattice, shape: str, init: str) -> tuple[float, float]
 def train_online_map(
     rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream, progress: Progress
 ) -> Fit:
+    """Kohonen's online algorithm. A map small enough to be a clustering is then repaired."""
     lattice, shuffle = parameters.lattice, parameters.order == "shuffle"
     start = starting_units(parameters.init, rows, lattice, space, rng)
     snapshots = train_online(
@@ -106,7 +110,7 @@ def train_online_map(
     is_clustering = parameters.ends_with_winner and lattice.units <= MOST_CLUSTERING_UNITS
     # In the file's order the map is WEKA's, whatever its faults.
     if is_clustering and shuffle and parameters.convergence_epochs:
-        return _without_wasted_units(fit, rows, space, parameters, rng)
+        return _repaired(fit, rows, space, parameters, rng)
     return fit
 
 
@@ -129,14 +133,15 @@ def _phases(parameters: OnlineMap) -> list[Phase]:
     return [ordering, convergence] if convergence.epochs else [ordering]
 
 
-def _without_wasted_units(
+def _repaired(
     fit: Fit, rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream
 ) -> Fit:
+    """A small map with its wasted units put to use, and its centres rearranged into order."""
     weights = fit.weights
     if parameters.keeps_centres:
         weights = _without_empty_units(weights, rows, space, rng)
-    elif (rival := _better_centres(weights, rows, space, rng)) is not None:
-        trainer = Trainer(rival, space)
+    elif (centres := _kmeans_if_better(weights, rows, space, rng)) is not None:
+        trainer = Trainer(centres, space)
         finish(trainer, rows, in_blocks(rows), 0, rng, _TOLERANCE)
         weights = trainer.weights
     last = (fit.history[-1][0], errors_of(weights, rows, space).mean_distance)
@@ -155,6 +160,7 @@ def _without_empty_units(weights: Array, rows: Rows, space: Space, rng: RandomSt
 def train_batch_map(
     blocks: Blocks[Rows], space: Space, parameters: BatchMap, rng: RandomStream, progress: Progress
 ) -> Fit:
+    """Kohonen's batch algorithm. A map that is a clustering then goes on as k-means does."""
     lattice, init = parameters.lattice, parameters.init
     epochs, clustering = parameters.passes, parameters.ends_with_winner
     if epochs:
@@ -175,13 +181,13 @@ def train_batch_map(
         trainer.run_epoch(rows, Neighbourhood(lattice, parameters.neighborhood, sigma))
     if not clustering:
         return trainer.fit
-    rival = _better_centres(trainer.weights, sample, space, rng, settles=True)
-    trainer.weights = trainer.weights if rival is None else rival
+    centres = _kmeans_if_better(trainer.weights, sample, space, rng, settles=True)
+    trainer.weights = trainer.weights if centres is None else centres
     finish(trainer, sample, blocks, settling if epochs else 0, rng, _TOLERANCE)
     return Fit(put_in_order(trainer.weights, sample, lattice, space), trainer.history)
 
 
-def _better_centres(
+def _kmeans_if_better(
     weights: Array, rows: Rows, space: Space, rng: RandomStream, settles: bool = False
 ) -> Array | None:
     """The centres of k-means in the map's order, if the map has wasted some of its units.
@@ -190,18 +196,19 @@ def _better_centres(
     A map that `settles` afterwards is judged by where it would converge.
     """
     units = len(weights)
-    few = coreset(rows, space, units, max(_RIVAL_ROWS, 40 * units), rng)
-    rival = best_means(few, space, Starts("kmeans++", units, _RIVAL_RESTARTS), rng, _TOLERANCE)
+    summary = coreset(rows, space, units, max(_KMEANS_ROWS, 40 * units), rng)
+    centres = best_means(summary, space, Starts("kmeans++", units, _KMEANS_RESTARTS), rng, _TOLERANCE)
     settled = Trainer(weights, space)
-    settled.settle(in_blocks(few), 100 * settles, _TOLERANCE)
-    ours, theirs = errors_of(settled.weights, rows, space), errors_of(rival, rows, space)
-    fuller = np.count_nonzero(theirs.rows) > np.count_nonzero(ours.rows)
-    if fuller or ours.square.sum() > _MOST_ERROR_RATIO * theirs.square.sum():
-        return placed_like(rival, weights, space)
+    settled.settle(in_blocks(summary), 100 if settles else 0, _TOLERANCE)
+    of_map, of_kmeans = errors_of(settled.weights, rows, space), errors_of(centres, rows, space)
+    fuller = np.count_nonzero(of_kmeans.rows) > np.count_nonzero(of_map.rows)
+    if fuller or of_map.square.sum() > _MOST_ERROR_RATIO * of_kmeans.square.sum():
+        return placed_like(centres, weights, space)
     return None
 
 
 def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
+    """The rows of the sample that each ordering pass sees."""
     least = min(rows, max(_START_ROWS, 2 * units))
     most = sample_size(max(_ORDERING_ROWS, 12 * units), 2 * least, space.stored_per_row)
     # A wide radius averages over many units, so the early passes need the fewest rows.

@@ -61,18 +61,18 @@ class Neighbourhood(NamedTuple):
             return self._across(down, shift, 0.0)
         # A bubble does not separate: each distance down the map has a different reach across it.
         summed = np.zeros((len(targets), *grid.shape[1:]))
-        gaps = np.arange(1 - lattice.height, lattice.height)
-        for gap in gaps[pull(self.shape, lattice.squared_down(gaps), self.sigma) > 0]:
-            _, fed, feeding = np.intersect1d(targets + gap, sources, return_indices=True)
+        offsets = np.arange(1 - lattice.height, lattice.height)
+        for offset in offsets[pull(self.shape, lattice.squared_down(offsets), self.sigma) > 0]:
+            _, fed, feeding = np.intersect1d(targets + offset, sources, return_indices=True)
             if len(fed):
-                summed[fed] += self._across(grid[feeding], shift, lattice.squared_down(gap))
+                summed[fed] += self._across(grid[feeding], shift, lattice.squared_down(offset))
         return summed
 
     def _across(self, grid: Array, shift: Array | float, squared_down: Array | float) -> Array:
         """What each row of `grid` gives a row that lies so far to its right, and so far down."""
 
-        def squared(gaps: Array) -> Array:
-            return self.lattice.squared_across(gaps) + squared_down
+        def squared(offsets: Array) -> Array:
+            return self.lattice.squared_across(offsets) + squared_down
 
         columns = np.arange(self.lattice.width)
         return self._along(grid.swapaxes(0, 1), columns, columns + shift, squared).swapaxes(0, 1)
