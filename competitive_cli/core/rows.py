@@ -40,7 +40,7 @@ class Rows:
     """A matrix of encoded rows, which may have weights and classes."""
 
     values: Matrix
-    weights: Array | None = None
+    weights: Array | None = None  # of the rows; elsewhere in core/, `weights` are the units
     classes: Array = field(default_factory=lambda: NO_INDICES)  # numbered from 0
     # The rows of a whole block that have nothing known, yet are stored as zeros.
     blank: Array | None = None

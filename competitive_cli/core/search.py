@@ -21,7 +21,10 @@ _MOST_DISTANCES_AT_ONCE = 2**18
 
 
 def grouped(weights: Array, padding: float = 0.0) -> Array:
-    """[unit][column] as the kernels' [group][column][lane], starting on a cache line."""
+    """[unit][column] as the kernels' [group][column][lane], starting on a cache line.
+
+    A group is `LANES` units that one vector instruction works on, and a lane is one of them.
+    """
     units, width = weights.shape
     whole, left = divmod(units, LANES)
     size = (whole + (left > 0)) * width * LANES
@@ -45,7 +48,7 @@ class Search:
     def __init__(self, weights: Array, space: Space) -> None:
         self.weights = weights
         self.space = space
-        self._kind = space.distance.code
+        self._distance_code = space.distance.code
         self._groups = grouped(weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -68,7 +71,7 @@ class Search:
             alone = [Search(unit[None], self.space) for unit in self.weights]
             return np.column_stack([search.nearest(rows)[1][0] for search in alone])
         found = np.empty((rows.shape[0], len(self._groups) * LANES))
-        kernels.all_distances(dense(rows), self._groups, self._kind, self.space.shares, found)
+        kernels.all_distances(dense(rows), self._groups, self._distance_code, self.space.shares, found)
         return found[:, : len(self.weights)]
 
     def _find(self, rows: Matrix, count: int, distances: Array) -> Array:
@@ -83,7 +86,7 @@ class Search:
 
     def _find_at_once(self, rows: Matrix, count: int, distances: Array) -> Array:
         found = np.empty((count, rows.shape[0]), np.int32)
-        units = (self._groups, len(self.weights), self._kind, self.space.shares)
+        units = (self._groups, len(self.weights), self._distance_code, self.space.shares)
         if is_sparse(rows):
             kernels.nearest_sparse(*sparse_parts(rows), *units, self._at_zero, found, distances)
         else:
@@ -105,13 +108,15 @@ class Search:
 
     @cached_property
     def _at_zero(self) -> Array:
+        """Each unit's total for a row of zeros, from which a sparse row's is reckoned."""
         totals = np.zeros(len(self._groups) * LANES)
-        kernels.totals_at_zero(self._groups, self._kind, totals)
+        kernels.totals_at_zero(self._groups, self._distance_code, totals)
         return totals
 
     @cached_property
     def _screen(self) -> tuple[Array, float, Array, float]:
-        """The middle, scale, factors and greatest squared length of kernels/screen.py."""
+        """For the float32 search of kernels/screen.py, which rules out most units first: the
+        units' middle, scale, factors and greatest squared length."""
         units, width = self.weights.shape
         if self.space.distance.is_angular:
             middle = np.zeros(width)
@@ -123,4 +128,4 @@ class Search:
             scale = 2.0 ** -max(-900, math.frexp(max(moved.max(), -moved.min()))[1])
             moved *= scale
         factors = np.empty((-(-units // TILE_UNITS), 1 + 2 * width, TILE_UNITS), np.float32)
-        return middle, scale, factors, kernels.screen_factors(moved, self._kind, factors)
+        return middle, scale, factors, kernels.screen_factors(moved, self._distance_code, factors)

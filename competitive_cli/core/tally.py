@@ -1,4 +1,7 @@
-"""What one pass over a block of rows adds up."""
+"""The partial sums of a block of rows: `Tally` for a batch epoch, `Errors` for distances.
+
+`Blocks.total` passes each function a block's `first_row`, of which these have no need.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,9 @@
 """The distances, in float64. Training, search and prediction all end here.
 
+`kind` is a distance's number in constants.py, and a `weight` is a unit's value. A `term` is added
+up over the attributes, units are ranked by the `score` of that total, and `distance_from` gives the
+distance that is reported.
+
 A distance that sums over attributes needs its number in constants.py, and a branch in `term` and
 in `term_slope`. Every shortcut elsewhere names the distances that it holds for.
 """

@@ -67,8 +67,11 @@ def train_online(
 ) -> None:
     """Show `rows[visits[epoch]]` to the units, one epoch for each row of `strengths`.
 
-    With a single strength per epoch only the winner moves. `truncated` and `stand_ins` are read
-    for WEKA's distance only.
+    `weights` are the units, which move in place, and `gaps` says whether a value may be missing.
+    `strengths[epoch]` has the learning rate times the neighbourhood for each distinct distance on
+    the lattice, and `levels`, `origins` and `places` say which of those two units are apart. With
+    a single strength per epoch only the winner moves. `truncated` and `stand_ins` are read for
+    WEKA's distance only.
     """
     groups: Index = weights.shape[0]
     width: Index = weights.shape[1]
