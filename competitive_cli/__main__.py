@@ -25,6 +25,7 @@ class _Stopped(KeyboardInterrupt):
 
 
 def main() -> NoReturn:
+    """Set up the process, `run` the command line, and exit with its code."""
     # Our own threads share out the work. BLAS's would slow the start and vary the rounding.
     for library in ("OPENBLAS", "MKL", "OMP"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -73,7 +74,9 @@ def _code_for(stop: KeyboardInterrupt) -> int:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command and return its exit code, with any failure told in one line."""
     try:
+        # Imported here: after `main` has set BLAS's threads, and where Ctrl-C is caught.
         from competitive_cli.cli import invoke
 
         return invoke(arguments)

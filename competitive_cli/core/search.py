@@ -71,7 +71,9 @@ class Search:
             alone = [Search(unit[None], self.space) for unit in self.weights]
             return np.column_stack([search.nearest(rows)[1][0] for search in alone])
         found = np.empty((rows.shape[0], len(self._groups) * LANES))
-        kernels.all_distances(dense(rows), self._groups, self._distance_code, self.space.shares, found)
+        kernels.all_distances(
+            dense(rows), self._groups, self._distance_code, self.space.shares, found
+        )
         return found[:, : len(self.weights)]
 
     def _find(self, rows: Matrix, count: int, distances: Array) -> Array:

@@ -58,7 +58,8 @@ def _lattice(options: SomOptions, blocks: Blocks[Rows], space: Space) -> Lattice
     units = options.size
     if isinstance(units, str):
         units = min(_MOST_AUTO_UNITS, blocks.rows, math.ceil(5 * math.sqrt(blocks.rows)))
-    first, second = principal_plane(fixed_sample(blocks, space), space)[2]
+    # The sides follow the deviations along the first two principal axes.
+    _, _, (first, second) = principal_plane(fixed_sample(blocks, space), space)
     ratio = first / max(second, first / _MOST_SIDE_RATIO) if first else 1
     return shaped_for(units, ratio, options.topology == "hexagonal", options.toroidal)
 
@@ -80,7 +81,8 @@ def _is_online(
 
 
 def _online_map(options: SomOptions, lattice: Lattice, rows: int) -> OnlineMap:
-    # A map keeps WEKA's schedule, which ends with the winner alone, if the user has a hand in it.
+    # WEKA's last epochs move the winner alone. So do ours for a small map, and for any map that is
+    # given --order file, a rate or a number of epochs.
     like_weka = options.order == "file" or options.has_own_schedule
     small = lattice.units <= maps.MOST_CLUSTERING_UNITS
     ends_with_winner = options.final_sigma is None and (small or like_weka)

@@ -49,10 +49,11 @@ def train_clusterer(
     """
     encoding_parameters = resolve_encoding(table, roles, options)
     encoding, space, blocks = encode_table(table, roles, encoding_parameters)
+    # The model records each option as it was settled, so `options` is filled in along the way.
     options = options.resolved_by(encoding_parameters)
 
     parameters: Parameters
-    lattice, choice = None, None
+    lattice, count_choice = None, None
     if isinstance(options, SomOptions):
         parameters = resolve_map(options, blocks, space)
         lattice = parameters.lattice
@@ -65,8 +66,8 @@ def train_clusterer(
             choosing, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
             counts = grouping.counts_to_try(clusters, len(table))
             sample = grouping.fixed_sample(blocks, space)
-            choice = choose_count(sample, space, counts, None, choosing)
-            clusters = choice.clusters
+            count_choice = choose_count(sample, space, counts, None, choosing)
+            clusters = count_choice.clusters
         parameters = resolve_network(options, clusters, blocks, space)
     options = options.resolved_by(parameters)
     if require_room and isinstance(clusters, int):
@@ -74,17 +75,19 @@ def train_clusterer(
 
     rng = RandomStream(options.seed)
     fit = _fit(blocks, space, parameters, rng, progress)
-    errors = _errors(Search(fit.weights, space), blocks, winners)
+    errors = _errors_by_unit(Search(fit.weights, space), blocks, winners)
     codebook = Codebook(fit.weights, space.distance, lattice)
 
     if isinstance(options, SomOptions) and options.clusters:
         units, method = Rows(fit.weights, errors.weight), options.merge or "auto"
-        merged, choice = grouping.merge_units(units, options.clusters, method, blocks, space, rng)
+        merged, count_choice = grouping.merge_units(
+            units, options.clusters, method, blocks, space, rng
+        )
         options = replace(options, clusters=len(merged.centres), merge=method)
         codebook = codebook._replace(merged=merged)
-    choice = choice and grouping.with_final_score(choice, codebook, blocks, space)
+    count_choice = count_choice and grouping.with_final_score(count_choice, codebook, blocks, space)
     limits = _outlier_limits(Errors(*map(codebook.by_cluster, errors)))
-    return Clusterer(options, roles, encoding, fit.history, codebook, limits, choice)
+    return Clusterer(options, roles, encoding, fit.history, codebook, limits, count_choice)
 
 
 def _fit(
@@ -98,13 +101,15 @@ def _fit(
         return maps.train_batch_map(blocks, space, parameters, rng, progress)
     if isinstance(parameters, kmeans.BatchNetwork):
         return kmeans.train_batch_network(blocks, space, parameters, rng, progress)
+    # Online training needs all the rows at hand.
     rows = Rows.join(blocks.take(np.arange(blocks.rows))).informative(space)
     if isinstance(parameters, maps.OnlineMap):
         return maps.train_online_map(rows, space, parameters, rng, progress)
     return kmeans.train_online_network(rows, space, parameters, rng, progress)
 
 
-def _errors(search: Search, blocks: Blocks[Rows], winners: Array | None) -> Errors:
+def _errors_by_unit(search: Search, blocks: Blocks[Rows], winners: Array | None) -> Errors:
+    """One pass over the rows, which also fills `winners` if it is given."""
     if winners is None:
         return blocks.total(partial(errors_in, search))
     errors, by_block = blocks.total(partial(_errors_and_winners, search))
@@ -130,10 +135,10 @@ def _outlier_limits(errors: Errors) -> Array:
 
     A cluster of few rows borrows from the distances of all, since its own say too little.
     """
-    trust = errors.rows / (errors.rows + _POOLED_ROWS)
+    own_share = errors.rows / (errors.rows + _POOLED_ROWS)
     weights = np.where(errors.weight > 0, errors.weight, 1)
     mean, square = (
-        trust * sums / weights + (1 - trust) * sums.sum() / errors.weight.sum()
+        own_share * sums / weights + (1 - own_share) * sums.sum() / errors.weight.sum()
         for sums in (errors.distance, errors.square)
     )
     return mean + _OUTLIER_DEVIATIONS * np.sqrt(np.maximum(square - mean**2, 0)) + 1e-9 * mean

@@ -1,4 +1,4 @@
-"""The options that say how a table is encoded, resolved; and the table encoded by them."""
+"""Choosing the scaling, distance and word weighting, and encoding a table by them."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from competitive_cli.support.errors import InputError
 
 
 def resolve_encoding(table: Table, roles: Roles, options: TrainingOptions) -> EncodingParameters:
+    """Fill in the defaults, which differ for text and for a bag: columns of word counts."""
     columns = feature_columns(table, roles)
     texts = len(text_columns(table, roles))
     bag = not texts and is_bag(table, roles)
@@ -49,6 +50,7 @@ def resolve_encoding(table: Table, roles: Roles, options: TrainingOptions) -> En
 def encode_table(
     table: Table, roles: Roles, parameters: EncodingParameters
 ) -> tuple[Encoding, Space, Blocks[Rows]]:
+    """The encoding fitted to the table, how its rows are compared, and those rows."""
     encoding, fill = fit_encoding(table, roles, parameters)
     columns = encoding.columns_in(table.attributes)
     if not table.ranges.weight[columns].any():

@@ -133,9 +133,7 @@ def _phases(parameters: OnlineMap) -> list[Phase]:
     return [ordering, convergence] if convergence.epochs else [ordering]
 
 
-def _repaired(
-    fit: Fit, rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream
-) -> Fit:
+def _repaired(fit: Fit, rows: Rows, space: Space, parameters: OnlineMap, rng: RandomStream) -> Fit:
     """A small map with its wasted units put to use, and its centres rearranged into order."""
     weights = fit.weights
     if parameters.keeps_centres:
@@ -197,7 +195,9 @@ def _kmeans_if_better(
     """
     units = len(weights)
     summary = coreset(rows, space, units, max(_KMEANS_ROWS, 40 * units), rng)
-    centres = best_means(summary, space, Starts("kmeans++", units, _KMEANS_RESTARTS), rng, _TOLERANCE)
+    centres = best_means(
+        summary, space, Starts("kmeans++", units, _KMEANS_RESTARTS), rng, _TOLERANCE
+    )
     settled = Trainer(weights, space)
     settled.settle(in_blocks(summary), 100 if settles else 0, _TOLERANCE)
     of_map, of_kmeans = errors_of(settled.weights, rows, space), errors_of(centres, rows, space)
