@@ -11,6 +11,7 @@ from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.options.declare import Options
+from competitive_cli.reading.notations import joint_summary
 
 # Plain values only: every output format renders the same report.
 Report = dict[str, Any]
@@ -38,7 +39,7 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
     for source in table.sources:
         for name, meant in (source.respelt or {}).items():
             respellings.setdefault(name, {}).update(meant)
-    notations = _notations(table)
+    notations = joint_summary(source.found.get("notations", {}) for source in table.sources)
     attributes = []
     gaps = table.ranges.missing.tolist()
     for (name, kind, _), missing in zip(table.attributes, gaps, strict=True):
@@ -58,19 +59,6 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
             column["notations"] = notations[name]
         attributes.append(column)
     return {"files": describe_files(table), "rows": len(table), "attributes": attributes}
-
-
-def _notations(table: Table) -> dict[str, dict[str, Any]]:
-    """By column, the counts of all the files, and the first one's unit."""
-    found: dict[str, dict[str, Any]] = {}
-    for source in table.sources:
-        for name, counts in source.found.get("notations", {}).items():
-            totals = found.setdefault(name, {})
-            for key, value in counts.items():
-                totals[key] = (
-                    totals.get(key, value) if key == "unit" else totals.get(key, 0) + value
-                )
-    return found
 
 
 def describe_files(table: Table) -> list[dict[str, Any]]:

@@ -27,6 +27,7 @@ from competitive_cli.support.progress import Bar
 def read_table(
     paths: Sequence[str], options: ColumnOptions, running: RunOptions, bar: Bar
 ) -> Iterator[Table]:
+    """Files as their own content and the options say. `running` says where the rows are kept."""
     with open_table(paths, options, running, bar=partial(bar, may_wait=True)) as table:
         warn(file_doubts(table.sources) + column_doubts(table, options))
         yield table
@@ -36,7 +37,10 @@ def read_table(
 def read_for(
     model: Model, paths: Sequence[str], typed: ColumnOptions, running: RunOptions, bar: Bar
 ) -> Iterator[Table]:
-    """Files read so that their columns mean what they meant in training."""
+    """Files read so that their columns mean what they meant in training.
+
+    `typed` are the options of this command, as opposed to those that the model records.
+    """
     options, hints = reading_like(model.options, model.roles, model.encoding.features, typed)
     with open_table(paths, options, running, hints, partial(bar, may_wait=True)) as table:
         warn(file_doubts(table.sources))

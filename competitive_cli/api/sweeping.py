@@ -35,7 +35,7 @@ from competitive_cli.options.sweeping import (
     require_every_value,
 )
 from competitive_cli.options.training import TrainingOptions
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import InputError, MachineError
 from competitive_cli.support.progress import Bar, Progress, part_of
 from competitive_cli.training.clustering import train_clusterer
 from competitive_cli.training.encoding import text_columns, with_words_counted
@@ -143,6 +143,8 @@ def _outcome(
     """The run's figures, or why these options cannot be trained."""
     try:
         return trial(table.with_threads(threads), roles, options, rank_by, progress)
+    except MachineError:
+        raise
     except InputError as error:
         return error
 

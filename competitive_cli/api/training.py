@@ -44,6 +44,7 @@ def train_on_files(
 def train_and_report(
     table: Table, roles: Roles, options: TrainingOptions, progress: Progress = no_progress
 ) -> tuple[Model, Report]:
+    """A model of the kind that the options are for, and its report on the same rows."""
     if isinstance(options, ClusterOptions):
         training, reporting = part_of(progress, 0, 0.9), part_of(progress, 0.9, 1)
         require_room = partial(require_report_room, options)

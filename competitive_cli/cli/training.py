@@ -59,11 +59,11 @@ _HELP = {
 
 
 def command_named(name: str) -> click.Command:
-    kind = TRAINING_OPTIONS[name]
+    options_type = TRAINING_OPTIONS[name]
     return parameters.Command(
         name,
-        params=training_parameters(kind),
-        callback=partial(_run, kind),
+        params=training_parameters(options_type),
+        callback=partial(_run, options_type),
         help=_HELP[name],
         short_help=_SUMMARIES[name],
     )
@@ -82,8 +82,8 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
     ]
 
 
-def _run(kind: type[TrainingOptions], **values: Any) -> None:
-    options = options_from(kind, values)
+def _run(options_type: type[TrainingOptions], **values: Any) -> None:
+    options = options_from(options_type, values)
     running = options_from(RunOptions, values)
     check_training_outputs(values)
     with train_on_files(values["data"], options, running, progress_bar) as result:
@@ -106,6 +106,7 @@ def check_training_outputs(values: Mapping[str, Any]) -> None:
 
 
 def write_results(result: Result, values: Mapping[str, Any]) -> None:
+    """The model, each row's answer and the report, as the command line's `values` ask."""
     if result.model and (values["save"] or values["assignments"]):
         # Imported here, since most runs save nothing and would only start more slowly.
         from competitive_cli.cli.saving import save_results

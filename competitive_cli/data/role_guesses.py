@@ -22,7 +22,7 @@ from competitive_cli.data.columns import (
 )
 from competitive_cli.data.table import Table
 
-Role = Literal["feature", "class", "id", "unused"]
+Role = Literal["feature", "class", "id", "profile", "unused"]
 Verdict = tuple[Role, str]  # with the reason for it
 
 MOST_NUMERIC_CLASSES = 50
@@ -116,7 +116,9 @@ def _counts_rows(table: Table) -> bool:
     cells = table.head.column(0)
     if len(cells) < FEWEST_ROWS_FOR_COUNTING or cells[0] not in (0, 1):
         return False
-    file_starts = np.cumsum([source.rows for source in table.sources]).tolist()
+    file_starts = np.cumsum(
+        [rows for each in table.sources for rows in each.found.get("file_rows", [each.rows])]
+    ).tolist()
     jumps = np.flatnonzero(np.diff(cells) != 1) + 1
     return set(jumps.tolist()) <= set(file_starts)
 

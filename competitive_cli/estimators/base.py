@@ -25,17 +25,17 @@ from competitive_cli.estimators.inputs import (
     with_given_kinds,
 )
 from competitive_cli.estimators.keywords import documented, given_by, keywords_in_errors, signature
+from competitive_cli.estimators.report import ShownReport
 from competitive_cli.model.base import Model
 from competitive_cli.model.conform import conform
 from competitive_cli.model.files import save_model
 from competitive_cli.options.declare import Option, declared
 from competitive_cli.options.plotting import PlotOptions
 from competitive_cli.options.reading import FileOptions
-from competitive_cli.options.running import PageOptions, RunOptions
+from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.reading.frames import WordKinds, unnamed_attributes, word_kinds
 from competitive_cli.reading.typed_columns import finite
-from competitive_cli.render.formats import render
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.threads import all_cores
@@ -44,38 +44,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Chosen = TypeVar("Chosen", bound="Estimator")
-
-
-class ShownReport(dict[str, Any]):
-    """The command's JSON report as a dict, which shows itself as the command's text."""
-
-    def __init__(
-        self, report: dict[str, Any], model: Model | None = None, table: Table | None = None
-    ) -> None:
-        super().__init__(report)
-        self._model, self._table = model, table
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle never holds the rows, which only the page's map needs."""
-        return ShownReport, (dict(self),)
-
-    def __repr__(self) -> str:
-        return self.render("text")
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(repr(self))
-
-    def render(self, format: str = "text", *, examples: int | None = None) -> str:
-        """The report as text, json, csv, markdown or html.
-
-        The page holds no rows, unless `examples` says how many of each unit's nearest.
-        """
-        with keywords_in_errors(declared(PageOptions).values()):
-            page = PageOptions.of({"examples": examples})
-            page.require_page(format)
-            if self._table is None:
-                page.refuse(["examples"], "needs the rows, which a pickled report has not kept")
-        return render(self, format, self._model, self._table, page.examples)
 
 
 class Estimator(BaseEstimator):

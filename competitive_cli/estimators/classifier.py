@@ -19,10 +19,11 @@ from competitive_cli.core.classifier.learned_space import learned_space
 from competitive_cli.core.rows import Rows
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.estimators.base import Estimator, ShownReport, with_keywords
+from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import dataset_of, has_columns
 from competitive_cli.estimators.keywords import keywords_in_errors
+from competitive_cli.estimators.report import ShownReport
 from competitive_cli.estimators.targets import (
     class_name_for,
     target_of,

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from competitive_cli.data.dataset import Source
+from competitive_cli.reading.notations import joint_summary
 from competitive_cli.reading.partitions import partitions_of
 from competitive_cli.reading.stream import InputFile
 from competitive_cli.support.errors import InputError
@@ -34,6 +35,8 @@ class Input:
         if not self.parts:
             return sources[0]
         found = {key: value for each in reversed(sources) for key, value in each.found.items()}
+        if notations := joint_summary(each.found.get("notations", {}) for each in sources):
+            found["notations"] = notations
         found["file_rows"] = rows = [source.rows for source in sources]
         sha256 = folder_sha256(self.parts, (source.sha256 for source in sources))
         return Source(self.path, sha256, sum(rows), found)

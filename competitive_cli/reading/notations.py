@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -178,3 +178,13 @@ def summary(found: Mapping[Notation, int]) -> dict[str, Any]:
         if suffix and not flagged:
             counts.setdefault("unit", suffix.strip())
     return counts
+
+
+def joint_summary(files: Iterable[Mapping[str, Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
+    """Given each file's `summary` by column: the counts of them all, and the first unit."""
+    found: dict[str, dict[str, Any]] = {}
+    for name, counts in (pair for file in files for pair in file.items()):
+        totals = found.setdefault(name, {})
+        for key, value in counts.items():
+            totals[key] = totals.get(key, value) if key == "unit" else totals.get(key, 0) + value
+    return found

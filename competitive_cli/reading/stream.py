@@ -16,7 +16,7 @@ import numpy as np
 
 from competitive_cli.reading.partitions import Partition
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.errors import InputError, NoEffectError, suggestion
+from competitive_cli.support.errors import InputError, MachineError, NoEffectError, suggestion
 from competitive_cli.support.outputs import is_stream
 
 # Text could begin with BZh, so the level and the mark of a block, or of the end, must follow.
@@ -240,7 +240,7 @@ def _stamp(file: IO[bytes]) -> tuple[int, ...]:
 
 
 def changed_meanwhile(path: str) -> InputError:
-    return InputError("the file changed while it was in use; run again once it is finished", path)
+    return MachineError("the file changed while it was in use; run again once it is finished", path)
 
 
 def peek(stream: IO[bytes], size: int) -> bytes:

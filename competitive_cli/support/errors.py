@@ -19,6 +19,10 @@ class InputError(ValueError):
         return f"{place}: {self.message}" if place else self.message
 
 
+class MachineError(InputError):
+    """A cluster, a disk or a file's writer is at fault, so other options would fare no better."""
+
+
 class NoEffectError(InputError):
     """An option was given that would change nothing; `key` is its key in `given`.
 

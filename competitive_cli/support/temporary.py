@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import MachineError
 
 _KEPT_IN_MEMORY = 4 * 2**20
 _ON_DISK = "/var/tmp"
@@ -34,7 +34,7 @@ def writing_in(folder: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
+        raise MachineError(
             f"a temporary file cannot be written here ({error.strerror or error}); "
             "set TMPDIR to a folder on a disk with room",
             folder,

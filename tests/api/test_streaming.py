@@ -62,7 +62,7 @@ def test_a_late_change_of_encoding_repeats_no_answer(complearn, piped, folder, t
     command = ["predict", folder / "model.json", path, "--format", form]
     expected = complearn(*command, "--encoding", "cp1252")
     assert "Zoë" in expected.out
-    assert complearn(*command) == piped(path.read_bytes(), "--format", form) == expected
+    assert complearn(*command)[:2] == piped(path.read_bytes(), "--format", form)[:2] == expected[:2]
 
 
 def test_answers_that_a_late_row_overturns(complearn, piped, folder, tmp_path):

@@ -10,11 +10,13 @@ import statistics
 import pytest
 
 from competitive_cli import read
+from competitive_cli.api import sweeping
 from competitive_cli.api.sweeping import plan_sweep
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.options.clustering import SomOptions
 from competitive_cli.options.sweeping import plan_runs
+from competitive_cli.support.errors import MachineError
 from competitive_cli.support.progress import no_progress
 
 QUICK = ["--ordering-epochs", 20, "--convergence-epochs", 10]
@@ -188,3 +190,14 @@ def test_a_classifier_is_chosen_by_its_mean_over_seeds(report, iris, tmp_path):
     own = report(*shlex.split(swept["best_command"])[1:], "--save", tmp_path / "own.json")
     assert own["evaluation"]["accuracy"] == swept["runs"][0]["score"]
     assert (tmp_path / "swept.json").read_bytes() == (tmp_path / "own.json").read_bytes()
+
+
+def test_a_failure_of_the_machine_is_no_skipped_run(refusal, iris, monkeypatch):
+    def train(table, roles, options, *rest):
+        if options.clusters == 3:
+            raise MachineError("the cluster has gone")
+        return real(table, roles, options, *rest)
+
+    real = sweeping.train_clusterer
+    monkeypatch.setattr(sweeping, "train_clusterer", train)
+    assert "has gone" in refusal("sweep", "lvq", iris, "--clusters", "2,3")

@@ -38,7 +38,10 @@ def test_numbers_in_a_file_and_in_a_frame(tmp_path, cells, numbers):
     assert load(saved(tmp_path, table(cells))).cells(0) == pytest.approx(numbers)
     frame = pd.DataFrame({"v": cells, "w": range(len(cells))})
     same = frame.assign(v=pd.Series(numbers, dtype=float))
-    assert (LVQ(n_clusters=2).fit(frame).cluster_centers_ == LVQ(n_clusters=2).fit(same).cluster_centers_).all()
+    assert (
+        LVQ(n_clusters=2).fit(frame).cluster_centers_
+        == LVQ(n_clusters=2).fit(same).cluster_centers_
+    ).all()
 
 
 @pytest.mark.parametrize(
@@ -121,7 +124,9 @@ def test_durations_in_a_workbook_and_as_objects(tmp_path):
     book.save(tmp_path / "book.xlsx")
     assert load(tmp_path / "book.xlsx").rows() == [[32400.25, 134], [-3600, 180]]
     frame = pd.DataFrame({"v": pd.Series(spans, dtype=object)})
-    assert sorted(LVQ(n_clusters=2).fit(frame).cluster_centers_[:, 0]) == pytest.approx([-3600, 32400.25])
+    assert sorted(LVQ(n_clusters=2).fit(frame).cluster_centers_[:, 0]) == pytest.approx(
+        [-3600, 32400.25]
+    )
 
 
 CHOICES = 'age,Q\n33,"1,4"\n40,3\n29,"4,11"\n'

@@ -25,14 +25,14 @@ from competitive_cli.backends.dask.worker import (
     run_task,
 )
 from competitive_cli.options.running import RunOptions
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import MachineError
 from competitive_cli.support.progress import Progress, no_progress
 
 # How far each task that is being waited for has come, by its key.
 _task_progress: dict[Any, float] = {}
 
 
-class ClusterError(InputError):
+class ClusterError(MachineError):
     """The cluster is at fault, and not the data."""
 
 

@@ -1,7 +1,8 @@
 """Files as a table on a Dask cluster, whose workers read them.
 
 A file can only be read from its start, so a shard's task reads its files through and keeps its
-portion of their blocks. To bound the reading, there are only as many shards as workers. A
+portion of their blocks. To bound the reading, there are as many shards as workers or, on a cluster
+that has none yet, as the files could keep busy. A
 folder counts as one file.
 """
 
@@ -38,6 +39,7 @@ from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, part_of
 from competitive_cli.support.threads import in_order
 
+_BYTES_PER_NEW_WORKER = 2**26
 # The paths of files that are read together: one of the table's, or all.
 Group = tuple[str, ...]
 
@@ -82,10 +84,11 @@ def remote_table(
     with quietly(), connection(running) as client:
         cluster = Cluster(client, running)
         # An adaptive cluster gets its first worker for the survey, and more for more tasks.
-        fewest_shards = 1 if cluster.worker_threads() else len(paths)
+        may_grow = not cluster.worker_threads()
         survey = partial(_survey, paths, os.getcwd(), cluster.resources)
         [(sizes, budget)] = cluster.run("survey", [Task(survey)])
-        shard_count = max(fewest_shards, len(cluster.worker_threads()))
+        wanted = min(len(paths), sum(sizes.values()) // _BYTES_PER_NEW_WORKER) if may_grow else 1
+        shard_count = max(1, wanted, len(cluster.worker_threads()))
         read = partial(_read_table, cluster, shard_count, budget, progress)
 
         request = _Request(os.getcwd(), options, hints, cluster.resources, sizes, [tuple(paths)])

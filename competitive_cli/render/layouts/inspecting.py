@@ -51,6 +51,8 @@ def _file_section(file: dict[str, Any]) -> Section:
 def _facts(file: dict[str, Any]) -> Iterator[str]:
     details = [file.get("type"), file.get("sparse") and "sparse", file.get("compression")]
     yield f"Format: {', '.join(filter(None, [file['format'], *details]))}"
+    if "file_rows" in file:
+        yield f"Files: {len(file['file_rows']):,}"
     yield f"Rows: {file['rows']:,}"
     for key in ("sheet", "encoding"):
         if key in file:
