@@ -32,6 +32,12 @@ def records(report: Report) -> list[list[Any]]:
     return rows
 
 
+def best_setting(report: Report) -> str:
+    """The best run's value of each option that varied, such as "clusters 3, seed 2"."""
+    place = place_of(report["runs"][0]["given"], report["axes"])
+    return ", ".join(f"{flag(key)[2:]} {value_text(value)}" for key, value in place.items())
+
+
 def _figure(report: Report, run: Run, name: str) -> Any:
     return (run[CRITERIA[report["algorithm"]][name].section] or {}).get(name)
 
@@ -93,5 +99,8 @@ def _skipped(report: Report) -> Iterator[Section]:
 def _best(report: Report) -> Iterator[Section]:
     best = report["runs"][0]
     title = CRITERIA[report["algorithm"]][report["rank_by"]].title
-    line = f"{title} {number(best['score'])}, with setting {best['setting'] + 1}. To repeat it:"
+    setting = f"setting {best['setting'] + 1}"
+    if values := best_setting(report):
+        setting += f" ({values})"
+    line = f"{title} {number(best['score'])}, with {setting}. To repeat it:"
     yield Section("Best run", [line, Verbatim(report["best_command"])])
