@@ -1,15 +1,14 @@
 """The HTML report, as a file and in a real browser."""
 
-import os
+import json
 import re
-import shutil
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from helpers.awkward import LABELS, NAMES, write_awkward
-from playwright.sync_api import sync_playwright
+from helpers.browsers import chromium
 
 from competitive_cli import SOM, InputError, LVQClassifier, load, read
 from competitive_cli.render.formats import layout_of
@@ -20,13 +19,8 @@ MAP = ["--width", 6, "--height", 4]
 
 @pytest.fixture(scope="module")
 def browser():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    if (path := next(found, None)) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
         yield launched
-        launched.close()
 
 
 @pytest.fixture
@@ -105,9 +99,9 @@ def test_each_layer_colours_the_map_by_its_own_values(opened, report, datasets):
         page.select_option("#attribute", label="petalwidth")
         assert page.inner_text("#caption") == "petalwidth: in the data's units"
         assert len({*map(tuple, seen), tuple(fills(page))}) == 5
-        assert page.locator(".tags").is_visible()
+        assert page.locator(".cluster-numbers").is_visible()
         page.uncheck("#borders")
-        assert not page.locator(".tags").is_visible()
+        assert not page.locator(".cluster-numbers").is_visible()
 
 
 @pytest.mark.browser
@@ -234,3 +228,39 @@ def test_a_30_by_30_map_is_under_5_megabytes(complearn, tmp_path, rows, attribut
     assert len(page.encode()) < 5_000_000
     assert "100 of 900 columns; the text report has them all" in page
     assert ("of 330 attributes that vary most" in page) == (attributes == 330)
+
+
+def embedded(page):
+    return json.loads(BeautifulSoup(page, "html.parser").find(id="explorer-data").string)
+
+
+def test_a_column_of_many_labels_leaves_room_for_the_others_shares(complearn, tmp_path):
+    rows = [f"town{at % 400},{'abc'[at % 3]},{at % 17}\n" for at in range(2000)]
+    (data := tmp_path / "towns.csv").write_text("town,plan,spend\n" + "".join(rows))
+    size = ["--width", 30, "--height", 30, "--epochs", 1, "--no-stats", "--nominal", "town"]
+    town, plan, _ = embedded(complearn("som", data, *size, "--format", "html").out)["planes"]
+    assert 100 < len(town["shares"]) < len(town["labels"])
+    assert np.sum([*plan["shares"].values()], axis=0) == pytest.approx(100, abs=0.2)
+
+
+def test_only_a_classifiers_own_rows_are_called_training_rows(complearn, datasets, tmp_path):
+    iris, saved = datasets / "iris.arff", tmp_path / "model.json"
+    commands = {
+        ("classify", iris, "--cv", 0, "--save", saved): True,
+        ("classify", iris, "--test", iris): True,
+        ("sweep", "classify", iris, "--cv", 2, "--prototypes", "1,2"): True,
+        ("report", saved, iris): False,
+        ("lvq", iris): False,
+    }
+    for command, flattering in commands.items():
+        page = complearn(*command, "--format", "html").out
+        assert ("rows that the model was trained on" in page) == flattering
+        assert embedded(page)["rowNoun"] == ("training row" if flattering else "row")
+
+
+def test_a_sweep_names_the_setting_of_its_best_run(complearn, report, datasets):
+    arguments = ["sweep", "lvq", datasets / "iris.arff", "--clusters", "2..4", "--seed", "1,2"]
+    best = report(*arguments)["runs"][0]["given"]
+    setting = f"clusters {best['clusters']}, seed {best['seed']}"
+    assert f"<h2>The best run: {setting}</h2>" in complearn(*arguments, "--format", "html").out
+    assert f"({setting})" in complearn(*arguments).out

@@ -14,10 +14,15 @@ from markupsafe import escape
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
-from competitive_cli.render.page.explorer import JSON_STYLE, MOST_UNITS, explorer_data
+from competitive_cli.render.layouts.sweeping import best_setting
+from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
+from competitive_cli.render.page.sizes import JSON_STYLE
 from competitive_cli.render.sections import ReportTable, Section, Verbatim, percent
 from competitive_cli.render.text import shortened
 
+# The scripts are joined into one, in which each uses the names of those before it.
+_SCRIPTS = ("dom.js", "tables.js", "scrolling.js", "print.js")
+_EXPLORER_SCRIPTS = ("layers.js", "cell-text.js", "map.js", "unit.js", "keyboard.js", "explorer.js")
 _MOST_COLUMNS = 101
 _MOST_TABLE_BYTES = 250_000
 _MOST_CELL_LETTERS = 300
@@ -46,11 +51,8 @@ def as_html(
     if model is not None and table is not None:
         too_large = len(model.weights) > MOST_UNITS
         explorer = None if too_large else explorer_data(report, model, table, examples)
-    style = _source("page.css")
-    script = _source("tables.js")
-    if explorer:
-        style += _source("explorer.css")
-        script += _source("map.js") + _source("unit.js") + _source("explorer.js")
+    styles = ["page.css", *(["explorer.css"] if explorer else []), "print.css"]
+    scripts = [*_SCRIPTS, *(_EXPLORER_SCRIPTS if explorer else ())]
     jinja = Environment(
         autoescape=True,
         trim_blocks=True,
@@ -68,9 +70,10 @@ def as_html(
         summary=summary,
         sections=rest,
         explorer=explorer,
+        best_setting=best_setting(report) if report["command"] == "sweep" else "",
         most_units=MOST_UNITS if too_large else None,
-        style=style,
-        script=script,
+        style="".join(map(_source, styles)),
+        script="".join(map(_source, scripts)),
     )
 
 

@@ -2,14 +2,17 @@
 
 const svg = byId("map");
 const map = drawMap(svg);
-const named = Object.entries(mainLayers());
+const buttonLayers = mainLayers();
+const [firstLayer] = buttonLayers.values();
 const planeLayers = data.planes.map(planeLayer);
-const lines = profileLines(planeLayers);
-const buttons = named.map(([name]) => element("button", { type: "button" }, name));
-const switches = new Map([
-  ...buttons.map((button, at) => [button, named[at][1]]),
+const lines = profileLines();
+const buttons = [...buttonLayers.keys()].map((name) => element("button", { type: "button" }, name));
+const layerByButton = new Map([
+  ...buttons.map((button) => [button, buttonLayers.get(button.textContent)]),
   ...lines.map((line, at) => [line, planeLayers[at]]),
 ]);
+// What colours the map is the chosen layer, or the layer of one of its labels.
+let chosenLayer;
 let shownLayer;
 let selected;
 
@@ -18,53 +21,52 @@ function showLayer(layer) {
   map.paint(layer);
   byId("caption").textContent = layer.caption;
   byId("legend").replaceChildren(...layer.legend());
-  for (const [button, own] of switches) button.setAttribute("aria-pressed", own === layer);
+  byId("label").classList.toggle("chosen", layer !== chosenLayer);
+}
+
+const labelsWithLayers = () => chosenLayer.byLabel?.filter(({ layer }) => layer) ?? [];
+
+function fillLabelMenu() {
+  const options = labelsWithLayers().map(({ label }) => element("option", {}, label));
+  const leftOut = (chosenLayer.byLabel?.length ?? 0) - options.length;
+  if (leftOut) options.push(element("option", { disabled: true }, `${leftOut} more did not fit in the page`));
+  byId("label").replaceChildren(element("option", {}, "One label…"), ...options);
+  byId("label").hidden = !chosenLayer.byLabel;
+}
+
+function chooseLayer(layer) {
+  chosenLayer = layer;
+  for (const [button, own] of layerByButton) button.setAttribute("aria-pressed", own === layer);
   byId("attribute").selectedIndex = planeLayers.indexOf(layer) + 1;
   byId("attribute").classList.toggle("chosen", planeLayers.includes(layer));
+  fillLabelMenu();
+  showLayer(layer);
 }
 
 function select(unit) {
   selected = unit;
-  map.point(unit);
+  map.moveCursor(unit);
   showFacts(unit);
   showClasses(unit);
   showProfile(unit, planeLayers, lines);
   if (data.nearest) showNearest(unit);
 }
 
-function unitAfter(keyName) {
-  const { width, toroidal } = data.shape;
-  const height = Math.ceil(data.hits.length / width);
-  const [x, y] = [selected % width, Math.floor(selected / width)];
-  const within = (place, length) => (toroidal ? (place + length) % length : Math.max(0, Math.min(length - 1, place)));
-  const to = {
-    ArrowLeft: [x - 1, y],
-    ArrowRight: [x + 1, y],
-    ArrowUp: [x, y - 1],
-    ArrowDown: [x, y + 1],
-    Home: [0, y],
-    End: [width - 1, y],
-  }[keyName];
-  return to && Math.min(data.hits.length - 1, within(to[0], width) + width * within(to[1], height));
-}
-
 byId("layers").append(...buttons);
 byId("profile").append(...lines);
 byId("attribute").append(...data.planes.map(({ name }) => element("option", {}, name)));
-for (const [button, layer] of switches) button.addEventListener("click", () => showLayer(layer));
+for (const [button, layer] of layerByButton) button.addEventListener("click", () => chooseLayer(layer));
 byId("attribute").addEventListener("change", ({ target }) => {
-  showLayer(planeLayers[target.selectedIndex - 1] ?? named[0][1]);
+  chooseLayer(planeLayers[target.selectedIndex - 1] ?? firstLayer);
+});
+byId("label").addEventListener("change", ({ target }) => {
+  showLayer(labelsWithLayers()[target.selectedIndex - 1]?.layer ?? chosenLayer);
 });
 byId("borders")?.addEventListener("change", ({ target }) => map.showBorders(target.checked));
+listenToKeys(svg, () => selected, select);
 
 svg.addEventListener("click", ({ target }) => {
   if (target.dataset.unit) select(Number(target.dataset.unit));
-});
-svg.addEventListener("keydown", (event) => {
-  const unit = event.altKey || event.metaKey ? undefined : unitAfter(event.key);
-  if (unit === undefined) return;
-  event.preventDefault();
-  select(unit);
 });
 svg.addEventListener("pointermove", ({ target, clientX, clientY }) => {
   const tip = byId("tip");
@@ -72,13 +74,13 @@ svg.addEventListener("pointermove", ({ target, clientX, clientY }) => {
   if (tip.hidden) return;
   const { left, top, width } = svg.getBoundingClientRect();
   tip.textContent = `${data.noun} ${target.dataset.unit}: ${shownLayer.text(Number(target.dataset.unit))}`;
-  const reach = tip.offsetWidth / 2;
-  styled(tip, "left", `${Math.max(reach, Math.min(width - reach, clientX - left))}px`);
+  const halfWidth = tip.offsetWidth / 2;
+  styled(tip, "left", `${Math.max(halfWidth, Math.min(width - halfWidth, clientX - left))}px`);
   styled(tip, "top", `${clientY - top}px`);
 });
 svg.addEventListener("pointerleave", () => {
   byId("tip").hidden = true;
 });
 
-showLayer((data.owners && Object.fromEntries(named).Classes) ?? named[0][1]);
-select(data.hits.reduce((fullest, hits, unit) => (hits > data.hits[fullest] ? unit : fullest), 0));
+chooseLayer((data.prototypeClasses && buttonLayers.get("Classes")) ?? firstLayer);
+select(data.hits.indexOf(greatest(data.hits)));

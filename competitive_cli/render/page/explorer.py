@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from jinja2.utils import htmlsafe_json_dumps
 
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.planes import Plane, by_variation, planes_of
@@ -21,17 +21,25 @@ from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render import colours, tiling
+from competitive_cli.render.page.planes import (
+    PagePlane,
+    add_label_shares,
+    attribute_plane,
+    label_plane,
+    rounded,
+)
+from competitive_cli.render.page.sizes import fitting, short_name
 from competitive_cli.render.text import shortened
 from competitive_cli.support.arrays import Array
 
 MOST_UNITS = 40_000
-JSON_STYLE: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":")}
+# More tiles than this are too small for a title and a value.
+_MOST_TITLED_TILES = 100
 _PLANE_BYTES = 1_600_000
 _ROW_BYTES = 1_200_000
 _MOST_PLANES = 500
 _MOST_ROW_COLUMNS = 60
 _MOST_CLASSES_PER_UNIT = 5
-_MOST_LETTERS = 160
 _MOST_CELL_LETTERS = 280
 
 
@@ -39,7 +47,15 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     counts, labels = count_units(model, table, examples)
     planes = planes_of(model)
     order = by_variation(model, planes)
-    shown = _fitting(order[:_MOST_PLANES], lambda at: _plane(model, planes[at]), _PLANE_BYTES)
+    fitted = fitting(
+        order[:_MOST_PLANES],
+        lambda at: attribute_plane(model, planes[at]),
+        _PLANE_BYTES,
+        attrgetter("fields"),
+    )
+    shown: list[PagePlane] = list(fitted.values())
+    counts_training_rows = _counts_training_rows(report, model, counts)
+    row_noun = "training row" if counts_training_rows else "row"
     categories = [
         len(labels),
         len(model.codebook.centres if isinstance(model, Clusterer) else model.weights),
@@ -47,29 +63,37 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     ]
     data = {
         "isMap": model.lattice is not None,
+        "hasTitles": model.lattice is None and len(model.weights) <= _MOST_TITLED_TILES,
         "noun": model.unit_noun,
+        "rowNoun": row_noun,
+        "countsTrainingRows": counts_training_rows,
         "ramps": colours.RAMPS,
         "colours": colours.category_colours(min(max(categories), 32)),
         "shape": _shape(model),
         "hits": counts.hits.tolist(),
-        "planes": shown,
+        "planes": [plane.fields for plane in shown],
         "allPlanes": len(planes),
     }
     if examples:
         data["nearest"] = _nearest(model, table, counts.nearest, [planes[at] for at in order])
     if model.lattice and model.lattice.units > 1:
-        data["umatrix"] = _rounded(umatrix(model.weights, model.lattice, model.space))
+        data["umatrix"] = rounded(umatrix(model.weights, model.lattice, model.space))
     if counts.classes.any():
-        data["classes"] = _classes(model, counts, labels)
+        totals = counts.classes.sum(axis=1, keepdims=True)
+        shares = counts.classes / np.where(totals > 0, totals, np.nan)
+        classes = _class_plane(model, shares, labels, row_noun)
+        data |= {"classes": classes.fields, "commonestClasses": _commonest_classes(shares)}
+        shown.insert(0, classes)
+    add_label_shares(shown)
     if isinstance(model, Clusterer):
         if model.codebook.merged:
             data["clusters"] = model.codebook.merged.clusters.tolist()
         # A sweep's report does not describe its best model.
         clusters = report.get("clusters") or cluster_report(model, table)["clusters"]
-        data["descriptions"] = [shortened(one["description"], _MOST_LETTERS) for one in clusters]
+        data["descriptions"] = [short_name(one["description"]) for one in clusters]
     elif isinstance(model, Classifier):
-        data["owners"] = [shortened(label, _MOST_LETTERS) for label in model.prototype_labels]
-        data["descriptions"] = [f"Stands for the class {label}" for label in data["owners"]]
+        data["prototypeClasses"] = names = list(map(short_name, model.prototype_labels))
+        data["descriptions"] = [f"Stands for the class {name}" for name in names]
     return data
 
 
@@ -90,53 +114,29 @@ def _shape(model: Model) -> dict[str, Any]:
     return shape
 
 
-def _fitting(keys: Sequence[Any], make: Callable[[Any], Any], room: int) -> list[Any]:
-    """What `make` gives for as many of the first keys as fit in `room` bytes, sorted by key."""
-    made = {}
-    for key in keys:
-        item = make(key)
-        room -= len(htmlsafe_json_dumps(item, **JSON_STYLE).encode("utf-8", "replace"))
-        if room < 0:
-            break
-        made[key] = item
-    return [made[key] for key in sorted(made)]
+def _counts_training_rows(report: Report, model: Model, counts: UnitCounts) -> bool:
+    """Whether a classifier's tiles count the rows that it learned from, and so flatter it.
+
+    A report on a saved model has either no classes or an evaluation on its own rows.
+    """
+    on_given_rows = (report.get("evaluation") or {}).get("method") == "data"
+    return isinstance(model, Classifier) and bool(counts.classes.any()) and not on_given_rows
 
 
-def _rounded(values: Array) -> list[Any]:
-    """With the digits that tell the values apart, however far they are from zero."""
-    half_range = values.max(initial=-np.inf) / 2 - values.min(initial=np.inf) / 2
-    size = half_range if half_range > 0 else np.abs(values).max(initial=0)
-    decimals = 3 - math.floor(math.log10(size or 1))
-    return [plain_number(round(value, decimals)) for value in values.tolist()]
+def _class_plane(model: Model, shares: Array, labels: Sequence[str], row_noun: str) -> PagePlane:
+    rows = f"the {row_noun}s won"
+    name = model.roles.class_name or ""
+    return label_plane(name, f"the commonest among {rows}", f"its share of {rows}", labels, shares)
 
 
-def _plane(model: Model, plane: Plane) -> dict[str, Any]:
-    values = plane.values(model)
-    data: dict[str, Any] = {"name": shortened(plane.name, _MOST_LETTERS), "kind": plane.kind}
-    if plane.kind == "labels":
-        data["labels"] = [shortened(label, _MOST_LETTERS) for label in plane.labels]
-        data["codes"] = values.argmax(axis=1).tolist()
-    if plane.kind in ("labels", "share"):
-        return data | {"values": np.rint(100 * values.max(axis=1).clip(0, 1)).astype(int).tolist()}
-    if plane.transform(model) is not None:
-        short = [plain_number(float(f"{value:.4g}")) for value in values[:, 0].tolist()]
-        return data | {"values": short, "levels": _rounded(plane.levels(model)[:, 0])}
-    return data | {"values": _rounded(values[:, 0])}
-
-
-def _classes(model: Model, counts: UnitCounts, labels: Sequence[str]) -> dict[str, Any]:
-    """Each unit's commonest classes, as pairs of a class and its share in percent."""
-    commonest = np.argsort(-counts.classes, axis=1, kind="stable")[:, :_MOST_CLASSES_PER_UNIT]
-    weights = np.take_along_axis(counts.classes, commonest, 1)
-    shares = 100 * weights / np.where(weights[:, 0] > 0, counts.classes.sum(axis=1), 1)[:, None]
-    return {
-        "name": shortened(model.roles.class_name or "", _MOST_LETTERS),
-        "labels": [shortened(label, _MOST_LETTERS) for label in labels],
-        "shares": [
-            [[code, plain_number(round(share, 1))] for code, share in pairs if share]
-            for pairs in map(zip, commonest.tolist(), shares.tolist())
-        ],
-    }
+def _commonest_classes(shares: Array) -> list[Any]:
+    """For each unit, pairs of a class and its share in percent."""
+    commonest = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CLASSES_PER_UNIT]
+    percents = 100 * np.take_along_axis(shares, commonest, 1)
+    return [
+        [[code, plain_number(round(share, 1))] for code, share in pairs if share > 0]
+        for pairs in map(zip, commonest.tolist(), percents.tolist())
+    ]
 
 
 def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) -> dict[str, Any]:
@@ -157,14 +157,14 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
     def column(key: tuple[bool, int]) -> dict[str, Any]:
         name, kind, _ = rows.attributes[key[1]]
         cells = list(map(_cell, rows.cells(key[1])))
-        return {"name": shortened(name, _MOST_LETTERS), "words": kind != "numeric", "cells": cells}
+        return {"name": short_name(name), "words": kind != "numeric", "cells": cells}
 
     return {
         "most": nearest.most,
         "starts": np.searchsorted(nearest.units, range(len(model.weights) + 1)).tolist(),
         "numbers": (nearest.rows + 1).tolist(),
         "distances": [figure(float(f"{distance:.3g}")) for distance in nearest.distances],
-        "columns": _fitting(columns[:_MOST_ROW_COLUMNS], column, _ROW_BYTES),
+        "columns": list(fitting(columns[:_MOST_ROW_COLUMNS], column, _ROW_BYTES).values()),
         "allColumns": len(columns),
     }
 
