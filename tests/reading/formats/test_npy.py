@@ -36,3 +36,11 @@ def test_npy_of_one_column_or_of_records(tmp_path):
 def test_bad_npy(tmp_path, array, cause):
     np.save(path := tmp_path / "data.npy", array)
     assert cause in refused(path).message
+
+
+@pytest.mark.filterwarnings("ignore:Stored array in format")
+@pytest.mark.parametrize("names", [["größe", "温度", "a\\😀"], [f"gene{n}" for n in range(5000)]])
+def test_field_names_in_any_script_and_number(tmp_path, names):
+    np.save(path := tmp_path / "data.npy", np.ones(3, [(name, "f8") for name in names]))
+    found = load(path)
+    assert (found.names, found.values.sum()) == (names, 3 * len(names))
