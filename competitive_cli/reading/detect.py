@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from types import ModuleType
@@ -10,7 +11,9 @@ from typing import IO, Any, NamedTuple
 
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.options.reading import ColumnOptions
+from competitive_cli.reading import foreign
 from competitive_cli.reading.context import ReadContext
+from competitive_cli.reading.foreign import not_a_table
 from competitive_cli.reading.lines import TextReader
 from competitive_cli.reading.stream import peek
 from competitive_cli.support.errors import InputError
@@ -21,7 +24,9 @@ class Format(NamedTuple):
     module: str
     options: tuple[str, ...] = ()  # the file options that apply, besides --missing
     magic: tuple[bytes, ...] = ()  # how a binary file begins
-    noun: str = ""  # in a sentence, if not `name`
+    # A pattern that the lines given to `recognises` must match, so that other files need not
+    # wait for the module to load.
+    opening: bytes = b""
     declares_text: bool = False  # whether it tells text from nominal, or the labels must
 
     def reader(self) -> ModuleType:
@@ -29,32 +34,27 @@ class Format(NamedTuple):
 
 
 _OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# A portable file begins with a banner in each of several character sets, in no fixed order.
+_PORTABLE_MAGIC = (b"ASCII SPSS PORT", b"0" * 40 + b"ASCII SPSS", b"\xc1\xe2\xc3\xc9\xc9@\xe2\xd7")
+_SPSS_MAGIC = (b"$FL2@(#)", b"$FL3@(#)", *_PORTABLE_MAGIC)
+# Before Stata 13: the release, the byte order and a 1.
+_STATA_MAGIC = (
+    b"<stata_dta>",
+    *(bytes([n, order, 1]) for n in range(104, 116) for order in (1, 2)),
+)
+_SAS_MAGIC = (bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD*******LIB")
+_JSON_OPENING = rb'((#|//|```).*\n)*{[ \t]*["}]'
 
 # Any text that no other format recognises.
 CSV = Format("CSV", "delimited", ("delimiter", "decimal", "header", "encoding"))
 FORMATS = (
+    # Before ARFF, for whose comments a long header would pass.
     Format("ARFF", "arff", ("encoding",), declares_text=True),
     CSV,
-    Format("workbook", "workbook", ("decimal", "header", "sheet"), _OFFICE_MAGIC, "a workbook"),
+    Format("workbook", "workbook", ("decimal", "header", "sheet"), _OFFICE_MAGIC),
     Format("Parquet", "parquet", magic=(b"PAR1\x15",)),
-    Format("NumPy", "npy", magic=(b"\x93NUMPY",), noun=".npy"),
+    Format("NumPy", "npy", magic=(b"\x93NUMPY",)),
 )
-_NOT_TABLES = {
-    "a PDF document": (b"%PDF-",),
-    "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
-    "an SQLite database": (b"SQLite format 3",),
-    "an Arrow or Feather file": (b"ARROW1\0",),
-    "an HDF5 file": (b"\x89HDF",),
-    "a MATLAB file": (b"MATLAB 5.0",),
-    "an RTF document": (b"{\\rtf",),
-    "an archive that must be unpacked first": (b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd"),
-}
-_NOT_TABLE_TEXTS = {
-    "HTML or XML": (b"<?xml", b"<!doctype", b"<html", b"<table", b"<svg"),
-    "a Git LFS pointer (run git lfs pull)": (b"versionhttps://git-lfs",),
-}
-# Refused only if no format recognises them.
-_NOT_CSV = {"JSON": (b'{"', b'[{"', b"[[", b"{}", b"[]")}
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
@@ -63,12 +63,16 @@ def open_format(stream: IO[bytes], context: ReadContext) -> tuple[Format, Iterat
     """A file's format and its chunks."""
     start, file = peek(stream, 1024), context.file
     source: IO[bytes] | TextReader = stream
+    controls = len(start) - len(start.translate(None, _CONTROLS))
+    if controls:
+        foreign.refuse_binary(start)
     format = next((format for format in FORMATS if start.startswith(format.magic)), None)
     if format is None:
-        _refuse_by_start(start, _NOT_TABLES)
+        foreign.refuse_by_start(start, foreign.BY_START)
         if start in _WIDE_MARKS:
             raise InputError("the file is empty")
-        if not (start.startswith(_WIDE_MARKS) or context.options.encoding) and _is_binary(start):
+        is_text = start.startswith(_WIDE_MARKS) or context.options.encoding
+        if controls > 1 + len(start) // 20 and not is_text:
             raise not_a_table("binary, or text that needs --encoding")
         source = TextReader(stream, context)
         format = _text_format(source)
@@ -77,33 +81,19 @@ def open_format(stream: IO[bytes], context: ReadContext) -> tuple[Format, Iterat
     return format, format.reader().chunks(source, context)
 
 
-def not_a_table(what: str) -> InputError:
-    *others, last = (format.noun or format.name for format in FORMATS)
-    return InputError(f"this is {what}, not {', '.join(others)} or {last}")
-
-
-def _refuse_by_start(start: bytes, known: Mapping[str, tuple[bytes, ...]]) -> None:
-    for what, magic in known.items():
-        if start.startswith(magic):
-            raise not_a_table(what)
-
-
-def _is_binary(start: bytes) -> bool:
-    controls = len(start) - len(start.translate(None, _CONTROLS))
-    return controls > 1 + len(start) // 20
-
-
 def _text_format(text: TextReader) -> Format:
     start = text.peek(2**14)[: 2**14].lower()
     if not start.strip(b" \t\n,;") and text.ended:
         raise InputError("the file is empty")
     unspaced = b"".join(start[:200].split())
-    _refuse_by_start(unspaced, _NOT_TABLE_TEXTS)
+    foreign.refuse_by_start(unspaced, foreign.BY_TEXT)
     lines = [line for line in map(bytes.strip, start.split(b"\n", 400)[:400]) if line]
+    joined = b"\n".join(lines)
     for format in FORMATS:
-        if not format.magic and format is not CSV and format.reader().recognises(lines):
+        possible = not format.magic and format is not CSV and re.match(format.opening, joined)
+        if possible and format.reader().recognises(lines):
             return format
-    _refuse_by_start(unspaced, _NOT_CSV)
+    foreign.refuse_by_start(unspaced, foreign.NOT_CSV)
     return CSV
 
 

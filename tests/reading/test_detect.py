@@ -67,7 +67,7 @@ def test_a_text_format_takes_one_module_and_one_line(tmp_path, monkeypatch):
 
     module = SimpleNamespace(recognises=lambda lines: lines[0].startswith(b"{"), chunks=chunks)
     monkeypatch.setitem(sys.modules, "competitive_cli.reading.formats.objects", module)
-    monkeypatch.setattr(detect, "FORMATS", (*FORMATS, Format("Objects", "objects", ("encoding",))))
+    monkeypatch.setattr(detect, "FORMATS", (Format("Objects", "objects", ("encoding",)), *FORMATS))
     path = saved(tmp_path, gzip.compress('{"u":1,"v":"é"}\n{"u":2,"v":"é"}\n'.encode("cp1252")))
     assert contents(load(path))[:3] == (["u", "v"], ["numeric", "nominal"], [[1, "é"], [2, "é"]])
     assert "does not apply to Objects files" in refused(path, decimal=",").message
