@@ -49,11 +49,13 @@ _JSON_OPENING = rb'((#|//|```).*\n)*{[ \t]*["}]'
 CSV = Format("CSV", "delimited", ("delimiter", "decimal", "header", "encoding"))
 FORMATS = (
     # Before ARFF, for whose comments a long header would pass.
+    Format("ESOM", "esom", ("decimal", "encoding"), opening=rb"(#.*\n)*%\s*\d+\n%"),
     Format("ARFF", "arff", ("encoding",), declares_text=True),
     CSV,
     Format("workbook", "workbook", ("decimal", "header", "sheet"), _OFFICE_MAGIC),
     Format("Parquet", "parquet", magic=(b"PAR1\x15",)),
     Format("NumPy", "npy", magic=(b"\x93NUMPY",)),
+    Format("SOM_PAK", "som_pak", ("decimal", "encoding"), opening=rb"(#.*\n)*(#n|\d+)\s"),
 )
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
