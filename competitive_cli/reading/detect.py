@@ -55,6 +55,7 @@ FORMATS = (
     Format("workbook", "workbook", ("decimal", "header", "sheet"), _OFFICE_MAGIC),
     Format("Parquet", "parquet", magic=(b"PAR1\x15",)),
     Format("NumPy", "npy", magic=(b"\x93NUMPY",)),
+    Format("JSON Lines", "json_lines", ("decimal", "encoding"), opening=_JSON_OPENING),
     Format("LIBSVM", "libsvm", ("encoding",), opening=rb"(#.*\n)*([-+\d.,e]+\s+)*(qid|\d+):"),
     Format("SOM_PAK", "som_pak", ("decimal", "encoding"), opening=rb"(#.*\n)*(#n|\d+)\s"),
 )
