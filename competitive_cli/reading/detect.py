@@ -58,6 +58,9 @@ FORMATS = (
     Format("JSON Lines", "json_lines", ("decimal", "encoding"), opening=_JSON_OPENING),
     Format("LIBSVM", "libsvm", ("encoding",), opening=rb"(#.*\n)*([-+\d.,e]+\s+)*(qid|\d+):"),
     Format("SOM_PAK", "som_pak", ("decimal", "encoding"), opening=rb"(#.*\n)*(#n|\d+)\s"),
+    Format("SPSS", "readstat", ("encoding",), _SPSS_MAGIC),
+    Format("Stata", "readstat", ("encoding",), _STATA_MAGIC),
+    Format("SAS", "readstat", ("encoding",), _SAS_MAGIC),
 )
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
