@@ -32,6 +32,8 @@ class ReadPlan(NamedTuple):
     verbatim: frozenset[str] = frozenset()  # read as words, even if they look like numbers
     rules: Mapping[str, ColumnRule] = {}  # for formats that declare no kinds
     word_kinds: Mapping[str, Kind] = {}  # nominal or text, where no file declares it
+    # All the columns of files that list only those with a value, once a later one has shown more.
+    sparse_columns: Sequence[str] = ()
 
 
 class Outline(NamedTuple):

@@ -231,3 +231,8 @@ def test_skip_and_what_the_report_says_of_it(complearn, refusal, report, tmp_pat
     assert report("lvq", path, "--skip", 20_002)["data"]["rows"] == 9
     assert "Skipped lines: 1-20002, 20014\n" in complearn("lvq", path, "--skip", 20_002).out
     assert "leaves no lines" in refusal("lvq", path, "--skip", 10**9)
+
+
+@pytest.mark.parametrize("preamble", ["2", '{"unit": "mm"}', "% 9"])
+def test_skipped_lines_name_no_format(tmp_path, preamble):
+    assert load(saved(tmp_path, f"{preamble}\n1 2 a\n3 4 b\n"), skip=1).rows()[0] == [1, 2, "a"]
