@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.support.arrays import Array
+
+_YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí")
+
+
+def telling_label(counts: Mapping[str, float]) -> str:
+    """Of two labels, the one whose rate people quote: that which says yes, or else the rarer."""
+    return min(reversed(list(counts)), key=lambda label: (label.lower() not in _YES, counts[label]))
 
 
 def best_match(counts: Array) -> Array:

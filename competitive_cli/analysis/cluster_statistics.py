@@ -5,6 +5,10 @@ from __future__ import annotations
 from functools import cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
+
+from competitive_cli.analysis.quantiles import Quantiles, quantiles
+from competitive_cli.analysis.units import profiled_columns
 from competitive_cli.core.clusterer.silhouette import codebook_silhouettes
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import Errors, add_fields
@@ -38,7 +42,10 @@ class ClusterStatistics:
     def __init__(self, model: Clusterer, table: Table, progress: Progress) -> None:
         self.model, self.table = model, table
         self.columns = model.encoding.columns_in(table.attributes, table.name)  # of the features
-        nominal = [at for at in self.columns if table.attributes[at].kind == "nominal"]
+        self.profiled = profiled_columns(model, table)
+        described = [*self.columns, *self.profiled]
+        self.numeric = [at for at in described if table.attributes[at].kind == "numeric"]
+        nominal = [at for at in described if table.attributes[at].kind == "nominal"]
         self.slots = LabelSlots(table.attributes, nominal)
         self.class_column = ClassColumn.as_found(table, model.roles)
         work = partial(_block_totals, model, self.slots, self.class_column)
@@ -53,6 +60,30 @@ class ClusterStatistics:
     @cached_property
     def overall(self) -> Summary:
         return self.totals.numbers.pooled()
+
+    @cached_property
+    def quantiles(self) -> Quantiles:
+        """These take another pass."""
+        numeric, summary = np.array(self.numeric, np.intp), self.by_cluster
+        # A column that is mostly 0 in every cluster, as a word's count is, needs no sorting.
+        known = self.sizes[:, None] - summary.missing[:, numeric]
+        zeros = (3 * (summary.nonzero - summary.missing)[:, numeric] < known) | (known == 0)
+        zeros = zeros.all(axis=0) & (not self.table.weighted)
+        found = quantiles(self.model, self.table, self.sizes, numeric[~zeros].tolist())
+        found.medians[:, numeric[zeros]] = np.where(known[:, zeros] > 0, 0, np.nan)
+        found.overall[:, numeric[zeros]] = np.where(known[:, zeros].any(axis=0), 0, np.nan)
+        return found
+
+    @cached_property
+    def two_valued(self) -> Array:
+        """Whether each column has just two numbers, and so the greatest variance for its mean."""
+        whole = self.overall
+        with np.errstate(all="ignore"):
+            half_range = whole.high / 2 - whole.low / 2
+            share = (whole.mean / 2 - whole.low / 2) / half_range
+            return (
+                np.abs((whole.deviation / half_range) ** 2 / (4 * share * (1 - share)) - 1) < 1e-9
+            )
 
 
 def _block_totals(

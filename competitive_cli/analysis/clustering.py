@@ -8,8 +8,9 @@ import numpy as np
 
 from competitive_cli.analysis.classes import class_figures
 from competitive_cli.analysis.cluster_statistics import ClusterStatistics
+from competitive_cli.analysis.descriptions import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
-from competitive_cli.analysis.profiles import add_statistics, centre_profiles, describe_clusters
+from competitive_cli.analysis.profiles import add_statistics, centre_profiles, overall_profile
 from competitive_cli.analysis.report import Report, figure, model_report_head
 from competitive_cli.analysis.words import distinctive_words, word_columns
 from competitive_cli.core.clusterer.lattice import Lattice
@@ -26,7 +27,7 @@ from competitive_cli.support.progress import Progress, no_progress
 
 _DESCRIBING_WORDS = 8
 # What a report takes for each cluster and attribute, measured with its text.
-_BYTES_PER_VALUE, _BYTES_PER_STATISTICS, _BYTES_PER_LABEL = 480, 340, 150
+_BYTES_PER_VALUE, _BYTES_PER_STATISTICS, _BYTES_PER_LABEL = 480, 400, 150
 
 
 def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progress) -> Report:
@@ -51,6 +52,12 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
     report["classes"] = class_report(statistics)
     if not statistics.class_column.labels and (reason := _why_no_classes(model, table)):
         report["no_classes"] = reason
+    if not model.options.no_stats:
+        report["overall"] = {
+            "size": int(statistics.sizes.sum()),
+            "exact_medians": statistics.quantiles.exact,
+            "attributes": overall_profile(statistics),
+        }
     return report
 
 
@@ -119,11 +126,18 @@ def _clusters(statistics: ClusterStatistics) -> list[dict[str, Any]]:
             cluster["y"], cluster["x"] = divmod(number, model.lattice.width)
         if words:
             others = [] if model.roles.bag_of_words else traits
-            traits = [*others, *list(words[number])[:_DESCRIBING_WORDS]]
-        cluster["description"] = (", ".join(traits) or "close to the average") if size else "empty"
+            traits = [*others, ", ".join(list(words[number])[:_DESCRIBING_WORDS])]
+        cluster["description"] = (
+            ("; ".join(filter(None, traits)) or "close to the average") if size else "empty"
+        )
         if words:
             cluster["words"] = words[number]
-        clusters.append(cluster | {"attributes": profiles[number]})
+        cluster["attributes"] = profiles[number]
+        if model.names:
+            cluster["name"] = model.names[number] or None
+        if model.stability is not None:
+            cluster["stability"] = figure(model.stability[number])
+        clusters.append(cluster)
     return clusters
 
 

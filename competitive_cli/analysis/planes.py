@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from competitive_cli.analysis.classes import telling_label
+from competitive_cli.analysis.units import profiled_columns, unit_profiles
 from competitive_cli.analysis.words import word_columns
+from competitive_cli.data.table import Table
 from competitive_cli.data.transforms import transformed
 from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model.base import Model
@@ -22,6 +25,8 @@ class Plane(NamedTuple):
     kind: Literal["number", "word", "share", "labels"]
     first: int  # the first of its encoded columns
     labels: Sequence[str] = ()
+    # [unit][column] of a profile column, which only rows can give; NaN for a unit without any.
+    of_rows: Array | None = None
 
     @property
     def columns(self) -> slice:
@@ -29,12 +34,14 @@ class Plane(NamedTuple):
 
     def values(self, model: Model) -> Array:
         """[unit][column], in the data's units."""
+        if self.of_rows is not None:
+            return self.of_rows
         return model.encoding.decode(model.weights[:, self.columns], self.columns)
 
     def transform(self, model: Model) -> Array | None:
         """The column's transform, if it is on a log scale."""
         line = model.encoding.transforms[self.columns]
-        return line if line[0, COFACTOR] else None
+        return line if self.of_rows is None and line[0, COFACTOR] else None
 
     def levels(self, model: Model) -> Array:
         """`values` on the scale that training saw, by which they are coloured."""
@@ -44,7 +51,13 @@ class Plane(NamedTuple):
     def by_label(self) -> list[Plane]:
         """Planes of one column each."""
         return [
-            Plane(f"{self.name}={label}", "share", self.first + at)
+            Plane(
+                f"{self.name}={label}",
+                "share",
+                self.first + at,
+                (),
+                None if self.of_rows is None else self.of_rows[:, [at]],
+            )
             for at, label in enumerate(self.labels)
         ] or [self]
 
@@ -54,16 +67,45 @@ def planes_of(model: Model) -> list[Plane]:
     return [plane for _, planes in _by_feature(model) for plane in planes]
 
 
-def planes_named(model: Model, names: Sequence[str]) -> list[Plane]:
+def profile_planes(model: Model, table: Table) -> dict[str, list[Plane]]:
+    """By column, the mean or the labels' shares of each unit's rows: the class and --profile."""
+    columns = [at for at in profiled_columns(model, table) if table.ranges.weight[at]]
+    planes = {}
+    for at, values in zip(columns, unit_profiles(model, table, columns), strict=True):
+        name, _, labels = table.attributes[at]
+        low, high = table.ranges.low[at], table.ranges.high[at]
+        is_rate = not labels and (low, high) == (0, 1)
+        plane = Plane(
+            name, "labels" if labels else "share" if is_rate else "number", 0, labels, values
+        )
+        planes[name] = [plane]
+    return planes
+
+
+def planes_named(
+    model: Model, names: Sequence[str], profiles: Mapping[str, list[Plane]] | None = None
+) -> list[Plane]:
     """The planes of attributes, of `attribute=label` pairs or of words."""
-    features = dict(_by_feature(model))
-    singles = [one for planes in features.values() for plane in planes for one in plane.by_label()]
-    known = {plane.name: [plane] for plane in singles} | features
+    columns = {**dict(_by_feature(model)), **(profiles or {})}
+    singles = [one for planes in columns.values() for plane in planes for one in plane.by_label()]
+    known = {plane.name: [plane] for plane in singles} | columns
+    known |= {name: as_rate(planes) for name, planes in (profiles or {}).items()}
     for name in names:
         if name not in known:
-            hint = suggestion(name, known) or f"; it has {', '.join(list(features)[:10])}"
+            hint = suggestion(name, known) or f"; it has {', '.join(list(columns)[:10])}"
+            if model.roles.by_name.get(name) in ("class", "profile"):
+                hint = "; --kind components draws it from data that has it"
             raise InputError(f"--attribute: the model does not use {name!r}{hint}")
-    return list({plane.first: plane for name in names for plane in known[name]}.values())
+    return list({plane[:3]: plane for name in names for plane in known[name]}.values())
+
+
+def as_rate(planes: list[Plane]) -> list[Plane]:
+    """A column of two labels says more as the share of one than as the commoner."""
+    [plane] = planes
+    if len(plane.labels) != 2 or plane.of_rows is None:
+        return planes
+    shares = dict(zip(plane.labels, np.nansum(plane.of_rows, axis=0), strict=True))
+    return [plane.by_label()[plane.labels.index(telling_label(shares))]]
 
 
 def by_variation(model: Model, planes: Sequence[Plane]) -> list[int]:

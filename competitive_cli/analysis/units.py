@@ -14,9 +14,10 @@ from competitive_cli.core.search import Search
 from competitive_cli.core.tally import add_fields
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.statistics import LabelSlots, RunningSummary, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
-from competitive_cli.support.arrays import Array
+from competitive_cli.support.arrays import Array, dense
 
 
 class Nearest(NamedTuple):
@@ -66,6 +67,52 @@ def _count_block(
         class_column.counts(block, winners, units),
         Nearest.among(winners, distances, first_row + np.arange(len(block)), examples),
     )
+
+
+def profiled_columns(model: Model, table: Table) -> list[int]:
+    """The columns to describe that were not trained on: the class, and those of --profile."""
+    roles, trained = model.roles, model.encoding.kinds
+    wanted = [
+        name for name in (*roles.named("class"), *roles.named("profile")) if name not in trained
+    ]
+    places = {name: at for at, name in enumerate(table.names)} if wanted else {}
+    found = [places[name] for name in wanted if name in places]
+    return [at for at in found if table.attributes[at].kind in ("numeric", "nominal")]
+
+
+class _UnitProfile(NamedTuple):
+    numbers: RunningSummary
+    labels: Array
+
+    def __add__(self, other: _UnitProfile) -> _UnitProfile:  # type: ignore[override]
+        return add_fields(self, other)
+
+
+def unit_profiles(model: Model, table: Table, columns: Sequence[int]) -> list[Array]:
+    """For each column, [unit][1] means or [unit][label] shares; NaN where a unit has no value."""
+    if not columns:
+        return []
+    attributes = tuple(table.attributes[at] for at in columns)
+    slots = LabelSlots(attributes, [at for at, each in enumerate(attributes) if each.labels])
+    numbers, labels = table.blocks.total(partial(_profile_block, model, columns, slots))
+    summary, counts = numbers.by_group(), slots.split(labels)
+    weights = np.where(summary.weight > 0, summary.weight, np.nan)
+    means = np.where(summary.weight > 0, summary.mean, np.nan)
+    return [
+        counts[at] / weights[:, [at]] if at in counts else means[:, [at]]
+        for at in range(len(columns))
+    ]
+
+
+def _profile_block(
+    model: Model, columns: Sequence[int], slots: LabelSlots, block: Dataset, first_row: int
+) -> _UnitProfile:
+    rows, units = model.encoding.rows(block), len(model.weights)
+    winners = rows.blanked(model.nearest(rows.values)[0])
+    values = np.ascontiguousarray(dense(block.values[:, columns]))
+    part = Dataset(tuple(block.attributes[at] for at in columns), values, block.weights)
+    labels = slots.count(part, winners, units, weighted=True)
+    return _UnitProfile(summarise(part, True, winners, units), labels)
 
 
 def umatrix(weights: Array, lattice: Lattice, space: Space) -> Array:

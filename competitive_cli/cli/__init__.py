@@ -13,7 +13,8 @@ from competitive_cli.support.errors import InputError, suggestion
 
 PROGRAM = "complearn"
 _TRAINING_COMMANDS = ("som", "lvq", "classify")
-COMMANDS = (*_TRAINING_COMMANDS, "predict", "report", "plot", "sweep", "check", "inspect", "weka")
+_MODEL_COMMANDS = ("predict", "report", "name", "plot")
+COMMANDS = (*_TRAINING_COMMANDS, *_MODEL_COMMANDS, "sweep", "check", "inspect", "weka")
 _COMPLETION_VARIABLE = "_COMPLEARN_COMPLETE"
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 import warnings
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
@@ -22,9 +25,12 @@ from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
-from competitive_cli.options.clustering import LvqOptions, SomOptions
+from competitive_cli.model.files import load_model
+from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
+from competitive_cli.training.continuing import continue_clusterer, require_continuable
 
 Chosen = TypeVar("Chosen", bound="ClusteringEstimator")
 
@@ -42,7 +48,10 @@ class ClusteringEstimator(
         The values of `y` are ignored, but with it no column is guessed to be an id or the class.
         """
         with keywords_in_errors(self._keywords):
-            options = self._options(X)
+            options = self._cluster_options(X)
+            if options.start:
+                self._set_model(require_continuable(load_model(options.start).model, options))
+                return self._continue(options, X, sample_weight)
             table = self._training_table(X, sample_weight, options)
             roles = assign_roles(table, options, guess=has_columns(X))
             if y is not None:
@@ -56,6 +65,39 @@ class ClusteringEstimator(
         # A map's own units may well be empty.
         if codebook.merged or not codebook.lattice:
             _warn_of_empty_clusters(self.labels_, len(codebook.centres))
+        return self
+
+    def partial_fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
+        """Go on from the fitted model, as `--start` does; if there is none, `fit`.
+
+        The units move to fit `X` alone. Columns, scaling, cluster numbers and names stay.
+        """
+        if not hasattr(self, "model_"):
+            return self.fit(X, y, sample_weight)
+        with keywords_in_errors(self._keywords):
+            options = self._cluster_options(X)
+        return self._continue(options, X, sample_weight)
+
+    def name(self: Chosen, names: Mapping[int, str] | Sequence[str]) -> Chosen:
+        """Name clusters by their numbers, or all of them in order. An empty name removes one."""
+        check_is_fitted(self)
+        pairs = list(names.items() if isinstance(names, Mapping) else enumerate(names))
+        if isinstance(names, str) or not all(isinstance(name, str) for _, name in pairs):
+            raise InputError("pass the names as a dict such as {0: 'Loyal'}, or as a list")
+        self.model_ = self.model_.named({operator.index(cluster): name for cluster, name in pairs})
+        return self
+
+    def _cluster_options(self, X: Any) -> ClusterOptions:
+        options = self._options(X)
+        assert isinstance(options, ClusterOptions)
+        return options
+
+    def _continue(self: Chosen, options: ClusterOptions, X: Any, sample_weight: Any) -> Chosen:
+        with keywords_in_errors(self._keywords):
+            start, table = require_continuable(self.model_, options), self._table(X, sample_weight)
+            winners = np.empty(len(table), np.int32)
+            self._set_model(continue_clusterer(start, table, options, winners=winners), table)
+        self.labels_ = self.model_.codebook.clusters_of(winners)
         return self
 
     def predict(self, X: Any) -> Array:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -16,6 +19,18 @@ from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model.base import Answers, Model
 from competitive_cli.options.clustering import ClusterOptions
 from competitive_cli.support.arrays import Array, Matrix
+from competitive_cli.support.errors import InputError
+
+_MOST_NAME_LETTERS = 100
+
+
+def is_name(text: str) -> bool:
+    controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
+    return len(text) <= _MOST_NAME_LETTERS and not controls
+
+
+def cluster_title(number: int, name: str | None) -> str:
+    return f"{number} {name}" if name else str(number)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +39,8 @@ class Clusterer(Model):
     codebook: Codebook
     outlier_limits: Array  # for each cluster, the distance beyond which a row is an outlier
     count_choice: CountChoice | None = None  # how `--clusters auto` chose
+    names: Sequence[str] = ()  # none, or one for each cluster, which may be empty
+    stability: Array | None = None  # of each cluster, from --stability
 
     @property
     def weights(self) -> Array:
@@ -47,7 +64,36 @@ class Clusterer(Model):
         outliers = self._are_outliers(block, values, distances, columns.pop("limit"))
         columns = {"cluster": columns.pop("cluster"), "distance": distances, **columns}
         columns["outlier"] = np.where(winners < 0, np.nan, outliers)
-        return [(Attribute(name, "numeric"), cells) for name, cells in columns.items()]
+        answers = [(Attribute(name, "numeric"), cells) for name, cells in columns.items()]
+        if self.names:
+            labels, named = (
+                list(filter(None, self.names)),
+                np.array([*map(bool, self.names), False]),
+            )
+            codes = np.where(named, np.cumsum(named) - 1, np.nan)
+            clusters = self.codebook.clusters_of(winners)
+            answers.append((Attribute("cluster_name", "nominal", labels), codes[clusters]))
+        return answers
+
+    def title(self, cluster: int) -> str:
+        """A cluster's number, with its name if it has one."""
+        return cluster_title(cluster, self.names[cluster] if self.names else None)
+
+    def named(self, names: Mapping[int, str]) -> Clusterer:
+        """The model with these names for some clusters. An empty name removes one."""
+        count = len(self.codebook.centres)
+        every = list(self.names) or [""] * count
+        for cluster, name in names.items():
+            if not 0 <= cluster < count:
+                raise InputError(f"there is no cluster {cluster}; they run from 0 to {count - 1}")
+            every[cluster] = " ".join(name.split())
+            if not is_name(every[cluster]):
+                limit = f"at most {_MOST_NAME_LETTERS} letters, and no control characters"
+                raise InputError(f"the name of cluster {cluster} must have {limit}")
+        for name, uses in Counter(filter(None, every)).items():
+            if uses > 1:
+                raise InputError(f"{uses} clusters would be named {name!r}; give each its own name")
+        return replace(self, names=tuple(every) if any(every) else ())
 
     @cached_property
     def _by_unit(self) -> dict[str, Array]:

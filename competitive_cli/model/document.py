@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,22 @@ def model_from(document: Fields) -> Model:
     codebook = _codebook(learned, options, encoding.width)
     limits = document.numbers("outlier_limits", len(codebook.centres))
     choice = _count_choice(document, len(codebook.centres))
-    return Clusterer(options, roles, encoding, _history(document), codebook, limits, choice)
+    model = Clusterer(options, roles, encoding, _history(document), codebook, limits, choice)
+    return _with_names(_with_stability(model, document), document)
+
+
+def _with_stability(model: Clusterer, document: Fields) -> Clusterer:
+    if not document.has("stability"):
+        return model
+    return replace(model, stability=document.numbers("stability", len(model.codebook.centres)))
+
+
+def _with_names(model: Clusterer, document: Fields) -> Clusterer:
+    names = document.objects("names") if document.has("names") else []
+    try:
+        return model.named({each.whole("cluster"): each.text("name") for each in names})
+    except InputError as error:
+        raise DamageError(error.message) from None
 
 
 def _options_document(options: TrainingOptions, values: Mapping[str, Any]) -> Document:
@@ -116,6 +132,11 @@ def _learned_document(model: Model) -> Document:
         codebook["clusters"] = merged.clusters.tolist()
         codebook["merged_centres"] = matrix_rows(merged.centres)
         codebook["merged_by"] = merged.method
+    if model.names:
+        named = ({"cluster": at, "name": name} for at, name in enumerate(model.names) if name)
+        document["names"] = list(named)
+    if model.stability is not None:
+        document["stability"] = model.stability.tolist()
     choice = model.count_choice.as_dict() if model.count_choice else {}
     return document | {"outlier_limits": model.outlier_limits.tolist()} | choice
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.options.declare import RATE, SWITCH, Values, flag, one_of, option, whole
+from competitive_cli.options.declare import RATE, SWITCH, TEXT, Values, flag, one_of, option, whole
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_UNITS
@@ -36,6 +36,14 @@ class ClusterOptions(TrainingOptions):
         default="auto",
     )
     no_stats: bool = option(SWITCH, "Report the centres alone, without statistics.", default=False)
+    start: str | None = option(
+        TEXT,
+        "Go on from a saved model, with its columns, scaling, shape, cluster numbers and names.",
+        metavar="MODEL",
+    )
+    stability: int | None = option(
+        whole(1, 10_000), "Train again on this many resamples, and say how well each cluster lasts."
+    )
 
     @property
     def has_own_schedule(self) -> bool:
@@ -53,6 +61,8 @@ class ClusterOptions(TrainingOptions):
 
     def check(self) -> None:
         super().check()
+        if self.given.get("epochs") == 0 and not self.start:
+            raise InputError("--epochs 0 takes the model of --start as it is; give at least 1")
         given = self.online_only() or (self.order and f"--order {self.order}")
         if self.method == "batch" and given:
             raise InputError(f"{given} is for online training; it does not go with --method batch")
@@ -121,7 +131,7 @@ class SomOptions(ClusterOptions):
         default_text=f"{CONVERGENCE_EPOCHS}",
     )
     epochs: int | None = option(
-        whole(1, 10**6), "Batch: passes over every row.", default_text="a tuned schedule"
+        whole(0, 10**6), "Batch: passes over every row.", default_text="a tuned schedule"
     )
 
     def lattice(self) -> Lattice:
@@ -175,7 +185,7 @@ class LvqOptions(ClusterOptions):
         RATE, "Online: how far a winner moves towards its row.", default_text=f"{LVQ_RATE}"
     )
     epochs: int | None = option(
-        whole(1, 10**6), "Passes over every row.", default_text="until the centres rest"
+        whole(0, 10**6), "Passes over every row.", default_text="until the centres rest"
     )
     restarts: int | None = option(
         whole(1, 10**6), "Starts to try; the best is kept.", default_text="by the size of the job"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.core.clusterer import kmeans, maps
-from competitive_cli.core.clusterer.cluster_count import choose_count
+from competitive_cli.core.clusterer.cluster_count import CountChoice, choose_count
 from competitive_cli.core.clusterer.codebook import Codebook, Fit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -21,16 +21,19 @@ from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
+from competitive_cli.options.declare import declared
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.progress import Progress, no_progress, part_of
 from competitive_cli.training import grouping
 from competitive_cli.training.cluster_parameters import resolve_map, resolve_network
 from competitive_cli.training.encoding import encode_table, resolve_encoding
+from competitive_cli.training.stability import stability
 
 _OUTLIER_DEVIATIONS = 3
 # A cluster's own distances count fully only once it has many more rows than this.
 _POOLED_ROWS = 3
+_SHAPE_KEYS = ("method", "clusters", "width", "height", "size")
 
 Parameters = maps.OnlineMap | maps.BatchMap | kmeans.OnlineNetwork | kmeans.BatchNetwork
 
@@ -51,7 +54,60 @@ def train_clusterer(
     encoding, space, blocks = encode_table(table, roles, encoding_parameters)
     # The model records each option as it was settled, so `options` is filled in along the way.
     options = options.resolved_by(encoding_parameters)
+    training, resampling = split_progress(progress, options)
+    room = require_room and (lambda clusters: require_room(clusters, encoding))
+    rng = RandomStream(options.seed)
+    resolved, codebook, history, errors, choice = _train_codebook(
+        blocks, space, options, rng, training, winners, room
+    )
+    choice = choice and grouping.with_final_score(choice, codebook, blocks, space)
+    limits = outlier_limits(codebook, errors)
+    model = Clusterer(resolved, roles, encoding, history, codebook, limits, choice)
+    return with_stability(model, blocks, space, resampling)
 
+
+def split_progress(progress: Progress, options: ClusterOptions) -> tuple[Progress, Progress]:
+    """The parts for training and for --stability."""
+    share = 0.2 if options.stability else 1
+    return part_of(progress, 0, share), part_of(progress, share, 1)
+
+
+def with_stability(
+    model: Clusterer, blocks: Blocks[Rows], space: Space, progress: Progress
+) -> Clusterer:
+    """The model with what --stability asks for. Each resample has its shape and its method."""
+    options = model.options
+    if not options.stability:
+        return model
+    resolved = options.as_dict() | {"size": None}
+    fixed = {key: resolved[key] for key in _SHAPE_KEYS if key in declared(type(options))}
+    alike = replace(options.unchecked(options.given), **fixed)
+
+    def refit(rows: Blocks[Rows], rng: RandomStream) -> Codebook:
+        return _train_codebook(rows, space, alike, rng, no_progress).codebook
+
+    rng = RandomStream(options.seed).branch(2**31)
+    found = stability(model.codebook, blocks, space, refit, options.stability, rng, progress)
+    return replace(model, stability=found)
+
+
+class _Trained(NamedTuple):
+    options: ClusterOptions  # as resolved
+    codebook: Codebook
+    history: list[tuple[int, float]]
+    errors: Errors  # by unit
+    count_choice: CountChoice | None
+
+
+def _train_codebook(
+    blocks: Blocks[Rows],
+    space: Space,
+    options: ClusterOptions,
+    rng: RandomStream,
+    progress: Progress,
+    winners: Array | None = None,
+    require_room: Callable[[int], None] | None = None,
+) -> _Trained:
     parameters: Parameters
     lattice, count_choice = None, None
     if isinstance(options, SomOptions):
@@ -64,18 +120,17 @@ def train_clusterer(
         clusters = options.clusters
         if isinstance(clusters, str):
             choosing, progress = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
-            counts = grouping.counts_to_try(clusters, len(table))
+            counts = grouping.counts_to_try(clusters, blocks.rows)
             sample = grouping.fixed_sample(blocks, space)
             count_choice = choose_count(sample, space, counts, None, choosing)
             clusters = count_choice.clusters
         parameters = resolve_network(options, clusters, blocks, space)
     options = options.resolved_by(parameters)
     if require_room and isinstance(clusters, int):
-        require_room(clusters, encoding)
+        require_room(clusters)
 
-    rng = RandomStream(options.seed)
     fit = _fit(blocks, space, parameters, rng, progress)
-    errors = _errors_by_unit(Search(fit.weights, space), blocks, winners)
+    errors = errors_by_unit(Search(fit.weights, space), blocks, winners)
     codebook = Codebook(fit.weights, space.distance, lattice)
 
     if isinstance(options, SomOptions) and options.clusters:
@@ -85,9 +140,7 @@ def train_clusterer(
         )
         options = replace(options, clusters=len(merged.centres), merge=method)
         codebook = codebook._replace(merged=merged)
-    count_choice = count_choice and grouping.with_final_score(count_choice, codebook, blocks, space)
-    limits = _outlier_limits(Errors(*map(codebook.by_cluster, errors)))
-    return Clusterer(options, roles, encoding, fit.history, codebook, limits, count_choice)
+    return _Trained(options, codebook, fit.history, errors, count_choice)
 
 
 def _fit(
@@ -108,7 +161,7 @@ def _fit(
     return kmeans.train_online_network(rows, space, parameters, rng, progress)
 
 
-def _errors_by_unit(search: Search, blocks: Blocks[Rows], winners: Array | None) -> Errors:
+def errors_by_unit(search: Search, blocks: Blocks[Rows], winners: Array | None) -> Errors:
     """One pass over the rows, which also fills `winners` if it is given."""
     if winners is None:
         return blocks.total(partial(errors_in, search))
@@ -130,11 +183,12 @@ def _errors_and_winners(search: Search, rows: Rows, first_row: int) -> _Measured
     return _Measured(errors, [winners])
 
 
-def _outlier_limits(errors: Errors) -> Array:
+def outlier_limits(codebook: Codebook, by_unit: Errors) -> Array:
     """Each cluster's mean distance plus three deviations.
 
     A cluster of few rows borrows from the distances of all, since its own say too little.
     """
+    errors = Errors(*map(codebook.by_cluster, by_unit))
     own_share = errors.rows / (errors.rows + _POOLED_ROWS)
     weights = np.where(errors.weight > 0, errors.weight, 1)
     mean, square = (

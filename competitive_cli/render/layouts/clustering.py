@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.render.layouts.segments import rate_range, segments_section
 from competitive_cli.render.layouts.shared import (
     STATISTICS,
     attribute_table,
@@ -32,22 +33,34 @@ _FEWEST_ROWS_TO_SEE_GAPS = 25  # in each cluster
 
 
 def sections(report: Report) -> list[Section]:
-    parts = (_summary, _cluster_count, _sizes, _attributes, _map, _quality, _classes)
+    parts = (
+        _summary,
+        _cluster_count,
+        _sizes,
+        segments_section,
+        _attributes,
+        _map,
+        _quality,
+        _classes,
+    )
     return [section for part in parts for section in part(report)]
 
 
 def records(report: Report) -> list[list[Any]]:
     """A row for each cluster and attribute, each of a nominal one's labels, and a text's words."""
-    rows: list[list[Any]] = [
-        ["cluster", "size", "attribute", "value", *STATISTICS, "label", "count"]
-    ]
+    head = ["cluster", "size", "attribute", "value", *STATISTICS, "label", "count", "median", "sum"]
+    rows: list[list[Any]] = [[*head, "cluster_name"]]
+    roles = {column["name"]: column["role"] for column in report["data"]["attributes"]}
     for cluster in report["clusters"]:
+        first, title = [cluster["id"], cluster["size"]], cluster.get("name")
         for name, cell in cluster["attributes"].items():
-            row = [cluster["id"], cluster["size"], name, cell["value"], *map(cell.get, STATISTICS)]
-            rows += [[*row, *count] for count in cell.get("counts", {None: None}).items()]
+            row = [*first, name, *map(cell.get, ("value", *STATISTICS))]
+            last = [cell.get("median"), cell.get("sum"), title]
+            counts = cell.get("counts", {None: None}).items()
+            rows += [[*row, *count, *last] for count in counts if roles[name] != "class"]
         for word, weight in cluster.get("words", {}).items():
             if word not in cluster["attributes"]:
-                rows.append([cluster["id"], cluster["size"], word, weight, *[None] * 6])
+                rows.append([*first, word, weight, *[None] * 8, title])
     return rows
 
 
@@ -64,12 +77,18 @@ def _summary(report: Report) -> Iterator[Section]:
     if unclustered := report["data"]["unclustered"]:
         lines.append(f"In no cluster: {counted(unclustered, 'row')} with no known value")
     lines.append(f"Training: {', '.join(_training(options))}")
+    if start := report.get("start"):
+        kept = f"{percent(start['kept'])} of these rows stay in the cluster that it gives them"
+        lines.append(f"Start: {start['path']}; {kept}")
     if "merged_by" in report:
         lines.append(f"Merging: {_MERGE_METHODS[report['merged_by']]}")
     yield Section(title, [*lines, *encoding_lines(report)])
 
 
 def _training(options: dict[str, Any]) -> Iterator[str]:
+    if options.get("start"):
+        yield f"{counted(options['epochs'], 'batch epoch')} from an earlier model"
+        return
     yield options["method"]
     if options.get("ordering_epochs"):
         yield f"{options['ordering_epochs']} + {options['convergence_epochs']} epochs"
@@ -121,21 +140,28 @@ def _sizes(report: Report) -> Iterator[Section]:
     weighted = "weight" in clusters[0]
     key = "weight" if weighted else "size"
     total = sum(cluster[key] for cluster in clusters)
-    head = ["Cluster", "Rows", *["Weight"] * weighted, "Share", "What sets it apart"]
+    named, resampled = "name" in clusters[0], "stability" in clusters[0]
+    head = ["Cluster", *["Name"] * named, "Rows", *["Weight"] * weighted, "Share"]
+    head += [*["Stability"] * resampled, "What sets it apart"]
     rows = [
         [
             str(cluster["id"]),
+            *[cluster.get("name") or ""] * named,
             str(cluster["size"]),
             *[number(cluster[key])] * weighted,
             percent(cluster[key] / total),
+            *[f"{cluster.get('stability', 0):.2f}" if cluster["size"] else "-"] * resampled,
             cluster["description"],
         ]
         for cluster in clusters
     ]
-    parts: list[str | ReportTable] = [ReportTable([head], rows, text_columns=[len(head) - 1])]
-    if any(" (about " in cluster["description"] for cluster in clusters):
+    words = [*[1] * named, len(head) - 1]
+    parts: list[str | ReportTable] = [ReportTable([head], rows, text_columns=words)]
+    if resampled:
+        resamples = counted(report["options"]["stability"], "resample")
         parts.append(
-            '"About" compares the cluster with all rows, by averages that tails do not sway.'
+            f"Stability is a cluster's overlap with its best match, averaged over {resamples}. "
+            "From 0.75 it is stable; under 0.6, do not rely on it."
         )
     yield Section("Clusters", parts)
 
@@ -147,6 +173,12 @@ def _attributes(report: Report) -> Iterator[Section]:
     sizes = ["rows", *(str(cluster["size"] or "empty") for cluster in clusters)]
     line = "\"value\" is the cluster's centre, in the data's units"
     line += "." if report["options"]["no_stats"] else "; the other lines describe its rows."
+    trained = [name for name, cell in clusters[0]["attributes"].items() if "value" in cell]
+    if len(trained) < len(clusters[0]["attributes"]):
+        clusters = [
+            cluster | {"attributes": {name: cluster["attributes"][name] for name in trained}}
+            for cluster in clusters
+        ]
     yield Section("Attributes by cluster", [line, attribute_table("Cluster", clusters, sizes)])
 
 
@@ -201,6 +233,7 @@ def _classes(report: Report) -> Iterator[Section]:
     yield Section(
         f"Classes to clusters: {classes['attribute']}",
         [
+            *rate_range(report),
             ReportTable([["Cluster", *map(str, filled)]], rows, shaded=True),
             f"Incorrectly clustered: {number(wrong)} ({percent(wrong / sum(map(sum, counts)))})",
             f"Purity: {number(classes['purity'])}",

@@ -6,7 +6,7 @@ const TILE_TEXT_SIZES = [0.17, 0.15, 0.13, 0.115];
 const MOST_TITLE_LINES = 3;
 const MOST_VALUE_LINES = 3;
 
-const unitTitle = (unit) => data.prototypeClasses?.[unit] ?? `${data.noun} ${unit}`;
+const unitTitle = (unit) => data.prototypeClasses?.[unit] ?? unitName(unit);
 
 // Lines of at most `room` ems, broken between words where that is possible.
 function wrappedLines(text, room) {

@@ -73,7 +73,7 @@ svg.addEventListener("pointermove", ({ target, clientX, clientY }) => {
   tip.hidden = !target.dataset.unit;
   if (tip.hidden) return;
   const { left, top, width } = svg.getBoundingClientRect();
-  tip.textContent = `${data.noun} ${target.dataset.unit}: ${shownLayer.text(Number(target.dataset.unit))}`;
+  tip.textContent = `${unitName(Number(target.dataset.unit))}: ${shownLayer.text(Number(target.dataset.unit))}`;
   const halfWidth = tip.offsetWidth / 2;
   styled(tip, "left", `${Math.max(halfWidth, Math.min(width - halfWidth, clientX - left))}px`);
   styled(tip, "top", `${clientY - top}px`);

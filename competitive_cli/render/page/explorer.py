@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from competitive_cli.analysis.clustering import cluster_report
-from competitive_cli.analysis.planes import Plane, by_variation, planes_of
+from competitive_cli.analysis.planes import Plane, as_rate, by_variation, planes_of, profile_planes
 from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, umatrix
 from competitive_cli.core.clusterer.lattice import Lattice
@@ -47,9 +47,14 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     counts, labels = count_units(model, table, examples)
     planes = planes_of(model)
     order = by_variation(model, planes)
+    profiles = profile_planes(model, table) if isinstance(model, Clusterer) else {}
+    # A class with labels has a layer of its own, so only its rate is added.
+    rates = [plane for each in profiles.values() for plane in as_rate(each)]
+    leading = [plane for plane in rates if not (labels and plane.name == model.roles.class_name)]
+    candidates = [*leading, *(planes[at] for at in order[:_MOST_PLANES])]
     fitted = fitting(
-        order[:_MOST_PLANES],
-        lambda at: attribute_plane(model, planes[at]),
+        range(len(candidates)),
+        lambda at: attribute_plane(model, candidates[at]),
         _PLANE_BYTES,
         attrgetter("fields"),
     )
@@ -59,7 +64,7 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     categories = [
         len(labels),
         len(model.codebook.centres if isinstance(model, Clusterer) else model.weights),
-        *(len(plane.labels) for plane in planes),
+        *(len(plane.labels) for plane in leading + planes),
     ]
     data = {
         "isMap": model.lattice is not None,
@@ -72,7 +77,7 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
         "shape": _shape(model),
         "hits": counts.hits.tolist(),
         "planes": [plane.fields for plane in shown],
-        "allPlanes": len(planes),
+        "allPlanes": len(leading) + len(planes),
     }
     if examples:
         data["nearest"] = _nearest(model, table, counts.nearest, [planes[at] for at in order])
@@ -90,7 +95,11 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
             data["clusters"] = model.codebook.merged.clusters.tolist()
         # A sweep's report does not describe its best model.
         clusters = report.get("clusters") or cluster_report(model, table)["clusters"]
-        data["descriptions"] = [short_name(one["description"]) for one in clusters]
+        data["descriptions"] = [
+            shortened(one["description"], _MOST_CELL_LETTERS) for one in clusters
+        ]
+        if model.names:
+            data["clusterNames"] = list(model.names)
     elif isinstance(model, Classifier):
         data["prototypeClasses"] = names = list(map(short_name, model.prototype_labels))
         data["descriptions"] = [f"Stands for the class {name}" for name in names]

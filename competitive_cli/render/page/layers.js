@@ -111,8 +111,16 @@ function classesLayer() {
   return { ...layer, brief };
 }
 
+function clusterTitle(cluster, noun = "Cluster") {
+  const name = data.clusterNames?.[cluster];
+  return name ? `${cluster} ${name}` : `${noun} ${cluster}`;
+}
+
+// Unless they were merged, the units are the clusters.
+const unitName = (unit) => (data.clusters ? `${data.noun} ${unit}` : clusterTitle(unit, data.noun));
+
 function clustersLayer() {
-  const names = data.descriptions.map((_, cluster) => `Cluster ${cluster}`);
+  const names = data.descriptions.map((_, cluster) => clusterTitle(cluster));
   const text = (unit) => names[data.clusters[unit]];
   const layer = categoryLayer("The clusters that the units were merged into.", data.clusters, names, text);
   return { ...layer, mark: null, legend: () => names.map((name, cluster) => legendKey(categoryColour(cluster), name)) };

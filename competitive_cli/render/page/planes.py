@@ -59,6 +59,8 @@ def label_plane(
 
 def attribute_plane(model: Model, plane: Plane) -> PagePlane:
     values = plane.values(model)
+    if plane.of_rows is not None:
+        return _profile_plane(plane, values)
     if plane.kind == "labels":
         meaning = "the likeliest label"
         return label_plane(plane.name, meaning, "its share", plane.labels, values, decimals=0)
@@ -71,6 +73,15 @@ def attribute_plane(model: Model, plane: Plane) -> PagePlane:
             levels=rounded(plane.levels(model)[:, 0]),
         )
     return made
+
+
+def _profile_plane(plane: Plane, values: Array) -> PagePlane:
+    share = "its share of the rows won; not trained on"
+    if plane.kind == "labels":
+        meaning = "the commonest among the rows won; not trained on"
+        return label_plane(plane.name, meaning, share, plane.labels, values)
+    meaning = share if plane.kind == "share" else "the mean of the rows won; not trained on"
+    return number_plane(plane.name, meaning, values[:, 0], plane.kind)
 
 
 def add_label_shares(planes: Sequence[PagePlane]) -> None:

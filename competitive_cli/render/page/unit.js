@@ -6,9 +6,9 @@ function showFacts(unit) {
   const facts = [rowCount(data.hits[unit])];
   if (data.isMap) facts.unshift(`x = ${unit % width}, y = ${Math.floor(unit / width)}`);
   if (data.umatrix) facts.push(`U-matrix ${data.umatrix[unit]}`);
-  byId("unit-title").textContent = `${data.noun} ${unit}`;
+  byId("unit-title").textContent = unitName(unit);
   byId("unit-facts").textContent = facts.join(" · ");
-  const prefix = cluster === undefined ? [] : [element("b", {}, `Cluster ${cluster}: `)];
+  const prefix = cluster === undefined ? [] : [element("b", {}, `${clusterTitle(cluster)}: `)];
   byId("unit-description").replaceChildren(...prefix, data.descriptions[cluster ?? unit]);
 }
 

@@ -132,7 +132,7 @@ def _clusters_or_classes(plot: Plot) -> tuple[str, list[str], Array]:
     model = plot.model
     if isinstance(model, Clusterer):
         centres = model.codebook.centres
-        return "Cluster", list(map(str, range(len(centres)))), centres
+        return "Cluster", list(map(model.title, range(len(centres)))), centres
     classes = plot.classifier.prototypes.classes
     present = np.unique(classes).tolist()
     means = np.array([model.weights[classes == code].mean(axis=0) for code in present])

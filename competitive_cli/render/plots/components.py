@@ -65,7 +65,9 @@ def _draw_numbers(
     panel: MapPanel, plane: Plane, model: Model, width: float, bar_axes: Axes
 ) -> None:
     is_share, values = plane.kind == "share", plane.values(model)[:, 0]
-    scale = colour_scale("value", *((0, 1) if is_share else (values.min(), values.max())))
+    # A rate, such as of churn, may stay far below 1.
+    ends = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
+    scale = colour_scale("value", *((0, 1) if is_share and plane.of_rows is None else ends))
     transform = plane.transform(model)
     log_norm = None if transform is None else _log_norm(transform, *scale.get_clim())
     scale.norm = log_norm or scale.norm
@@ -116,12 +118,14 @@ def _tick_formatter(ticks: list[float]) -> FuncFormatter:
 
 def _draw_labels(panel: MapPanel, plane: Plane, model: Model, width: float) -> float:
     """Colour each unit by its likeliest label, and return the height of the legend in inches."""
-    codes = plane.values(model).argmax(axis=1)
+    shares = plane.values(model)
+    known = np.flatnonzero(~np.isnan(shares[:, 0]))
+    codes = shares[known].argmax(axis=1)
     units_with = np.bincount(codes, minlength=len(plane.labels))
     kept = commonest(units_with, len(DISTINCT))
     colours = np.full(len(plane.labels), OTHER)
     colours[kept] = DISTINCT[: len(kept)]
-    panel.fill(to_rgba_array(colours.tolist())[codes])
+    panel.fill_some(to_rgba_array(colours.tolist())[codes], known)
     names = [label_within(plane.labels[code], width, size=7.5) for code in kept]
     if np.count_nonzero(units_with) > len(kept):
         names.append("others")

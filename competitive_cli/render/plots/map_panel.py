@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import AffineDeltaTransform
 
 from competitive_cli.render import tiling
-from competitive_cli.render.colours import INK, MUTED
+from competitive_cli.render.colours import EMPTY, INK, MUTED
 from competitive_cli.render.plots.labels import CENTRED
 from competitive_cli.render.plots.legends import colour_bar, round_ticks, text_colour
 from competitive_cli.render.plots.plot import Plot
@@ -86,10 +87,17 @@ class MapPanel:
         self, values: Array, scale: ScalarMappable, label: Callable[[float], str] | None
     ) -> None:
         """Colour every cell by its value, and on a map of few units write it there too."""
-        colours = scale.to_rgba(values)
-        self.fill(colours)
+        known = np.flatnonzero(~np.isnan(values))
+        colours = scale.to_rgba(values[known])
+        self.fill_some(colours, known)
         if label and len(values) <= _MOST_UNITS_WITH_VALUES:
-            self.write(np.arange(len(values)), list(map(label, values)), colours)
+            self.write(known, list(map(label, values[known])), colours)
+
+    def fill_some(self, colours: Array, units: Array) -> None:
+        """The other cells are left as empty."""
+        every = np.tile(to_rgba(EMPTY), (self.lattice.units, 1))
+        every[units] = colours
+        self.fill(every)
 
     def add_shapes(self, shapes: Sequence[Path], units: Any = slice(None), **style: Any) -> None:
         """Shapes that are given about a cell's centre, in cell widths, on the cells of `units`."""

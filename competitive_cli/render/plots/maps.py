@@ -119,7 +119,8 @@ def draw_clusters(plot: Plot) -> None:
     sizes = np.array([cluster["size"] for cluster in clusters])
     shown = commonest(sizes + 1, _MOST_DESCRIBED)
     entries = [
-        f"Cluster {at}: {counted(sizes[at], 'row')} ({percent(sizes[at] / sizes.sum())})\n"
+        f"Cluster {as_label(plot.clusterer.title(at))}: "
+        f"{counted(sizes[at], 'row')} ({percent(sizes[at] / sizes.sum())})\n"
         + _wrapped_traits(clusters[at]["description"])
         for at in shown
     ]
@@ -134,5 +135,5 @@ def draw_clusters(plot: Plot) -> None:
 
 
 def _wrapped_traits(description: str) -> str:
-    traits = description.replace("), ", ")\n").splitlines()
+    traits = description.split("; ")
     return "\n".join(line for trait in traits for line in textwrap.wrap(as_label(trait, 110), 40))

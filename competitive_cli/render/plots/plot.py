@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.planes import Plane, most_varied, planes_named, planes_of
+from competitive_cli.analysis.planes import (
+    Plane,
+    as_rate,
+    most_varied,
+    planes_named,
+    planes_of,
+    profile_planes,
+)
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
@@ -55,7 +62,9 @@ class Plot(NamedTuple):
         return as_label(self.model.roles.class_name or "")
 
     def unit_names(self) -> list[str]:
-        """Numbers; for a classifier, classes, and numbers too where a class has several."""
+        """Numbers and any names; for a classifier, classes, numbered where one has several."""
+        if isinstance(self.model, Clusterer) and not self.model.codebook.merged:
+            return list(map(self.model.title, range(len(self.model.weights))))
         if not isinstance(self.model, Classifier):
             return list(map(str, range(len(self.model.weights))))
         names = self.model.prototype_labels
@@ -71,9 +80,12 @@ class Plot(NamedTuple):
     def planes(self, default_top: int, by_label: bool = False) -> tuple[list[Plane], str]:
         """The planes that were asked for, or those that vary most; and a note if some are left."""
         names = self.options.attribute
-        planes = planes_named(self.model, names) if names else planes_of(self.model)
-        for plane in planes:
-            if plane.kind == "number" and np.abs(plane.values(self.model)).max() > _LARGEST_DRAWN:
+        profiles = self._profiles()
+        planes = planes_named(self.model, names, profiles) if names else planes_of(self.model)
+        asked = [] if names else self.model.roles.named("profile")
+        leading = [plane for name in asked if name in profiles for plane in as_rate(profiles[name])]
+        for plane in leading + planes:
+            if plane.kind == "number" and (np.abs(plane.values(self.model)) > _LARGEST_DRAWN).any():
                 message = f"the numbers in {plane.name!r} are too large to draw"
                 raise InputError(f"{message}; name other attributes with --attribute")
         if by_label:
@@ -81,14 +93,24 @@ class Plot(NamedTuple):
         whole_text = len(planes) > len(names) and any(plane.kind == "word" for plane in planes)
         most = MOST_SHOWN if names and not whole_text else self.options.top or default_top
         if len(planes) <= most:
-            return planes, ""
+            return leading + planes, ""
         noun = "words" if _are_words(planes) else "attributes"
         note = f"The {most} of {len(planes):,} {noun} that vary most."
-        return most_varied(self.model, planes, most), note
+        return leading + most_varied(self.model, planes, most), note
+
+    def _profiles(self) -> dict[str, list[Plane]]:
+        """The planes that rows give, where they may be wanted."""
+        wanted = self.options.attribute or self.model.roles.named("profile")
+        if self.data is None or self.options.kind != "components" or not wanted:
+            return {}
+        return profile_planes(self.model, self.data)
 
     def values_note(self, planes: list[Plane]) -> str:
         what = "weight of each word" if _are_words(planes) else "values, in the data's units"
-        return f"Each {self.model.unit_noun.lower()}'s {what}."
+        note = f"Each {self.model.unit_noun.lower()}'s {what}."
+        if profiled := [as_label(plane.name) for plane in planes if plane.of_rows is not None]:
+            note += f" Not trained on, and averaged over its rows: {', '.join(profiled[:10])}."
+        return note
 
 
 def _are_words(planes: list[Plane]) -> bool:

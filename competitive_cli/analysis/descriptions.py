@@ -1,0 +1,161 @@
+"""What sets each cluster apart, in words and in the data's units."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.analysis.cluster_statistics import ClusterStatistics
+from competitive_cli.data.dataset import number_text
+from competitive_cli.support.arrays import Array
+
+_MOST_TRAITS = 3
+# A column can have several traits, of which only the strongest is told.
+_MOST_CANDIDATES = 30
+_LEAST_DEVIATIONS = 0.5
+_LEAST_SHARE = 0.6
+_LEAST_EXTRA_SHARE = 0.15
+# A cluster lacks what is this common overall, if it has at most this part of that share.
+_COMMON, _LACKING = 0.25, 0.2
+
+
+class _Traits(NamedTuple):
+    columns: Array  # of the table, for each trait
+    strengths: Array  # [cluster][trait], in deviations from the whole; 0 if not worth a mention
+    describe: Callable[[int, int], str]  # a cluster's trait in words
+
+
+def describe_clusters(statistics: ClusterStatistics) -> list[list[str]]:
+    """Each cluster's strongest traits, which compete in deviations from the whole."""
+    with np.errstate(all="ignore"):
+        kinds = [kind(statistics) for kind in (_number_traits, _label_traits, _gap_traits)]
+    strengths = np.nan_to_num(np.hstack([kind.strengths for kind in kinds]))
+    columns = np.concatenate([kind.columns for kind in kinds]).tolist()
+    starts = np.cumsum([0, *(len(kind.columns) for kind in kinds)])
+    owners = np.repeat(np.arange(len(kinds)), np.diff(starts)).tolist()
+
+    def traits(cluster: int, places: list[int]) -> list[str]:
+        by_column: dict[int, int] = {}
+        for place in places:
+            if len(by_column) == _MOST_TRAITS or strengths[cluster, place] <= 0:
+                break
+            by_column.setdefault(columns[place], place)
+        return [
+            kinds[owners[place]].describe(cluster, place - starts[owners[place]])
+            for place in by_column.values()
+        ]
+
+    # Rounded, so that equal traits keep the file's order whatever their last bits.
+    strongest = np.argsort(-strengths.round(9), axis=1, kind="stable")[:, :_MOST_CANDIDATES]
+    return [traits(cluster, places) for cluster, places in enumerate(strongest.tolist())]
+
+
+def _number_traits(statistics: ClusterStatistics) -> _Traits:
+    encoding, summary, whole = statistics.model.encoding, statistics.by_cluster, statistics.overall
+    numeric = [at for at, feature in enumerate(encoding.features) if feature.kind == "numeric"]
+    columns = np.array(statistics.columns)[numeric]
+    means, base, scale = summary.mean[:, columns], whole.mean[columns], whole.deviation[columns]
+    low, high, two_valued = whole.low[columns], whole.high[columns], statistics.two_valued[columns]
+    shares, base_share = ((each / 2 - low / 2) / (high / 2 - low / 2) for each in (means, base))
+
+    # A long tail or a far value would hide every other difference, so transformed values are used.
+    transformed = np.searchsorted(encoding.starts[numeric], encoding.transformed_columns)
+    if len(transformed):
+        means[:, transformed] = statistics.totals.transformed.by_group().mean
+        pooled = statistics.totals.transformed.pooled()
+        base[transformed], scale[transformed] = pooled.mean, pooled.deviation
+    shifts = means / scale - base / scale
+    shifts[~np.isfinite(shifts) | (summary.weight[:, columns] == 0)] = 0
+    shares = np.where(shifts > 0, shares, 1 - shares)
+    notable = _stands_out(shares, np.where(shifts > 0, base_share, 1 - base_share))
+    strengths = np.abs(shifts) * np.where(two_valued, notable, np.abs(shifts) >= _LEAST_DEVIATIONS)
+
+    # An amount that most rows have, and these do not.
+    known = statistics.sizes[:, None] - summary.missing[:, columns]
+    nonzero = (summary.nonzero - summary.missing)[:, columns]
+    having, usual = nonzero / known, nonzero.sum(axis=0) / known.sum(axis=0)
+    lacking = _lacks(having, usual) & (low == 0) & ~two_valued & (not statistics.table.weighted)
+    strengths = np.where(lacking, np.fmax(strengths, -_deviations(having, usual)), strengths)
+
+    def describe(cluster: int, place: int) -> str:
+        feature, column = encoding.features[numeric[place]], columns[place]
+        name, cell, rises = feature.name, (cluster, column), shifts[cluster, place] > 0
+        if two_valued[place]:
+            value = number_text(float((high if rises else low)[place]))
+            return _share_trait(name, value, shares[cluster, place])
+        if feature.transform and feature.transform.clips_all(summary.low[cell], summary.high[cell]):
+            return f"far values of {name}"
+        if lacking[cluster, place]:
+            seldom = "rarely any" if having[cluster, place] else "no"
+            return f"{seldom} {name}, which {usual[place]:.0%} have overall"
+        medians = statistics.quantiles.medians[cell], statistics.quantiles.overall[1, column]
+        if medians[0] != medians[1] and (medians[0] > medians[1]) == rises:
+            return "{} about {}, against {} overall".format(name, *_rounded(*medians))
+        # Where most rows have one value, the medians show nothing.
+        averages = _rounded(summary.mean[cell], whole.mean[column])
+        return "{} {} on average, against {} overall".format(name, *averages)
+
+    return _Traits(columns, strengths, describe)
+
+
+def _label_traits(statistics: ClusterStatistics) -> _Traits:
+    slots, counts = statistics.slots, statistics.totals.labels
+    widths = np.diff(slots.starts)
+    columns = np.repeat(slots.columns, widths)
+    shares = counts / statistics.by_cluster.weight[:, columns]
+    base = counts.sum(axis=0) / statistics.overall.weight[columns]
+    # Of two labels, having the one says as much as lacking the other.
+    lacking = _lacks(shares, base) & (np.repeat(widths, widths) > 2)
+    notable = (_stands_out(shares, base) | lacking) & ~np.isin(columns, statistics.profiled)
+
+    def describe(cluster: int, slot: int) -> str:
+        name, _, labels = statistics.table.attributes[columns[slot]]
+        label = labels[slot - slots.starts[np.searchsorted(slots.starts, slot, "right") - 1]]
+        if lacking[cluster, slot]:
+            return f"{name} {'rarely' if shares[cluster, slot] else 'never'} {label}"
+        return _share_trait(name, label, shares[cluster, slot])
+
+    return _Traits(columns, np.where(notable, np.abs(_deviations(shares, base)), 0), describe)
+
+
+def _gap_traits(statistics: ClusterStatistics) -> _Traits:
+    columns = np.array(statistics.columns)
+    columns = columns[statistics.overall.missing[columns] > 0]
+    shares = statistics.by_cluster.missing[:, columns] / statistics.sizes[:, None]
+    base = statistics.overall.missing[columns] / statistics.sizes.sum()
+
+    def describe(cluster: int, place: int) -> str:
+        name = statistics.table.attributes[columns[place]].name
+        return _share_trait(name, "missing", shares[cluster, place])
+
+    return _Traits(columns, _deviations(shares, base) * _stands_out(shares, base), describe)
+
+
+def _deviations(shares: Array, base: Array) -> Array:
+    return (shares - base) / np.sqrt(base * (1 - base))
+
+
+def _stands_out(shares: Array, base: Array) -> Array:
+    return (shares >= _LEAST_SHARE) & (shares - base >= _LEAST_EXTRA_SHARE)
+
+
+def _lacks(shares: Array, base: Array) -> Array:
+    return (base >= _COMMON) & (shares <= _LACKING * base)
+
+
+def _share_trait(name: str, value: str, share: float) -> str:
+    return f"{name} {'always' if share > 1 - 1e-9 else 'mostly'} {value}"
+
+
+def _rounded(here: float, overall: float) -> list[str]:
+    """To two digits each, or to as many more as show how far apart they are."""
+    apart = abs(here / 2 - overall / 2)
+    texts = []
+    for value in float(here), float(overall):
+        step = min(filter(None, [abs(value), 4 * apart]), default=1)
+        rounded = round(value, 1 - math.floor(math.log10(min(step, 1e307)))) + 0
+        texts.append(f"{rounded:,.15g}")
+    return texts

@@ -1,0 +1,114 @@
+"""Each cluster's medians, and the whole table's: exact, or from a sample of a large table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.table import Table
+from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
+
+MOST_EXACT_ROWS = 100_000
+_FEWEST_ROWS = 1000
+_MOST_CELLS = 2**22
+_STRIP_CELLS = 2**20
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Quantiles(NamedTuple):
+    """NaN where no value is known, and for the columns that were not asked for."""
+
+    medians: Array  # [cluster][column]
+    overall: Array  # [lower tercile, median, upper tercile][column]
+    exact: bool
+
+
+class _Drawn(NamedTuple):
+    values: Matrix
+    weights: Array
+    clusters: Array
+    places: Array  # from 0 to 1: a row is in any sample of a larger share of the rows
+
+
+def quantiles(model: Clusterer, table: Table, sizes: Array, columns: Sequence[int]) -> Quantiles:
+    """`sizes` are the rows in each cluster. A small cluster is sampled more densely."""
+    most = int(np.clip(_MOST_CELLS // max(1, len(columns)), _FEWEST_ROWS, MOST_EXACT_ROWS))
+    share = most / len(table)
+    medians = np.full((len(sizes), len(table.attributes)), np.nan)
+    overall = np.full((3, len(table.attributes)), np.nan)
+    if not len(columns):
+        return Quantiles(medians, overall, True)
+    fewest = min(_FEWEST_ROWS, max(10, most // len(sizes)))
+    shares = np.where(sizes > 0, np.maximum(share, fewest / np.maximum(sizes, 1)), 0)
+    pieces = table.blocks.collect(partial(_draw, model, np.array(columns), shares))
+    values = stack([piece.values for piece in pieces])
+    weights, clusters, places = map(
+        np.concatenate, zip(*(piece[1:] for piece in pieces), strict=True)
+    )
+
+    order = np.argsort(clusters, kind="stable")
+    bounds = np.searchsorted(clusters[order], np.arange(len(sizes) + 1))
+    even = np.flatnonzero(places[order] < share)
+    weights, values = weights[order], values[order]
+    values = values.tocsc() if is_sparse(values) else values
+    step = max(1, _STRIP_CELLS // max(1, len(order)))
+    for first in range(0, len(columns), step):
+        strip = np.ascontiguousarray(dense(values[:, first : first + step]).T, float)
+        wanted = columns[first : first + step]
+        whole = np.array([0, len(even)])
+        overall[:, wanted] = _by_run(strip[:, even], weights[even], whole, (1 / 3, 0.5, 2 / 3))[
+            ..., 0
+        ]
+        medians[:, wanted] = _by_run(strip, weights, bounds, [0.5])[0].T
+    return Quantiles(medians, overall, share >= 1)
+
+
+def _draw(
+    model: Clusterer, columns: Array, shares: Array, block: Dataset, first_row: int
+) -> _Drawn:
+    # Steps of the golden ratio spread the rows evenly, and fall in with no cycle in the data.
+    numbers = np.arange(first_row, first_row + len(block), dtype=np.uint64)
+    places = (numbers * _GOLDEN_RATIO >> np.uint64(11)) * 2.0**-53
+    if shares.max() < 1:
+        candidates = np.flatnonzero(places < shares.max())
+        block, places = block[candidates], places[candidates]
+    rows = model.encoding.rows(block)
+    winners = rows.blanked(model.search.winners(rows.values)) if len(block) else np.zeros(0, int)
+    clusters = model.codebook.clusters_of(winners)
+    kept = np.flatnonzero((clusters >= 0) & (places < shares[clusters]) & (rows.masses > 0))
+    return _Drawn(block.values[:, columns][kept], rows.masses[kept], clusters[kept], places[kept])
+
+
+def _by_run(cells: Array, weights: Array, bounds: Array, shares: Sequence[float]) -> Array:
+    """[share][column][run], given [column][row] cells, which are sorted in place.
+
+    A weight counts repeats of its row. A share that falls between two values gets their mean.
+    """
+    weighted = bool(len(weights)) and weights.min() < weights.max()
+    found = np.full((len(shares), len(cells), len(bounds) - 1), np.nan)
+    runs = np.flatnonzero(np.diff(bounds))
+    if not len(runs):
+        return found
+    starts, wanted = bounds[runs], np.array(shares)[:, None, None]
+    ranks = np.empty((2, len(shares), len(cells), len(runs)), np.intp)
+    for run, (start, end) in enumerate(pairwise([*starts.tolist(), cells.shape[1]])):
+        part = cells[:, start:end]
+        masses = weights[start:end][part.argsort(axis=1, kind="stable")] if weighted else None
+        part.sort(axis=1)
+        if masses is not None:
+            below = np.cumsum(masses * ~np.isnan(part), axis=1)
+            reached = wanted * below[:, -1:]
+            ranks[0, ..., run] = (below < reached * (1 - 1e-12)).sum(axis=2)
+            ranks[1, ..., run] = (below <= reached * (1 + 1e-12)).sum(axis=2) % (end - start)
+    if not weighted:
+        reached = wanted * np.add.reduceat(~np.isnan(cells), starts, axis=1, dtype=np.intp)
+        ranks[:] = np.ceil(reached - 1e-9).clip(min=1) - 1, np.floor(reached + 1e-9)
+    low, high = cells[np.arange(len(cells))[:, None], starts + ranks]
+    found[..., runs] = np.where(low == high, low, low / 2 + high / 2)
+    return found

@@ -1,0 +1,111 @@
+"""`--start` and `partial_fit`: a trained model's units moved to fit other rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from competitive_cli.core.clusterer.batch import Trainer
+from competitive_cli.core.clusterer.codebook import Codebook
+from competitive_cli.core.clusterer.maps import MOST_CLUSTERING_UNITS
+from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
+from competitive_cli.core.rows import Rows, Space
+from competitive_cli.core.search import Search
+from competitive_cli.core.tally import means_of, sum_by_unit
+from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
+from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.options.clustering import ClusterOptions, SomOptions
+from competitive_cli.options.declare import declared, flag
+from competitive_cli.options.reading import FileOptions
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import Progress, no_progress
+from competitive_cli.training.clustering import (
+    errors_by_unit,
+    outlier_limits,
+    split_progress,
+    with_stability,
+)
+
+# The options that a model leaves open. Any other may only be repeated as it was.
+_REPORTING_KEYS = ("seed", "stability", "no_stats")
+_FREE_KEYS = ("start", "epochs", *_REPORTING_KEYS, *declared(FileOptions))
+_MOST_EPOCHS = 100
+_TOLERANCE = 1e-4
+_MAP_EPOCHS = 5
+
+
+def require_continuable(start: Model, options: ClusterOptions) -> Clusterer:
+    if not isinstance(start, Clusterer) or start.options.command != options.command:
+        message = f"the model of --start was trained by {start.options.command}"
+        raise InputError(f"{message}, so {options.command} cannot go on from it")
+    trained = start.options.as_dict()
+    for key, value in options.given.items():
+        if key not in _FREE_KEYS and value not in (trained[key], start.options.given.get(key)):
+            raise InputError(f"{flag(key)} differs from that of the model to go on from; drop it")
+    return start
+
+
+def continue_clusterer(
+    start: Clusterer,
+    table: Table,
+    options: ClusterOptions,
+    progress: Progress = no_progress,
+    winners: Array | None = None,
+) -> Clusterer:
+    """Batch passes like those that ended the model's training, in which no unit changes place."""
+    table.require_usable_weights()
+    encoding, space = start.encoding, start.space
+    if not table.ranges.weight[encoding.columns_in(table.attributes, table.name)].any():
+        raise InputError("no row has both a known value and a weight above 0", table.name)
+    blocks = table.blocks.derive(encoding.rows, keep=encoding.sparse)
+    training, resampling = split_progress(progress, options)
+    epochs, around = options.given.get("epochs"), _last_neighbourhood(start)
+    trainer = Trainer(start.weights, space, training, (epochs or _MAP_EPOCHS) * len(table))
+    if epochs is None and not around:
+        trainer.settle(blocks, _MOST_EPOCHS, _TOLERANCE)
+    else:
+        for _ in range(_MAP_EPOCHS if epochs is None else epochs):
+            trainer.run_epoch(blocks, around)
+    errors = errors_by_unit(Search(trainer.weights, space), blocks, winners)
+
+    codebook, limits = start.codebook._replace(weights=trainer.weights), start.outlier_limits
+    if epochs != 0:
+        codebook = _with_merged_centres(codebook, errors.weight, space)
+        limits = outlier_limits(codebook, errors)
+    free = {key: getattr(options, key) for key in _REPORTING_KEYS}
+    resolved = replace(start.options, **free | {"epochs": len(trainer.history), "start": "model"})
+    model = Clusterer(resolved, start.roles, encoding, trainer.history, codebook, limits)
+    return with_stability(replace(model, names=start.names), blocks, space, resampling)
+
+
+def _last_neighbourhood(model: Clusterer) -> Neighbourhood | None:
+    """None where training ended with the winner alone."""
+    options, lattice = model.options, model.lattice
+    if not (isinstance(options, SomOptions) and lattice and options.final_sigma):
+        return None
+    like_weka = options.order == "file" or options.has_own_schedule
+    if "final_sigma" not in options.given and (like_weka or lattice.units <= MOST_CLUSTERING_UNITS):
+        return None
+    return Neighbourhood(lattice, options.neighborhood, options.final_sigma)
+
+
+def _with_merged_centres(codebook: Codebook, masses: Array, space: Space) -> Codebook:
+    """Each unit stays in its cluster, whose centre follows."""
+    if not (merged := codebook.merged):
+        return codebook
+    units = Rows(codebook.weights, masses)
+    sums = sum_by_unit(units, merged.clusters, len(merged.centres), space._replace(gaps=False))
+    return codebook._replace(merged=merged._replace(centres=means_of(sums, merged.centres)))
+
+
+def kept_share(start: Clusterer, model: Clusterer, table: Table) -> float:
+    """The share of the rows that are in the same cluster under both models, on a sample."""
+    rows = model.encoding.rows(table.sample)
+    before, after = (
+        each.codebook.clusters_of(rows.blanked(each.search.winners(rows.values)))
+        for each in (start, model)
+    )
+    return float(np.mean(before == after))
