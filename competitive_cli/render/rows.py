@@ -1,4 +1,4 @@
-"""Rows as CSV, JSON or ARFF, written a chunk at a time.
+"""Rows as CSV, JSON, ARFF, a workbook or Parquet, written a chunk at a time.
 
 The chunks agree on names and kinds, and there is at least one. The bytes do not depend on where
 they are cut.
@@ -18,11 +18,13 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
+from competitive_cli.render.parquet import write_parquet
 from competitive_cli.render.text import escape_formula
+from competitive_cli.render.workbook.rows import write_xlsx
 from competitive_cli.support.arrays import Array, dense, is_sparse
 from competitive_cli.support.temporary import Spool
 
-ROW_FORMATS = ("csv", "json", "arff")
+ROW_FORMATS = ("csv", "json", "arff", "xlsx", "parquet")
 
 _LONGEST_NUMBER = 25
 _BATCH_BYTES = 2**22
@@ -51,6 +53,10 @@ def write_rows(
         _write_csv(chunks, first.names, stream)
     elif format == "json":
         _write_json(chunks, first.names, stream)
+    elif format == "xlsx":
+        write_xlsx(chunks, stream)
+    elif format == "parquet":
+        write_parquet(chunks, stream)
     else:
         _write_arff(chunks, first.attributes, stream, relation)
 

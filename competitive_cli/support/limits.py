@@ -15,6 +15,11 @@ MAX_SWEEP_RUNS = 10_000
 MAX_CELL_BYTES = 16 * 2**20
 # Of all the rows together. Above it, weighted squares and counts of pairs could overflow.
 MAX_WEIGHT = 1e24
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 1_048_576, 16_384
+# Sheets and Parquet spell out a sparse table's zeros. Parquet packs them, but describes every
+# column again in each group of rows, and the wider the rows, the more groups there are.
+_MOST_SPARSE_SHEET_CELLS = 10**7
+_MOST_SPARSE_PARQUET = 2**42  # rows times columns squared
 
 # Jobs this small are never refused, which spares them the cost of asking the system.
 ALWAYS_FITS = 64 * 2**20
@@ -81,6 +86,25 @@ def _words_in(folder: str, *names: str) -> list[str]:
         with suppress(OSError), open(os.path.join(folder, name), "rb") as file:
             words += file.read().decode().split()
     return words
+
+
+def require_row_room(
+    format: str, rows: int, columns: int, sparse: bool, file: str | None = None
+) -> None:
+    """Refuse a table that cannot be written in this format."""
+    remedy = f"write the rows to {'.arff or .csv' if sparse else '.parquet or .csv'}"
+    cause = None
+    if format == "xlsx":
+        if rows >= MAX_SHEET_ROWS:
+            cause = f"a sheet holds {MAX_SHEET_ROWS - 1:,} rows, and there are more"
+        elif columns > MAX_SHEET_COLUMNS:
+            cause = f"a sheet holds {MAX_SHEET_COLUMNS:,} columns, too few for data and answers"
+        elif sparse and rows * columns > _MOST_SPARSE_SHEET_CELLS:
+            cause = "this sparse table has too many zeros to spell out on a sheet"
+    elif format == "parquet" and sparse and max(rows, 2**8) * columns**2 > _MOST_SPARSE_PARQUET:
+        cause = "this sparse table has too many columns for Parquet"
+    if cause:
+        raise InputError(f"{cause}; {remedy}", file)
 
 
 def describe_size(size: float) -> str:

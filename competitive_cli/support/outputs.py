@@ -138,6 +138,20 @@ def is_stream(path: str) -> bool:
     return path == "-" or special or _leads_to_descriptor(path)
 
 
+def is_terminal(path: str) -> bool:
+    if path == "-":
+        return sys.stdout.isatty()
+    if not stat.S_ISCHR(_mode(path)):
+        return False
+    with suppress(OSError), open(path, "wb") as device:
+        return device.isatty()
+    return False
+
+
+def is_same_output(one: str, other: str) -> bool:
+    return one == other or ("-" not in (one, other) and _identity(one) == _identity(other))
+
+
 def _leads_to_descriptor(path: str) -> bool:
     """Link by link, since the last one leads on to the file that the descriptor has open."""
     for _ in range(_MOST_LINKS):

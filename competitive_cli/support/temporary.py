@@ -1,4 +1,4 @@
-"""Temporary files. They have no name, so they vanish however the process ends."""
+"""Temporary files. Most have no name, so they vanish however the process ends."""
 
 from __future__ import annotations
 
@@ -39,6 +39,12 @@ def writing_in(folder: str) -> Iterator[None]:
             "set TMPDIR to a folder on a disk with room",
             folder,
         ) from None
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """For a library that needs its files to have names."""
+    with writing_in(parent := temporary_folder()):
+        return tempfile.TemporaryDirectory(prefix="complearn-", dir=parent)
 
 
 class Spool(tempfile.SpooledTemporaryFile):
