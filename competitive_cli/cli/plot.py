@@ -1,8 +1,6 @@
-import logging
 import os
 import sys
 from contextlib import ExitStack
-from importlib import import_module
 from typing import Any
 
 import click
@@ -10,6 +8,7 @@ import click
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.api.reading import read_for
 from competitive_cli.cli import parameters
+from competitive_cli.cli.drawing import load_matplotlib
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.model.files import load_model
 from competitive_cli.options.plotting import PICTURE_FORMATS, PlotOptions
@@ -61,7 +60,7 @@ def command(**values: Any) -> None:
         reading.refuse(reading.given, "needs DATA to read")
     parameters.check_model_paths(values, *tests)
     model = load_model(values["model"]).model
-    _load_matplotlib()
+    load_matplotlib()
     from competitive_cli.render.plots import draw, resolve_options
 
     options = resolve_options(options, model, bool(tests))
@@ -78,20 +77,6 @@ def command(**values: Any) -> None:
             print_notes(unseen_notes(unseen_in(model.encoding, rows)))
     with writing(values["output"]) as stream:
         stream.write(content)
-
-
-def _load_matplotlib() -> None:
-    """Import it without the user's settings: we use none, and it fails on a bad settings file."""
-    os.environ.pop("MPLBACKEND", None)
-    os.environ["MATPLOTLIBRC"] = os.devnull
-    logging.getLogger("matplotlib").setLevel(logging.CRITICAL)
-    # A matplotlibrc in the current folder would come before that one.
-    folder = os.getcwd()
-    os.chdir(os.path.dirname(__file__))
-    try:
-        import_module("matplotlib")
-    finally:
-        os.chdir(folder)
 
 
 def _picture_format(format: str | None, output: str) -> str:

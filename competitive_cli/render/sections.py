@@ -32,6 +32,10 @@ class Verbatim(str):
     """A line to be copied, such as a command: it is never wrapped or marked up."""
 
 
+class Label(str):
+    """The data's own text in a column of figures: it is never taken for a number."""
+
+
 class Section(NamedTuple):
     title: str
     parts: Sequence[str | ReportTable]

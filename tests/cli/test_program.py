@@ -173,6 +173,7 @@ def test_a_small_job_loads_no_heavy_library(datasets):
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in log.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"scipy", "sklearn", "pyarrow", "pandas", "matplotlib", "tqdm", "psutil"}
+    assert "xlsxwriter" not in loaded
 
 
 def test_the_shell_completes_commands_options_and_values():
