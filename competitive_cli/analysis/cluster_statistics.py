@@ -28,7 +28,8 @@ class ClusterTotals(NamedTuple):
     topographic_errors: float  # the weight of rows whose two nearest units do not touch
     silhouette: float  # summed by weight
     classes: Array  # [unit][class] weight
-    labels: Array  # [cluster][label slot] weight
+    labels: Array  # [cluster][label slot] weight, of the features
+    profile_labels: Array  # the same of the other columns that are described
     numbers: RunningSummary  # of the table's columns, by cluster
     transformed: RunningSummary  # the same of the clipped or logged columns, as they were encoded
 
@@ -45,10 +46,14 @@ class ClusterStatistics:
         self.profiled = profiled_columns(model, table)
         described = [*self.columns, *self.profiled]
         self.numeric = [at for at in described if table.attributes[at].kind == "numeric"]
-        nominal = [at for at in described if table.attributes[at].kind == "nominal"]
-        self.slots = LabelSlots(table.attributes, nominal)
+        self.slots, self.profile_slots = (
+            LabelSlots(
+                table.attributes, [at for at in among if table.attributes[at].kind == "nominal"]
+            )
+            for among in (self.columns, self.profiled)
+        )
         self.class_column = ClassColumn.as_found(table, model.roles)
-        work = partial(_block_totals, model, self.slots, self.class_column)
+        work = partial(_block_totals, model, self.slots, self.profile_slots, self.class_column)
         self.totals = table.blocks.total(work, lambda rows: progress(rows / len(table)))
         self.sizes = model.codebook.by_cluster(self.totals.errors.rows)
         self.masses = model.codebook.by_cluster(self.totals.errors.weight)
@@ -87,7 +92,12 @@ class ClusterStatistics:
 
 
 def _block_totals(
-    model: Clusterer, slots: LabelSlots, class_column: ClassColumn, block: Dataset, first_row: int
+    model: Clusterer,
+    slots: LabelSlots,
+    profile_slots: LabelSlots,
+    class_column: ClassColumn,
+    block: Dataset,
+    first_row: int,
 ) -> ClusterTotals:
     codebook, rows = model.codebook, model.encoding.rows(block)
     units, distances = model.search.nearest(rows.values, 2)
@@ -102,6 +112,7 @@ def _block_totals(
         float((silhouettes * masses).sum()),
         class_column.counts(block, winners, len(codebook.weights)),
         slots.count(block, clusters, count, weighted=True),
+        profile_slots.count(block, clusters, count, weighted=True),
         summarise(block, True, clusters, count),
         _summarise_encoded(rows, model.encoding.transformed_columns, clusters, count),
     )

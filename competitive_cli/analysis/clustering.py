@@ -33,7 +33,7 @@ _BYTES_PER_VALUE, _BYTES_PER_STATISTICS, _BYTES_PER_LABEL = 480, 400, 150
 def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progress) -> Report:
     if not len(table):
         raise InputError("there are no rows to report on", table.name)
-    require_report_room(model.options, len(model.codebook.centres), model.encoding)
+    require_report_room(model.options, model.encoding, len(model.codebook.centres))
     statistics = ClusterStatistics(model, table, progress)
     if not statistics.masses.any():
         raise InputError("no row has both a known value and a weight above 0", table.name)
@@ -58,10 +58,20 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
             "exact_medians": statistics.quantiles.exact,
             "attributes": overall_profile(statistics),
         }
+        _set_class_apart(model, report)
     return report
 
 
-def require_report_room(options: ClusterOptions, clusters: int, encoding: Encoding) -> None:
+def _set_class_apart(model: Clusterer, report: Report) -> None:
+    """Unless a profile was asked for, `attributes` holds just the features."""
+    name, asked = model.roles.class_name, bool(model.options.given.get("profile"))
+    profiles = [group["attributes"] for group in (report["overall"], *report["clusters"])]
+    if name in profiles[0] and name not in model.encoding.kinds:
+        overall, *clusters = (each[name] if asked else each.pop(name) for each in profiles)
+        report["class_profile"] = {"overall": overall, "clusters": clusters}
+
+
+def require_report_room(options: ClusterOptions, encoding: Encoding, clusters: int) -> None:
     tabled = [feature for feature in encoding.features if feature.kind != "text"]
     size = _BYTES_PER_VALUE * len(tabled)
     if not options.no_stats:

@@ -107,9 +107,11 @@ def _label_traits(statistics: ClusterStatistics) -> _Traits:
     columns = np.repeat(slots.columns, widths)
     shares = counts / statistics.by_cluster.weight[:, columns]
     base = counts.sum(axis=0) / statistics.overall.weight[columns]
-    # Of two labels, having the one says as much as lacking the other.
-    lacking = _lacks(shares, base) & (np.repeat(widths, widths) > 2)
-    notable = (_stands_out(shares, base) | lacking) & ~np.isin(columns, statistics.profiled)
+    # What a cluster has says more than what it lacks in the same column.
+    having = _stands_out(shares, base)
+    before = np.cumsum(np.pad(having, ((0, 0), (1, 0))), axis=1)[:, slots.starts]
+    lacking = _lacks(shares, base) & ~np.repeat(np.diff(before) > 0, widths, axis=1)
+    notable = having | lacking
 
     def describe(cluster: int, slot: int) -> str:
         name, _, labels = statistics.table.attributes[columns[slot]]
@@ -152,7 +154,7 @@ def _share_trait(name: str, value: str, share: float) -> str:
 
 def _rounded(here: float, overall: float) -> list[str]:
     """To two digits each, or to as many more as show how far apart they are."""
-    apart = abs(here / 2 - overall / 2)
+    apart = abs(float(here) / 2 - float(overall) / 2)
     texts = []
     for value in float(here), float(overall):
         step = min(filter(None, [abs(value), 4 * apart]), default=1)

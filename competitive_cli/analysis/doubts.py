@@ -40,9 +40,16 @@ def _numbers_as_labels(table: Table, options: ColumnOptions) -> Iterator[str]:
         labels = labels if kind == "nominal" else list(dict.fromkeys(known_cells(table, at)))
         if not (found := number_labels(name, labels)):
             continue
-        cause = f"they are written as codes, such as {min(labels)[:40]!r}"
+        code = next(
+            (label for label in labels if not label.isdigit() or label[0] == "0" != label),
+            labels[0],
+        )
+        cause = f"they are written as codes or lists, such as {code[:40]!r}"
         if found.odd:
-            cause = f"it also has {found.odd[:40]!r}; if that means no value, pass it to --missing"
+            remedy = "if that means no value, pass it to --missing"
+            if any(map(str.isdigit, found.odd)):
+                remedy = "write them all in one unit"
+            cause = f"it also has {found.odd[:40]!r}; {remedy}"
         yield (
             f"column {name!r} has many different numbers, but is not read as numbers: {cause}. "
             f"--nominal {name!r} uses it as labels"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from competitive_cli.data.statistics import Summary
 from competitive_cli.support.arrays import Array
 
 Profile = dict[str, dict[str, Any]]
+# By column: its labels, and their [cluster][label] weight.
+_LabelCounts = dict[int, tuple[Sequence[str], Array]]
+
 _STATISTICS = ("min", "max", "mean", "std", "median")
 
 
@@ -41,8 +45,7 @@ def add_statistics(profiles: list[Profile], statistics: ClusterStatistics) -> No
     """Add the figures of each cluster's rows, for the features and then the profile columns."""
     summary, medians = statistics.by_cluster, statistics.quantiles.medians
     numbers = _plain_statistics(summary, statistics.sizes, medians)
-    classes = statistics.model.codebook.by_cluster(statistics.totals.classes)
-    _add_cells(profiles, statistics, numbers, summary.weight, statistics.totals.labels, classes)
+    _add_cells(profiles, statistics, numbers, summary.weight, _label_counts(statistics))
     for feature in statistics.model.encoding.features:
         for profile in profiles if feature.kind == "numeric" else ():
             cell, transform = profile[feature.name], feature.transform
@@ -64,12 +67,12 @@ def overall_profile(statistics: ClusterStatistics) -> Profile:
     summary = Summary(*(field[None] for field in statistics.overall))
     lower, median, upper = statistics.quantiles.overall
     numbers = _plain_statistics(summary, statistics.sizes.sum(keepdims=True), median[None])
-    labels, classes = (
-        counts.sum(axis=0, keepdims=True)
-        for counts in (statistics.totals.labels, statistics.totals.classes)
-    )
+    counts = {
+        column: (labels, lines.sum(axis=0, keepdims=True))
+        for column, (labels, lines) in _label_counts(statistics).items()
+    }
     profile: Profile = {}
-    _add_cells([profile], statistics, numbers, summary.weight, labels, classes)
+    _add_cells([profile], statistics, numbers, summary.weight, counts)
     for column in statistics.numeric:
         cell = profile[statistics.table.attributes[column].name]
         cell["terciles"] = [figure(lower[column]), figure(upper[column])]
@@ -77,25 +80,28 @@ def overall_profile(statistics: ClusterStatistics) -> Profile:
     return profile
 
 
+def _label_counts(statistics: ClusterStatistics) -> _LabelCounts:
+    totals, attributes = statistics.totals, statistics.table.attributes
+    counts = statistics.slots.split(totals.labels) | statistics.profile_slots.split(
+        totals.profile_labels
+    )
+    found = {column: (attributes[column].labels, lines) for column, lines in counts.items()}
+    # A class of whole numbers has labels too.
+    position, labels = statistics.class_column
+    if labels:
+        found.setdefault(position, (labels, statistics.model.codebook.by_cluster(totals.classes)))
+    return found
+
+
 def _add_cells(
     profiles: list[Profile],
     statistics: ClusterStatistics,
     numbers: Array,
     weights: Array,
-    labels: Array,
-    classes: Array,
+    counts: _LabelCounts,
 ) -> None:
     """The arrays have a line for each of the profiles."""
     table, roles = statistics.table, statistics.model.roles
-    counts = {
-        at: (table.attributes[at].labels, lines)
-        for at, lines in statistics.slots.split(labels).items()
-    }
-    # A class of whole numbers has labels too.
-    if classes.size:
-        counts.setdefault(
-            statistics.class_column.position, (statistics.class_column.labels, classes)
-        )
     for column in *statistics.columns, *statistics.profiled:
         name, kind, _ = table.attributes[column]
         if kind != "numeric" and column not in counts:

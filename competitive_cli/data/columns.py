@@ -21,7 +21,8 @@ _SENTENCE_WORDS = 4
 _SENTENCE_CHARACTERS = 70
 # Fewer different numbers are ordinary as labels: grades, months, sizes.
 _FEWEST_FRACTIONS, _FEWEST_WHOLE_NUMBERS = 6, 13
-_NUMBER_LABEL = r"[<>≤≥]? ?([-+]?\d{1,12}(?:[.,]\d+)?)(?!-\w|st$|nd$|rd$|th$)\D{0,9}"
+_NUMBER_LABEL = r"[<>≤≥]? ?([-+−]?\d{1,12}(?: \d{3})*(?:[.,]\d+)?)(?!-\w|st$|nd$|rd$|th$)\D{0,12}"
+_NO_VALUE = r"(?i)[.:–—-]+|n/?a|nan|null"
 _ID_WORDS = ("id", "ids", "uid", "uuid", "guid", "pid", "identifier")
 _NUMBERING_WORDS = ("no", "nr", "num", "number", "nummer", "key", "code", "idx", "ref", "#")
 _NUMBERING_NAMES = ("index", "row", "rownames", "serial", "sku", "obs", "name", "n°", "nº")
@@ -169,6 +170,7 @@ def number_labels(name: str, labels: Sequence[str]) -> NumberLabels | None:
     if len(numbers) < max(fewest, len(labels) / 2) or any(label.count(",") > 1 for label in labels):
         return None
     words = (label for label, match in zip(labels, matches, strict=True) if not match)
+    words = (word for word in words if not re.fullmatch(_NO_VALUE, word))
     noted = (match[0] for match in matches if match and match[0] != match[1])
     return NumberLabels(len(numbers), fractions, next(words, None) or next(noted, None))
 
@@ -197,7 +199,13 @@ def says_time_of_day(name: str) -> bool:
 
 
 def says_duration(name: str) -> bool:
-    return not set(_words(name)).isdisjoint(_DURATION_WORDS) and not says_time_of_day(name)
+    named = says_hours(name) or not set(_words(name)).isdisjoint(_DURATION_WORDS)
+    return named and not says_time_of_day(name)
+
+
+def says_hours(name: str) -> bool:
+    """Whether 7:30 under this name is hours and minutes."""
+    return not set(_words(name)).isdisjoint(("hours", "hrs", "hh", "sleep", "stunden", "heures"))
 
 
 def says_id(name: str) -> bool:

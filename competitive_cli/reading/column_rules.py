@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from itertools import compress
+from collections.abc import Iterable, Mapping
+from itertools import compress, islice
 from typing import Literal, NamedTuple
 
-from competitive_cli.data.columns import says_id
+from competitive_cli.data.columns import contact_details, says_id
 from competitive_cli.reading import cell_types
 from competitive_cli.reading.cell_types import (
     DATES,
@@ -20,7 +20,7 @@ from competitive_cli.reading.cell_types import (
     WRONG_MARK,
 )
 from competitive_cli.reading.hints import KnownColumns
-from competitive_cli.reading.notations import LIST, PAIR, Notation, are_numbers
+from competitive_cli.reading.notations import LIST, PAIR, Notation, stand_for_numbers
 from competitive_cli.support.arrays import Array
 
 # Counts are [column][cell type], with two more: words in quotes, and words but NA without.
@@ -33,6 +33,9 @@ _NUMERIC_SHARE = 0.9
 _MEASURED_SHARE = 0.7
 # Rarer cells with commas are slips among whole numbers.
 _CHOICES_SHARE = 0.02
+_MOST_SUFFIXED_LABELS = 6
+# Among this many answers, someone would have ticked just one option.
+_FEWEST_PAIRS = 10
 
 
 class ColumnRule(NamedTuple):
@@ -55,6 +58,8 @@ class CellCounts(NamedTuple):
     columns: KnownColumns
     counts: Array
     notations: NotationCounts
+    # By column, the first few different numbers that have a suffix.
+    suffixed: Mapping[str, frozenset[float]] = {}
     rules: Mapping[str, ColumnRule] = {}
 
     def plus(self, other: CellCounts) -> CellCounts:
@@ -62,8 +67,13 @@ class CellCounts(NamedTuple):
         if other.columns.names != self.columns.names:
             places = {name: at for at, name in enumerate(other.columns.names)}
             counts = counts[[places[name] for name in self.columns.names]]
-        notations = self.notations + other.notations
-        return self._replace(counts=self.counts + counts, notations=notations)
+        return self._replace(counts=self.counts + counts).with_notations_of(other)
+
+    def with_notations_of(self, other: CellCounts) -> CellCounts:
+        notations, suffixed = self.notations + other.notations, dict(self.suffixed)
+        for name, values in other.suffixed.items():
+            suffixed[name] = first_few([*suffixed.get(name, ()), *values])
+        return self._replace(notations=notations, suffixed=suffixed)
 
     def by_column(self) -> dict[str, Counter[Notation]]:
         found: dict[str, Counter[Notation]] = defaultdict(Counter)
@@ -93,15 +103,25 @@ class CellCounts(NamedTuple):
         return _Settled(moved, choices, strange)
 
     def _are_numbers(self, name: str, found: Counter[Notation], counts: Array) -> bool:
-        plain = bool(counts[NUMBERS].any())
-        if self.columns.kinds.get(name) == "numeric":
-            return are_numbers(found, plain, name, expected=True)
-        if name in self.columns.ids or name in self.columns.verbatim or says_id(name):
+        columns, plain = self.columns, bool(counts[NUMBERS].any())
+        if columns.kinds.get(name) == "numeric":
+            return stand_for_numbers(found, plain, name, columns.units.get(name, ""))
+        if (
+            name in columns.ids
+            or name in columns.verbatim
+            or says_id(name)
+            or contact_details(name)
+        ):
             return False
-        # Only plain numbers are sure enough to make mistakes of the words beside them.
-        words = counts[[PLACEHOLDER, *DATES, WORD]].sum() - sum(found.values())
-        plain = plain or bool(counts[WRONG_MARK])
-        return (plain or words <= 0) and are_numbers(found, plain, name, expected=False)
+        plain, suffixed = plain or bool(counts[WRONG_MARK]), name in self.suffixed
+        if suffixed and not plain:
+            # A few doses or ratings, such as 5 mg and 10 mg, are labels as much as amounts.
+            different = len(self.suffixed[name])
+            few = different <= _MOST_SUFFIXED_LABELS and 2 * different <= found.total()
+            # Only plain numbers are sure enough to make mistakes of the words beside them.
+            if few or counts[[PLACEHOLDER, *DATES, WORD]].sum() > found.total():
+                return False
+        return stand_for_numbers(found, plain, name)
 
     def best_rules(self) -> dict[str, ColumnRule]:
         columns, (counts, choices, strange) = self.columns, self.settled()
@@ -111,7 +131,10 @@ class CellCounts(NamedTuple):
         for at, name in enumerate(columns.names):
             if (odd[at] or name in special) and columns.kinds.get(name) != "numeric":
                 rules[name] = _best_rule(counts[at].tolist(), name, columns)
-        rules.update(dict.fromkeys(choices - special, ColumnRule("text")))
+        for at, name in enumerate(columns.names if choices else ()):
+            common = counts[at, WORD] >= _CHOICES_SHARE * counts[at, :TYPE_COUNT].sum()
+            if name in choices and name not in special and common:
+                rules[name] = ColumnRule("text")
         return rules | {name: _PLAIN for name in strange if rules[name] == NUMERIC}
 
     def has_bad_numbers(self) -> bool:
@@ -135,6 +158,11 @@ class CellCounts(NamedTuple):
         return DecimalEvidence(needed, numeric, pairs, counts)
 
 
+def first_few(values: Iterable[float]) -> frozenset[float]:
+    """Enough of the different values to tell whether there are many."""
+    return frozenset(islice(dict.fromkeys(values), _MOST_SUFFIXED_LABELS + 1))
+
+
 class _Settled(NamedTuple):
     counts: Array
     choices: set[str]  # the columns of multiple choices
@@ -150,10 +178,11 @@ class DecimalEvidence(NamedTuple):
 
 def _are_choices(found: Counter[Notation], counts: Array) -> bool:
     """Whether a column's cells with commas list the options that were ticked."""
-    if not found[LIST] and (counts[FRACTIONS].any() or not found[PAIR]):
-        return False
-    common = found[PAIR] + found[LIST] >= _CHOICES_SHARE * counts[:TYPE_COUNT].sum()
-    return bool(common and found[PAIR] >= _NUMERIC_SHARE * counts[WRONG_MARK] - found[LIST])
+    alone = counts[cell_types.WHOLE] or counts[WRONG_MARK] < _FEWEST_PAIRS
+    pairs = found[PAIR] == counts[WRONG_MARK] > 0 and alone and not counts[FRACTIONS].any()
+    return bool(
+        found[LIST] and found[PAIR] >= _NUMERIC_SHARE * counts[WRONG_MARK] - found[LIST]
+    ) or bool(pairs)
 
 
 def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRule:

@@ -9,10 +9,18 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from competitive_cli.reading.records import Record, broad_type, is_comment, is_year, sampled_columns
+from competitive_cli.reading.records import (
+    Record,
+    broad_type,
+    is_comment,
+    is_tags,
+    is_year,
+    sampled_columns,
+)
 from competitive_cli.reading.sample import Sample
 
 _MOST_ROWS_ABOVE, _MOST_ROWS_BELOW = 2, 3
+_MOST_TITLE_CELLS = 2
 _LABEL_TYPES = ("d", "discrete", "nominal", "categorical", "category", "factor")
 _TYPES = {*_LABEL_TYPES, "c", "continuous", "numeric", "number", "real", "float", "double"}
 _TYPES |= {"int", "integer", "s", "string", "text", "t", "time", "date", "bool", "boolean"}
@@ -67,7 +75,11 @@ def _is_above(sample: Sample, at: int) -> bool:
     first = record.cells[0]
     if below.after_blank or len(record.cells) != len(below.cells):
         return False
-    titled = first.endswith(":") or is_comment(first) or (record.filled == 1 and first)
+    titled = (
+        first.endswith(":")
+        or is_comment(first)
+        or record.filled == record.used <= _MOST_TITLE_CELLS
+    )
     return not titled and all(map(is_year, sample.compare(record)[0]))
 
 
@@ -78,10 +90,16 @@ def _index_names_row(sample: Sample, top: int) -> int | None:
     for count, record in enumerate(below[1:], 1):
         leading = record.cells[: record.used]
         if record.used < first.used and all(broad_type(cell) == "word" for cell in leading):
-            worded = all(all(map(is_year, sample.compare(row)[0])) for row in below[:count])
-            worded &= all(row.used > record.used for row in below[:count])
+            worded = all(
+                row.used > record.used and _is_worded(sample, row) for row in below[:count]
+            )
             return top + count + 1 if signs + worded > 1 else None
     return None
+
+
+def _is_worded(sample: Sample, record: Record) -> bool:
+    fits, misfits = sample.compare(record)
+    return len(misfits) > len(fits) or (bool(fits) and all(map(is_year, fits)))
 
 
 def _is_types(sample: Sample, at: int) -> bool:
@@ -89,7 +107,8 @@ def _is_types(sample: Sample, at: int) -> bool:
     # A column of labels may list them in place of its type.
     named = sum(cell.lower() in _TYPES for cell in cells)
     listed = sum(" " in cell or not cell for cell in cells)
-    if not named or named + listed < len(cells) or sample.compare(sample.records[at])[0]:
+    fits, misfits = sample.compare(sample.records[at])
+    if fits or named + listed < len(cells) or named <= (0 if misfits else len(cells) / 2):
         return False
     return not sample.recurs(at)
 
@@ -101,16 +120,30 @@ def _is_below(sample: Sample, at: int, names: list[str]) -> bool:
     if len(record.cells) > sample.width:
         return False
     spanned = _has_repeats(names) or "" in names[1 : record.used]
+    if not fits and (_fills_in(sample, record, names) or _leads_to_tags(sample, at)):
+        return True
     if fits or not misfits:
         return spanned and len(fits) > 1 and sample.is_number_header(at, fits)
     others = [place for place in sampled_columns(len(record.cells)) if place not in sample.measured]
     alone = not any(record.cells[place].strip("-") for place in others)
-    if (alone and len(misfits) + len(others) > 1) or misfits[0][0] in "([{":
+    if (alone and len(misfits) + len(others) > 1) or misfits[0][0] in "([":
         return True
     if _is_like_the_rows(sample, at):
         return False
     phrased = any(cell.count(" ") > 1 or cell in names for cell in misfits)
-    return phrased or spanned or len(set(misfits)) > 1
+    return phrased or spanned or len(set(misfits)) > 2
+
+
+def _fills_in(sample: Sample, record: Record, names: list[str]) -> bool:
+    """Whether a record names the columns under a spanning name, and lacks what every row has."""
+    pairs = list(zip(names, record.cells, strict=False))[1:]
+    lacking = not record.cells[0] and all(row.cells[0] for row in sample.body if row is not record)
+    return lacking and any(cell and not name for name, cell in pairs)
+
+
+def _leads_to_tags(sample: Sample, at: int) -> bool:
+    """Whether this record or the next has nothing but JSON objects, unlike the rows."""
+    return any(map(is_tags, sample.records[at : at + 2])) and not is_tags(sample.records[-1])
 
 
 def _is_like_the_rows(sample: Sample, at: int) -> bool:

@@ -28,6 +28,7 @@ class KnownColumns(NamedTuple):
     ignored: frozenset[str] = frozenset()  # whose bad cells are no error
     in_model: Collection[str] = ()
     verbatim: frozenset[str] = frozenset()  # read as words, even if they look like numbers
+    units: Mapping[str, str] = {}  # that a model's numbers had in training
 
     def with_kinds(self, kinds: Mapping[str, Kind]) -> KnownColumns:
         words = {name for name, kind in kinds.items() if kind in WORD_KINDS}

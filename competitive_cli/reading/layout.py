@@ -137,7 +137,8 @@ def _begins_table(records: list[Record], above: Sample, header: list[str]) -> bo
     if any(record.cells[0] == names.cells[0] != "" for record in above.body):
         return False
     if names.used == max(record.used for record in above.body):
-        return bool(misfits)
+        # A row of data could have one word for every gap.
+        return 0 < len(misfits) == len(set(misfits))
     numbers = any(broad_type(cell) == "number" for cell in row.cells)
     return numbers or len(names.cells) != above.width
 

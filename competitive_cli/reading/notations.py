@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from competitive_cli.data.columns import says_duration, says_time_of_day
 from competitive_cli.data.dates import MONTHS
-from competitive_cli.kernels.constants import MEASURE
+from competitive_cli.kernels.constants import MEASURE, WHOLE
 from competitive_cli.reading.cell_types import (
     CODE,
     FRACTIONS,
@@ -32,29 +32,38 @@ WRITTEN_TYPES = [WORD, VAGUE_DATE, WRONG_MARK]
 _SYMBOLS = (
     "g kg mg µg μg ug ng t lb lbs oz m km cm mm µm μm nm mi ft in yd l ml cl dl cc gal ha "
     "s ms ns sec min h hr hrs yr yrs mph kph rpm hz khz mhz ghz kb mb gb tb w kw kwh wh mah mv "
-    "hp bar psi pa kpa hpa cal kcal kj db ppm ppb px ° °c °f C F"
+    "hp bar psi pa kpa hpa cal kcal kj db ppm ppb px ° °c °f C F V W "
+    "day days week weeks month months year years hours minutes seconds"
 )
 _UNITS = frozenset(_SYMBOLS.split())
 # Beside plain numbers these may stand for thousands or millions.
 _MULTIPLES = ("k", "K", "m", "M", "B", "T", "mn", "mio", "bn", "thousand", "million", "billion")
 _NO_UNITS = frozenset([*MONTHS, "am", "pm"])
+SECONDS = "seconds"
 _DAY = 24 * 3600
 # Few things are timed by the clock before this hour, and few take longer.
 _EARLY = 7 * 3600
-_MOST_CHOICES = 30
+
+
+# A short time and a clock time could each be a time of day, and two parts are minutes and seconds.
+Form = Literal[
+    "", "below", "above", "duration", "short time", "clock time", "two parts", "pair", "list"
+]
 
 
 class Notation(NamedTuple):
-    """How a cell is written. A short time and a clock time could each be a time of day."""
+    """How a cell is written."""
 
-    form: Literal["", "below", "above", "duration", "short time", "clock time", "pair", "list"]
+    form: Form
     suffix: str = ""  # a unit or a footnote's flag, with any space before it
     number_type: int = MEASURE  # the cell's type if it is read as a number
 
 
 _DURATION, _SHORT_TIME = Notation("duration"), Notation("short time")
 _CLOCK_TIME = Notation("clock time")
-_TIMES = (_DURATION, _SHORT_TIME, _CLOCK_TIME)
+# The second is too large for a time of day.
+TWO_PARTS = (Notation("two parts"), Notation("two parts", "", WHOLE))
+_TIMES = (_DURATION, _SHORT_TIME, _CLOCK_TIME, *TWO_PARTS)
 # A multiple choice: `1,4` could be a number too, and `1,4,5` could not.
 PAIR, LIST = Notation("pair", "", WRONG_MARK), Notation("list", "", WORD)
 
@@ -62,22 +71,31 @@ PAIR, LIST = Notation("pair", "", WRONG_MARK), Notation("list", "", WORD)
 @cache
 def _patterns() -> tuple[re.Pattern[str], ...]:
     clock = r"(?:(\d{1,6}):)?(\d{1,4}):([0-5]\d(?:[.,]\d{1,9})?)"
-    time = rf"(?:(-?\d{{1,6}}) days?,? \+?|([-+]))?{clock}"
-    number = r"[-+−]?[$€£]?[\d.,]*\d(?:[eE][-+]?\d\d?)?%?|:|\.\."
+    time = rf"(?:(-?\d{{1,6}}) days?,? \+?|([-+−]))?{clock}"
+    lettered = r"(?:(\d{1,6}) ?h ?)?(?:(\d{1,4}) ?m(?:in)? ?)?(?:(\d\d?) ?s)?"
+    number = r"[-+−]?[$€£]?(?:\d{1,3}(?: \d{3})+)?[\d.,]*(?<=\d)(?:[eE][-+]?\d\d?)?%?|:|\.\."
     mark = r"[*†‡]{1,3}|\([a-zA-Z]{1,2}\)|\[\w{1,2}\]"
-    unit = r"(?:°|[^\W\d_])[^\W\d_]{0,11}(?:[23]?/[^\W\d_]{1,6})?[23]?\.?"
+    unit = r"(?:°|[^\W\d_])[^\W\d_]{0,11}(?:[23]?/[^\W\d_]{1,6}){0,2}[23]?\.?"
     noted = rf"(?:([<>])=?|([≤≥]))? ?({number}|\d+:\d\d:\d\d)( ?(?:{mark}|{unit}))?"
-    return tuple(map(re.compile, (time, noted, r"[1-9]\d?(?:,[1-9]\d?)+")))
+    listed = r"(?:0|[1-9]\d?)(?:,(?:0|[1-9]\d?))+"
+    return tuple(map(re.compile, (time, lettered, noted, listed)))
 
 
 def read_notation(text: str, mark: str, choices: bool = False) -> tuple[Notation, float] | None:
     """The notation and value of a cell that is no plain number, if it has one."""
-    times, noted, chosen = _patterns()
-    if match := times.fullmatch(text):
+    times, lettered, noted, listed = _patterns()
+    if ":" in text and (match := times.fullmatch(text)):
         return _time(*match.groups())
-    if choices and chosen.fullmatch(text):
-        first, second, *more = map(int, text.split(","))
-        if more or first < second <= _MOST_CHOICES:
+    if (
+        text[-1:] in "msn"
+        and (match := lettered.fullmatch(text))
+        and match.groups().count(None) < 2
+    ):
+        hours, minutes, seconds = map(int, match.groups("0"))
+        return _DURATION, 3600.0 * hours + 60 * minutes + seconds
+    if choices and "," in text and listed.fullmatch(text):
+        first, second, *more = text.split(",")
+        if more or first != second:
             return LIST if more else PAIR, math.nan
     if not (match := noted.fullmatch(text)):
         return None
@@ -89,6 +107,9 @@ def read_notation(text: str, mark: str, choices: bool = False) -> tuple[Notation
         number_type, value = MEASURE, (_time(*timed.groups()) or (None, math.nan))[1]
     if number_type not in (*NUMBERS, WRONG_MARK, MISSING_WORD) or number_type in (CODE, INFINITE):
         return None
+    if number_type == MISSING_WORD:
+        # Whatever follows it is a flag.
+        suffix = "*"
     if not limit:
         return Notation("", suffix, number_type), value
     if limit in ">≥":
@@ -102,11 +123,11 @@ def _time(
     if hours and (len(minutes) != 2 or int(minutes) >= 60):
         return None
     value = 3600 * int(hours or 0) + 60 * int(minutes) + float(seconds.replace(",", "."))
-    if days or sign:
-        return _DURATION, -value if sign == "-" else value + _DAY * int(days or 0)
+    value = -value if sign and sign != "+" else value + _DAY * int(days or 0)
     if not hours and len(seconds) == 2:
-        # As a time of day, this is hours and minutes.
-        return _DURATION if 60 * value > _DAY else _CLOCK_TIME, value
+        return TWO_PARTS[60 * value > _DAY], value
+    if days or sign:
+        return _DURATION, value
     return _DURATION if value > _DAY else _SHORT_TIME if value < _EARLY else _CLOCK_TIME, value
 
 
@@ -115,7 +136,11 @@ def _is_suffix(suffix: str) -> bool:
     """Letters that touch the digits are a code or a typing mistake, unless they are a unit."""
     if suffix.startswith(" "):
         return suffix.strip(" .").lower() not in _NO_UNITS
-    return _is_mark(suffix) or _is_among(suffix.partition("/")[0].rstrip("23²³"), _UNITS)
+    return _is_mark(suffix) or _is_unit(suffix)
+
+
+def _is_unit(suffix: str) -> bool:
+    return _is_among(suffix.partition("/")[0].rstrip("23²³"), _UNITS)
 
 
 def _is_mark(suffix: str) -> bool:
@@ -133,9 +158,10 @@ def _is_multiple(suffix: str) -> bool:
 
 
 def is_flag(suffix: str) -> bool:
-    """Whether a suffix looks like a footnote's. Statistical offices use s for an estimate."""
-    lettered = re.fullmatch(r" (?:[a-z]{1,3}|[A-Z])", suffix) and not _is_multiple(suffix)
-    return _is_mark(suffix) or bool(lettered and (suffix == " s" or not _is_among(suffix, _UNITS)))
+    """Whether a suffix looks like a footnote's. Statistical offices list theirs in order."""
+    lettered = re.fullmatch(r" (?:[a-z]{1,3}|[A-Z])", suffix) and sorted(suffix) == list(suffix)
+    unit = suffix != " s" and (_is_among(suffix, _UNITS) or _is_multiple(suffix))
+    return _is_mark(suffix) or bool(lettered and not unit)
 
 
 def _unit(suffix: str) -> str:
@@ -144,36 +170,50 @@ def _unit(suffix: str) -> str:
     return word.lower().removesuffix("s") if len(word) > 2 else word
 
 
-def are_numbers(found: Mapping[Notation, int], plain: bool, name: str, expected: bool) -> bool:
+def stand_for_numbers(
+    found: Mapping[Notation, int], plain: bool, name: str, unit: str | None = None
+) -> bool:
     """Whether a column's cells in these notations are numbers.
 
-    `plain` says that it has plain numbers too, and `expected` that a model needs it to be numeric.
+    `plain` says that it has plain numbers too. Where a model needs numbers, `unit` is the one that
+    the column had in training, or is empty.
     """
     if PAIR in found or LIST in found:
         return False
+    expected = unit is not None
     suffixes = {each.suffix for each in found if each.suffix and not _is_mark(each.suffix)}
-    certain, short, clock = (found.get(time, 0) for time in _TIMES)
-    if certain or short or clock:
-        likely = certain or (short > clock and not says_time_of_day(name))
-        return not suffixes and bool(expected or likely or says_duration(name))
+    certain, short, clock, minutes, long_minutes = (found.get(time, 0) for time in _TIMES)
+    if not found.keys().isdisjoint(_TIMES):
+        likely = certain or long_minutes or (short > clock + minutes and not says_time_of_day(name))
+        trained = unit == SECONDS or (expected and not (minutes or long_minutes))
+        return not suffixes and bool(likely or trained or says_duration(name))
     # Limits alone are the names of groups, such as <=50 and >50.
     if not (plain or expected or any(not each.form for each in found)):
         return False
-    if len(set(map(_unit, suffixes))) > 1:
-        measured = plain or expected or any(each.number_type in FRACTIONS for each in found)
-        return measured and all(map(is_flag, suffixes))
-    # Among plain numbers, 7l may be a slip for 71.
-    return not (plain and any(_is_multiple(each) or len(each) == 1 for each in suffixes))
+    units = set(map(_unit, suffixes))
+    if all(map(is_flag, suffixes)) and (plain or expected or len(units) != 1):
+        measured = any(each.number_type in FRACTIONS for each in found)
+        small = all(re.fullmatch(" [a-z]", suffix) for suffix in suffixes)
+        # Whole numbers under several capitals are sizes, such as 32 L and 34 S.
+        sizes = sum(map(str.isupper, suffixes)) > 1 and not measured
+        return ((plain or expected) and not sizes) or not suffixes or (measured and small)
+    if expected or len(units) > 1:
+        return units == {_unit(unit or "")}
+    # Among plain numbers, 7l may be a slip for 71, and 5 m or 5 lakh many times 5.
+    return not plain or all(
+        _is_unit(each) and len(each) > 1 and not _is_multiple(each) for each in suffixes
+    )
 
 
-def summary(found: Mapping[Notation, int]) -> dict[str, Any]:
+def summary(found: Mapping[Notation, int], plain: bool) -> dict[str, Any]:
     """For reports: how many of a column's numbers have each notation, and their unit."""
     counts: dict[str, Any] = {}
+    several = len({_unit(each.suffix) for each in found if each.suffix}) > 1
     for notation, count in sorted(found.items()):
         form, suffix, _ = notation
-        flagged = suffix and is_flag(suffix)
+        flagged = suffix and (_is_mark(suffix) or (is_flag(suffix) and (plain or several)))
         keys = ["duration" if notation in _TIMES else form, "flagged" if flagged else ""]
-        for key in filter(None, keys):
+        for key in filter(None, [*keys, "two_parts" if notation in TWO_PARTS else ""]):
             counts[key] = counts.get(key, 0) + count
         if suffix and not flagged:
             counts.setdefault("unit", suffix.strip())

@@ -70,7 +70,12 @@ def _label_numbers(labels: Iterable[str], name: str, expected: bool) -> list[flo
             return None
         values.append(value)
     if found:
-        return values if notations.are_numbers(found, plain, name, expected) else None
+        # A frame has no place to keep a unit in, so a model could not hold new rows to it.
+        units = any(each.suffix and not notations.is_flag(each.suffix) for each in found)
+        unit = notations.SECONDS if expected else None
+        return (
+            values if not units and notations.stand_for_numbers(found, plain, name, unit) else None
+        )
     return values if plain or expected else None
 
 

@@ -57,4 +57,9 @@ def is_comment(first_cell: str) -> bool:
 
 
 def is_year(text: str) -> bool:
-    return len(text) == 4 and text.isascii() and text.isdigit() and "1900" <= text <= "2100"
+    return len(text) == 4 and text.isascii() and text.isdigit() and "1800" <= text <= "2100"
+
+
+def is_tags(record: Record) -> bool:
+    """Whether every cell is a JSON object, as in the last row of some surveys' headers."""
+    return {cell[:1] for cell in record.cells[: record.used]} == {"{"}

@@ -15,6 +15,7 @@ from competitive_cli.reading.records import (
     Record,
     broad_type,
     is_comment,
+    is_tags,
     is_year,
     sampled_columns,
     used_width,
@@ -22,6 +23,7 @@ from competitive_cli.reading.records import (
 
 _BODY_RECORDS = 20
 _MOST_YEARS_APART = 10
+_YEAR_ROWS_SHARE = 0.9
 
 
 class Sample:
@@ -119,7 +121,7 @@ class Sample:
             return None if self.recurs(at) else at
         ranked = []
         for at, record in enumerate(among):
-            if not self._is_full(record):
+            if not self._is_full(record) or is_tags(record):
                 continue
             fits, misfits = self.compare(record)
             # In a row of numbers, one that begins like a number is a typo rather than a name.
@@ -146,9 +148,11 @@ class Sample:
 
     def is_number_header(self, at: int, fits: list[str]) -> bool:
         """Whether numbers name the columns: years, wavelengths, or pandas' 0, 1, 2."""
-        below = [self.compare(record)[0] for record in self.records[at + 1 : at + 6]]
+        are_years = all(map(is_year, fits))
+        count = _BODY_RECORDS if are_years else 5
+        below = [self.compare(record)[0] for record in self.records[at + 1 : at + 1 + count]]
         numbers, *others = ([_value(cell) for cell in cells] for cells in (fits, *below))
-        if numbers and others and all(map(is_year, fits)):
+        if numbers and others and are_years:
             return _are_year_names(numbers, others)
         if not (numbers and others and _is_monotonic(numbers)):
             return False
@@ -184,18 +188,23 @@ def record_naming(known: Sequence[str], records: list[Record]) -> int | None:
 
 
 def _are_year_names(years: list[float], below: list[list[float]]) -> bool:
-    """Values of the same size are told from years by being scattered or unevenly spaced."""
+    """Values of the same size are told from years by being out of order, or oddly spaced."""
     distinct = list(dict.fromkeys(years))
     steps = _steps(distinct)
-    near = [[1800 < number < 2200 for number in row] for row in below if row]
     if not _is_monotonic(distinct) or (len(distinct) == 1 < len(years)):
         return False
+    rows = list(filter(None, below))
     if len(distinct) > 2 and len(steps) == 1:
-        return not any(len(row) > 2 and _steps(row) == steps for row in below)
-    close = len(distinct) > 3 or all(abs(step) <= _MOST_YEARS_APART for step in steps)
-    if steps and close:
-        return 2 * sum(map(all, near)) < len(near) or not near
-    return not any(map(any, near))
+        return not any(len(row) > 2 and _steps(row) == steps for row in rows)
+    usual = all(abs(step) <= _MOST_YEARS_APART or not step % 10 for step in steps)
+    if not (steps and (usual or len(distinct) > 3)):
+        return not any(1800 < number < 2200 for row in rows for number in row)
+
+    def could_be_years(row: list[float]) -> bool:
+        whole = all(1800 < number < 2200 and number.is_integer() for number in row)
+        return whole and sorted(row, reverse=years[0] > years[-1]) == row
+
+    return sum(map(could_be_years, rows)) < _YEAR_ROWS_SHARE * len(rows) or not rows
 
 
 def _steps(numbers: list[float]) -> set[float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -22,11 +22,11 @@ from competitive_cli.reading.column_rules import (
     QUOTED,
     CellCounts,
     ColumnRule,
-    NotationCounts,
 )
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.lines import excerpt
-from competitive_cli.reading.notations import WRITTEN_TYPES, Notation, read_notation, summary
+from competitive_cli.reading.notations import summary
+from competitive_cli.reading.noted_cells import NotationReader, Noted
 from competitive_cli.reading.totals import ColumnSums, Total
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -57,7 +57,7 @@ class _TypedCells(NamedTuple):
     types: Array
     numbers: Array
     counts: CellCounts
-    number_types: Array  # of the tokens in one of the `notations`, and -1 for the others
+    noted: Noted
 
 
 def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
@@ -81,8 +81,10 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
         lambda batch: table.exact(batch, verbatim),
     ):
         found = reader.typed(cells)
+        # In place, since the counts of a wide table are large.
         counts.counts[:] += found.counts.counts
-        counts.notations.update(found.counts.notations)
+        if found.counts.notations:
+            counts = counts.with_notations_of(found.counts)
         reader.refuse_bad_cells(found)
         dataset = reader.dataset(found, non_numeric)
         sums.add(dataset.values)
@@ -90,9 +92,13 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
 
     context.cell_counts = context.cell_counts.plus(counts)
     if noted := counts.by_column():
-        rules = context.cell_counts.rules
+        numbers = counts.counts[:, cell_types.NUMBERS].sum(axis=1).tolist()
+        plain = dict(zip(table.names, map(bool, numbers), strict=True))
+        numeric = [
+            name for name in sorted(noted) if context.cell_counts.rules[name].kind == "numeric"
+        ]
         context.file.found["notations"] = {
-            name: summary(noted[name]) for name in sorted(noted) if rules[name].kind == "numeric"
+            name: summary(noted[name], plain[name]) for name in numeric
         }
     if not context.options.decimal:
         reader.confirm_mark(counts)
@@ -128,6 +134,7 @@ class _TableReader:
         self.table = table
         self.names = table.names
         self.context = context
+        self.notations = NotationReader(table.names, table.may_list)
         self.columns = context.columns._replace(names=table.names)
         self.fixed_mark = context.options.decimal or context.file_plan.decimal_mark
         self.mark = self.fixed_mark or ("." if table.may_list else table.likely_mark)
@@ -194,35 +201,10 @@ class _TableReader:
                 flat = np.bincount(places + by_token[cells.token_ids], None, counts.size + width)
                 counts += flat.reshape(width, -1)[:, :-1]
         counts[:, :PLAIN_TYPES] += cells.number_counts
-        notations, number_types = self._read_notations(cells, texts, token_types, numbers)
-        counted = CellCounts(self.columns, counts, notations)
-        return _TypedCells(cells, texts, token_types, numbers, counted, number_types)
-
-    def _read_notations(
-        self, cells: Cells, texts: list[str], types: Array, numbers: Array
-    ) -> tuple[NotationCounts, Array]:
-        """Count them, and fill in their values. Gives each token's type as a number, or -1."""
-        number_types = np.full(len(texts), -1)
-        likely = np.isin(types, WRITTEN_TYPES)
-        if likely.any():
-            likely &= ~np.char.isalpha(np.array(texts, "U1"))
-        found: dict[tuple[Notation, int], list[int]] = defaultdict(list)
-        for token, written in zip(
-            np.flatnonzero(likely).tolist(), types[likely].tolist(), strict=True
-        ):
-            if read := read_notation(texts[token], self.mark, self.table.may_list):
-                notation, numbers[token] = read
-                found[notation, written].append(token)
-        counts: NotationCounts = Counter()
-        if found:
-            codes = np.full(len(texts), -1)
-            for code, ((notation, _), tokens) in enumerate(found.items()):
-                codes[tokens], number_types[tokens] = code, notation.number_type
-            by_cell, keys, width = codes[cells.token_ids], list(found), len(self.names)
-            pairs = (by_cell * width + cells.positions % width)[by_cell >= 0]
-            for pair, count in zip(*np.unique(pairs, return_counts=True), strict=True):
-                counts[(self.names[pair % width], *keys[pair // width])] = int(count)
-        return counts, number_types
+        noted = self.notations.read(cells, texts, token_types, self.mark)
+        numbers[noted.tokens] = noted.values
+        counted = CellCounts(self.columns, counts, noted.counts, noted.suffixed)
+        return _TypedCells(cells, texts, token_types, numbers, counted, noted)
 
     def refuse_bad_cells(self, found: _TypedCells) -> None:
         if self.ambiguous is not None:
@@ -258,7 +240,7 @@ class _TableReader:
         """The column, text, type and line of the first cell of these types."""
         cells = found.cells
         rows, columns = np.divmod(cells.positions, len(self.names))
-        types, as_number = found.types[cells.token_ids], found.number_types[cells.token_ids]
+        types, as_number = found.types[cells.token_ids], found.noted.types[cells.token_ids]
         types = np.where((as_number < 0) | self.plain_only[columns], types, as_number)
         if not (matching := among[columns] & np.isin(types, wanted)).any():
             return None
@@ -285,9 +267,11 @@ class _TableReader:
                 _, seconds = cell_types_of(texts, self.mark, self.missing, month_first=True)
                 values[tokens] = seconds
             else:
-                values[tokens[found.number_types[tokens] >= 0]] = np.nan
+                values[tokens[found.noted.types[tokens] >= 0]] = np.nan
             attributes[at] = Attribute(self.names[at], rule.kind, labels)
         cells.values[cells.positions] = values[cells.token_ids]
+        in_hours = found.noted.in_hours
+        cells.values[in_hours[~np.isin(in_hours % len(attributes), list(non_numeric))]] *= 60
         return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
 
     def _labels_among(self, tokens: Array, rule: ColumnRule, found: _TypedCells) -> Array:

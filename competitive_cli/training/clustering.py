@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def train_clusterer(
     options: ClusterOptions,
     progress: Progress = no_progress,
     winners: Array | None = None,
-    require_room: Callable[[int, Encoding], None] | None = None,
+    require_room: Callable[[Encoding, int], None] | None = None,
 ) -> Clusterer:
     """Train a map or a winner-only network. `winners`, if given, is filled with each row's unit.
 
@@ -55,7 +55,7 @@ def train_clusterer(
     # The model records each option as it was settled, so `options` is filled in along the way.
     options = options.resolved_by(encoding_parameters)
     training, resampling = split_progress(progress, options)
-    room = require_room and (lambda clusters: require_room(clusters, encoding))
+    room = partial(require_room, encoding) if require_room else None
     rng = RandomStream(options.seed)
     resolved, codebook, history, errors, choice = _train_codebook(
         blocks, space, options, rng, training, winners, room
@@ -80,7 +80,9 @@ def with_stability(
     if not options.stability:
         return model
     resolved = options.as_dict() | {"size": None}
-    fixed = {key: resolved[key] for key in _SHAPE_KEYS if key in declared(type(options))}
+    fixed: dict[str, Any] = {
+        key: resolved[key] for key in _SHAPE_KEYS if key in declared(type(options))
+    }
     alike = replace(options.unchecked(options.given), **fixed)
 
     def refit(rows: Blocks[Rows], rng: RandomStream) -> Codebook:

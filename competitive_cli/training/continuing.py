@@ -76,7 +76,8 @@ def continue_clusterer(
         codebook = _with_merged_centres(codebook, errors.weight, space)
         limits = outlier_limits(codebook, errors)
     free = {key: getattr(options, key) for key in _REPORTING_KEYS}
-    resolved = replace(start.options, **free | {"epochs": len(trainer.history), "start": "model"})
+    free |= {"epochs": len(trainer.history), "start": "model"}
+    resolved = replace(start.options, **free)
     model = Clusterer(resolved, start.roles, encoding, trainer.history, codebook, limits)
     return with_stability(replace(model, names=start.names), blocks, space, resampling)
 

@@ -1,4 +1,4 @@
-"""`--stability`: how well each cluster survives training on resampled rows (Hennig, 2007)."""
+"""`--stability`: how well each cluster survives training on resampled rows."""
 
 from __future__ import annotations
 

@@ -96,8 +96,8 @@ def test_each_cluster_says_what_sets_it_apart(report, tmp_path):
     )
     found = report("lvq", "--class", "none", write_arff(tmp_path / "t.arff", attributes, rows))
     assert {cluster["description"] for cluster in found["clusters"]} == {
-        "sky always sunny, low size (-1.0 sd)",
-        "high size (+1.0 sd), sky mostly rainy",
+        "sky always sunny; size about 0.25, against 4.8 overall",
+        "size about 9, against 4.8 overall; sky mostly rainy",
     }
 
 

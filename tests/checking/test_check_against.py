@@ -1,6 +1,7 @@
 """`complearn check --against`, which compares two outputs."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -97,13 +98,12 @@ def test_names_what_moved_in_our_table_wherever_it_is_continued(complearn, datas
     assert difference == ("cluster 14, vacation, generous", count, 99)
 
 
-@pytest.mark.parametrize(("name", "format"), [("lvq.txt", "text"), ("lvq.md", "markdown")])
-def test_tables_that_an_earlier_release_spaced_are_the_same(name, format, complearn, monkeypatch):
-    monkeypatch.chdir(TESTS / "checking" / "saved")
-    saved = Path(name).read_text("utf-8")
-    new = complearn("lvq", "cities.csv", "--clusters", 2, "--format", format).out
-    assert moved(saved, new) == []
-    assert moved(saved, new.replace("2.5", "2.6"))
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_tables_that_are_spaced_otherwise_are_the_same(format, complearn, datasets):
+    new = complearn("lvq", datasets / "weather.numeric.arff", "--format", format).out
+    saved = re.sub("-{3,}", "--", re.sub(" +", " ", new))
+    assert saved != new and moved(saved, new) == []
+    assert moved(saved, new.replace(" 85", " 86"))
 
 
 def test_csv_cells_are_named_by_row_and_column(complearn, datasets):

@@ -22,6 +22,7 @@ SAME_TABLE = {
     "units": HEADER + ",EUR,per day,\n" + BODY,
     "total": HEADER + BODY + "Total,17.75,10,\n",
     "total and source": HEADER + BODY + "Sum,17.75,10,\n\nSource: our books,,,\n",
+    "totals at both ends": HEADER + "Total,17.75,10,\n" + BODY + "Total,17.75,10,\n",
     "total first": HEADER + "Total,17.75,10,\n" + BODY,
     "total without a label": HEADER + BODY + ",17.75,10,\n",
     "total with an extra cell": HEADER + ",99,99,,Grand total\n" + BODY,
@@ -86,6 +87,36 @@ LAYOUTS = {
         ",2019,2019,2020,2020\nland,m,f,m,f\nA,1,2,3,4\nB,5,9,7,8\n",
         ["land", "2019 m", "2019 f", "2020 m", "2020 f"],
         ["A", 1, 2, 3, 4],
+    ),
+    "two years like the values": (
+        "id,2019,2020\nA,2030,2041\nB,2000,1927\n",
+        ["id", "2019", "2020"],
+        ["A", 2030, 2041],
+    ),
+    "tick boxes": (
+        "id,Fruit,\n,Apple,Pear\n7,Apple,\n8,Apple,Pear\n",
+        ["id", "Fruit Apple", "Fruit Pear"],
+        [7, "Apple", None],
+    ),
+    "questions over words": (
+        "Q1,Q2\nLike it?,Which?\n{a},{b}\nno,ash\nno,elm\n",
+        ["Q1", "Q2"],
+        ["no", "ash"],
+    ),
+    "a grade like a type": (
+        "who,what,grade\nAnn Lee,Art History,C\nBo,Law,A\n",
+        ["who", "what", "grade"],
+        ["Ann Lee", "Art History", "C"],
+    ),
+    "words, then gaps": (
+        ",u,v\nann,oak,big\nbob,,\ncy,elm,big\n",
+        ["unnamed1", "u", "v"],
+        ["ann", "oak", "big"],
+    ),
+    "a title of two cells": (
+        "By,Ann,,\n,u,v,w\nr,1,2,3\ns,4,5,6\n",
+        ["unnamed1", "u", "v", "w"],
+        ["r", 1, 2, 3],
     ),
     "limits in the first row": ("w,u,v\nA,<1,<2\nB,3,4\nC,5,6\n", ["w", "u", "v"], ["A", 0.5, 1]),
     "gaps in the second row": (",u,v\nA,1,2\nB,,\nC,5,6\n", ["unnamed1", "u", "v"], ["A", 1, 2]),
@@ -189,6 +220,23 @@ def test_a_total_is_data_unless_it_has_the_sums(tmp_path, rows, label, excess):
     total = f"{label},{sum(at % 7 for at in range(rows)) + excess},1\n"
     for text in f"{header}\n{body}{total}", f"{header}\n{total}{body}":
         assert len(load(saved(tmp_path, text), chunk_bytes=2000)) == rows + bool(excess)
+
+
+@pytest.mark.parametrize("label", ["Total Recall", ""])
+def test_a_small_count_that_equals_the_sum_makes_no_total(tmp_path, label):
+    rows = "".join(f"f{at},{int(at < 3)},{90 + at}\n" for at in range(10))
+    assert len(load(saved(tmp_path, f"film,prizes,minutes\n{rows}{label},3,113\n"))) == 11
+
+
+def test_totals_of_durations_and_of_a_longer_list(tmp_path):
+    rows = "".join(f"p{at},0:0{at}:00,{at}\n" for at in range(1, 9))
+    for total in "Total,0:36:00,", ",9:00:00,900":
+        assert len(load(saved(tmp_path, f"page,duration,views\n{rows}{total}\n"))) == 8
+
+
+def test_words_in_a_first_row_of_data_are_refused_and_not_skipped(tmp_path):
+    rows = "".join(f"p{at}x,{at},{at}.5\n" for at in range(30))
+    assert refused(saved(tmp_path, "who,age,pay\nAnn Lee,unknown,refused\n" + rows)).line == 2
 
 
 @pytest.mark.parametrize("rows", [30, 198, 3000])

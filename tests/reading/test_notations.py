@@ -21,16 +21,32 @@ NUMBERS = [
     (["<0.01", "< 2", ">500", "≥7", "<=1", "<-4", "3"], [0.005, 1, 500, 7, 0.5, -4, 3]),
     (["89.4 p", "55.2 bep", ": c", "60.1", "7*", "8 (e)"], [89.4, 55.2, None, 60.1, 7, 8]),
     (["89.4 p", "55.2 e"], [89.4, 55.2]),
-    (["12 kg", "7.5kg", "<1 kg", "NA"], [12, 7.5, 0.5, None]),
-    (["12 kg", "14"], [12, 14]),
-    (["1 year", "2 years"], [1, 2]),
-    (["20 °C", "-3 °C"], [20, -3]),
-    (["12 m", "3 m"], [12, 3]),
+    (["1 234.5 p", ": m", "7"], [1234.5, None, 7]),
+    (["1h 30m", "5m3s", "−0:00:05"], [5400, 303, -5]),
     (["36:59:30", "0:01:00.13", "-0:00:05", "8:00:00"], [133170, 60.13, -5, 28800]),
     (["00:02:14", "00:04:12", "<00:00:01"], [134, 252, 0.5]),
     (["59:30", "1:02:10", "4:05.5"], [3570, 3730, 245.5]),
     (["0 days 08:00:00", "1 day, 0:00:01", "-1 days +23:00:00"], [28800, 86401, -3600]),
 ]
+UNITS = [
+    (["12 kg", "7.5kg", "<1 kg", "NA"], [12, 7.5, 0.5, None]),
+    (["12 kg", "14"], [12, 14]),
+    (["1 year", "2 years"], [1, 2]),
+    (["20 °C", "-3 °C"], [20, -3]),
+    (["12 m", "3 m"], [12, 3]),
+    (["12 500 km", "800 km"], [12500, 800]),
+    (["2 mg/kg/day", "3 mg/kg/day"], [2, 3]),
+]
+
+
+@pytest.mark.parametrize(("cells", "numbers"), UNITS)
+def test_numbers_with_one_unit(tmp_path, cells, numbers):
+    assert load(saved(tmp_path, table(cells))).cells(0) == numbers
+
+
+def test_two_parts_are_hours_and_minutes_where_the_name_says_so(tmp_path):
+    path = saved(tmp_path, "hours_worked,lap\n37:30,37:30\n7:15,7:15\n")
+    assert load(path).rows() == [[135000, 2250], [26100, 435]]
 
 
 @pytest.mark.parametrize(("cells", "numbers"), NUMBERS)
@@ -58,6 +74,12 @@ def test_numbers_in_a_file_and_in_a_frame(tmp_path, cells, numbers):
         ["5 May", "6 May"],
         ["1 year", "2 years", "10+ years"],
         ["-", "red", "blue"],
+        ["1.5 eur", "2.5 usd", "3.5 gbp"],
+        ["12.5 N", "13.5 S"],
+        ["32 L", "34 S", "36"],
+        ["5", "5 lakh", "7 lakh"],
+        ["5 mg", "10 mg"] * 3,
+        ["-05:00", "+01:00"],
     ],
 )
 def test_labels_that_only_look_like_numbers(tmp_path, cells):
@@ -105,7 +127,9 @@ def test_a_model_takes_a_lone_limit_but_not_two_units(tmp_path):
 def test_notations_do_not_depend_on_the_chunks(tmp_path):
     rng = random.Random(0)
     for _ in range(60):
-        first, late = (rng.choice(NUMBERS)[0] + rng.choice([[], [], ["x"]]) for _ in range(2))
+        first, late = (
+            rng.choice(NUMBERS + UNITS)[0] + rng.choice([[], [], ["x"]]) for _ in range(2)
+        )
         path = saved(tmp_path, table(rng.choices(first, k=900) + rng.choices(late, k=200)))
         outcomes = []
         for size in None, 500:
@@ -133,17 +157,19 @@ CHOICES = 'age,Q\n33,"1,4"\n40,3\n29,"4,11"\n'
 
 
 def test_a_multiple_choice_is_no_number_unless_the_file_settles_it(tmp_path):
-    assert "--decimal" in refused(saved(tmp_path, CHOICES)).message
+    for more in "", '5,"4,1"\n', '5,"0,1"\n', '5,"1,99"\n', "5,2\n" * 500:
+        assert "--decimal" in refused(saved(tmp_path, CHOICES + more)).message
     assert load(saved(tmp_path, CHOICES), decimal=",").cells(1) == [1.4, 3, 4.11]
     assert load(saved(tmp_path, CHOICES + '5,"2,05"\n')).cells(1) == [1.4, 3, 4.11, 2.05]
-    assert load(saved(tmp_path, CHOICES + '"5,25",3\n"0,5",1\n')).cells(1)[0] == 1.4
+    assert load(saved(tmp_path, CHOICES + '"5,05",3\n"0,5",1\n')).cells(1)[0] == 1.4
     for settling in "5.5,2\n", '5,"1,2,6"\n':
         assert load(saved(tmp_path, CHOICES + settling)).cells(1)[:3] == ["1,4", "3", "4,11"]
 
 
 def test_the_report_says_how_numbers_were_read(complearn, report, tmp_path):
     path = saved(tmp_path, "a,b,c\n<0.2,3 kg,0:01:00\n1.5,4 kg,0:02:00\n>9,5 kg,0:03:00\n")
-    columns = report("lvq", path, path)["data"]["attributes"]
+    other = saved(tmp_path, path.read_text().replace(" kg", ".5 kg"), "other.csv")
+    columns = report("lvq", path, other)["data"]["attributes"]
     assert [column["notations"] for column in columns] == [
         {"above": 2, "below": 2},
         {"unit": "kg"},

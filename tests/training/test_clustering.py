@@ -123,7 +123,9 @@ def test_a_row_with_a_gap_goes_by_what_is_known(report, tmp_path):
     path = write_arff(tmp_path / "t.arff", {"a": "numeric", "b": "numeric"}, rows)
     clusters = report("lvq", "--clusters", 3, path)["clusters"]
     (joined,) = (cluster for cluster in clusters if cluster["size"] == 10)
-    assert joined["attributes"]["b"] == {"value": 10, "min": 10, "max": 10, "mean": 10, "std": 0}
+    assert joined["attributes"]["b"] == dict.fromkeys(
+        ["value", "min", "max", "mean", "median"], 10
+    ) | {"std": 0}
 
 
 @pytest.mark.parametrize("method", ["online", "batch"])
@@ -272,7 +274,7 @@ def test_a_report_too_large_for_memory_is_refused_before_training(refusal, tmp_p
     monkeypatch.setattr("competitive_cli.training.clustering._fit", pytest.fail)
     np.save(tmp_path / "wide.npy", np.random.default_rng(0).random((50, 10_000)))
     line = refusal("som", "--width", 20, "--height", 20, "--threads", 1, tmp_path / "wide.npy")
-    assert "a report on 400 clusters of 10,000 attributes needs 3.28 GB" in line
+    assert "a report on 400 clusters of 10,000 attributes needs 3.52 GB" in line
 
 
 @pytest.mark.parametrize("command", ["som", "lvq", "classify"])

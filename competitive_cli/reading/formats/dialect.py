@@ -99,10 +99,14 @@ def find_dialect(text: str, separator: str | None, likely: str | None = None) ->
     if separator:
         return _with_full_width(Dialect(separator, quote), text)
     scores: dict[str, float] = {}
+    # Another table, past a blank line, would make any separator look irregular.
+    longest = max(text.split("\n\n"), key=len)
+    longest = longest if 2 * len(longest) > len(text) and quote not in longest else text
     for separator in (likely or "") + _SEPARATORS:
         # Spaces are in most files, and separate the cells of few.
         if separator in text and not (separator == " " and max(scores.values(), default=0) > 1):
-            scores[separator] = _score(_with_full_width(Dialect(separator, quote), text), text)
+            dialect = _with_full_width(Dialect(separator, quote), text)
+            scores[separator] = max(_score(dialect, part) for part in {text, longest})
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
     return _with_full_width(Dialect(best if scores.get(best) else NO_SEPARATOR, quote), text)
 
@@ -114,7 +118,10 @@ def _with_full_width(dialect: Dialect, text: str) -> Dialect:
     rows = [
         cells for cells in rows if len(cells) - cells.count("") > 1 and not is_comment(cells[0])
     ]
-    filled = {len(cells) - cells.count("") for cells in rows}
+    counts = [len(cells) - cells.count("") for cells in rows]
+    # Above the table may stand titles.
+    first = counts.index(Counter(counts).most_common(1)[0][0]) if rows else 0
+    rows, filled = rows[first:], set(counts[first:])
     spaced = len(set(map(len, rows))) > 1 or not any("" in cells for cells in rows)
     return dialect._replace(full_width=min(filled)) if len(filled) == 1 and spaced else dialect
 

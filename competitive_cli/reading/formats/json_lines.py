@@ -63,7 +63,9 @@ def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
     splitter = _Splitter({key: at for at, key in enumerate(keys) if keys[key] != _LIST})
     # Rows that each have few of many keys are far larger in memory than in the file.
     size = min(context.chunk_bytes(len(names)), context.chunk_rows(len(names)) * row_bytes)
-    table = RawTable(names, _batches(rewound(text), size), splitter.exact, splitter.fast)
+    table = RawTable(
+        names, _batches(rewound(text), size), splitter.exact, splitter.fast, may_list=True
+    )
     for chunk in table_chunks(table, context):
         attributes = (
             Attribute(each.name, "relational") if each.name in lists else each

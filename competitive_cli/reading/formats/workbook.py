@@ -12,7 +12,7 @@ from competitive_cli.data.dataset import LONGEST_WHOLE, Dataset, number_text
 from competitive_cli.reading.cell_types import clean
 from competitive_cli.reading.cells import Cells, collect
 from competitive_cli.reading.context import ReadContext
-from competitive_cli.reading.detect import not_a_table
+from competitive_cli.reading.foreign import not_a_table
 from competitive_cli.reading.formats.sheets import Row, read_sheet
 from competitive_cli.reading.layout import Layout
 from competitive_cli.reading.records import SAMPLE_RECORDS, Record

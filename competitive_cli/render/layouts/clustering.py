@@ -50,14 +50,13 @@ def records(report: Report) -> list[list[Any]]:
     """A row for each cluster and attribute, each of a nominal one's labels, and a text's words."""
     head = ["cluster", "size", "attribute", "value", *STATISTICS, "label", "count", "median", "sum"]
     rows: list[list[Any]] = [[*head, "cluster_name"]]
-    roles = {column["name"]: column["role"] for column in report["data"]["attributes"]}
     for cluster in report["clusters"]:
         first, title = [cluster["id"], cluster["size"]], cluster.get("name")
         for name, cell in cluster["attributes"].items():
             row = [*first, name, *map(cell.get, ("value", *STATISTICS))]
             last = [cell.get("median"), cell.get("sum"), title]
             counts = cell.get("counts", {None: None}).items()
-            rows += [[*row, *count, *last] for count in counts if roles[name] != "class"]
+            rows += [[*row, *count, *last] for count in counts]
         for word, weight in cluster.get("words", {}).items():
             if word not in cluster["attributes"]:
                 rows.append([*first, word, weight, *[None] * 8, title])

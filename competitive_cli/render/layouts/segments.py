@@ -112,10 +112,10 @@ def segments_section(report: Report) -> Iterator[Section]:
 
 def rate_range(report: Report) -> Iterator[str]:
     """For a class of two labels, how far the clusters differ in it."""
-    name, labels = report["classes"]["attribute"], report["classes"]["labels"]
-    if len(labels) != 2 or name not in report.get("overall", {}).get("attributes", ()):
+    if len(report["classes"]["labels"]) != 2 or "class_profile" not in report:
         return
-    title, _, (overall, *shares), _ = _share_lines(name, _column(report, name), 1)[0]
+    name, cells = next(_cells(report, features=False))
+    title, _, (overall, *shares), _ = _share_lines(name, cells, 1)[0]
     known = [(share, at) for at, share in enumerate(shares) if share is not None]
     low, high = (
         f"{percent(share)} in cluster {titles(report)[at]}"
@@ -126,14 +126,15 @@ def rate_range(report: Report) -> Iterator[str]:
 
 
 def _cells(report: Report, features: bool) -> Iterator[tuple[str, list[Cell]]]:
-    roles = {column["name"]: column["role"] for column in report["data"]["attributes"]}
-    for name in report["overall"]["attributes"]:
-        if (roles[name] == "feature") == features:
-            yield name, _column(report, name)
-
-
-def _column(report: Report, name: str) -> list[Cell]:
-    return [each["attributes"][name] for each in (report["overall"], *report["clusters"])]
+    """Each column's figures for all rows, and then for each cluster."""
+    groups = [report["overall"], *report["clusters"]]
+    columns = report["data"]["attributes"]
+    for role in ("feature",) if features else ("class", "profile"):
+        for name in (column["name"] for column in columns if column["role"] == role):
+            if name in groups[0]["attributes"]:
+                yield name, [group["attributes"][name] for group in groups]
+            elif role == "class" and (profile := report.get("class_profile")):
+                yield name, [profile["overall"], *profile["clusters"]]
 
 
 def _has_labels(overall: Cell) -> bool:

@@ -20,6 +20,7 @@ _NOTATIONS = {
     "above": "Values above a detection limit, read as the limit",
     "flagged": "Values read without their footnote flags",
     "duration": "Durations, read as seconds",
+    "two_parts": "Times in two parts, read as minutes:seconds unless the name says hours",
     "unit": "Read without their units",
 }
 _MOST_OUTLIER_LINES = 10

@@ -44,7 +44,7 @@ def _bar_panel(
 def _cluster_panel(plot: Plot, hits: Array) -> tuple[Axes, Array, str]:
     """A bar panel for the largest clusters, their numbers, and a note if some are left out."""
     shown = commonest(hits + 1, _MOST_BARS)
-    axes = _bar_panel(plot, list(map(str, shown)))
+    axes = _bar_panel(plot, list(map(plot.clusterer.title, shown)))
     axes.set_ylabel("Cluster")
     axes.xaxis.set_major_locator(round_ticks(5, integer=True))
     axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -1,0 +1,83 @@
+"""`read_notation` for the cells of a batch, counted by column."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.columns import says_hours
+from competitive_cli.reading.cells import Cells
+from competitive_cli.reading.column_rules import NotationCounts, first_few
+from competitive_cli.reading.notations import TWO_PARTS, WRITTEN_TYPES, Notation, read_notation
+from competitive_cli.support.arrays import NO_INDICES, Array
+
+# A column with more suffixes than this holds words, such as streets, whatever else follows.
+_MOST_SUFFIXES = 100
+
+
+class Noted(NamedTuple):
+    tokens: Array  # those that have a notation
+    values: Array  # of those
+    types: Array  # for every token, its type as a number, or -1
+    counts: NotationCounts
+    suffixed: dict[str, frozenset[float]]
+    in_hours: Array = NO_INDICES  # the cells whose two parts are hours and minutes
+
+
+class NotationReader:
+    def __init__(self, names: Sequence[str], may_list: bool) -> None:
+        self._names = names
+        self._may_list = may_list
+        self._worded: list[int] = []  # the columns that are no longer worth reading
+
+    def read(self, cells: Cells, texts: list[str], types: Array, mark: str) -> Noted:
+        likely = np.isin(types, WRITTEN_TYPES) & ~np.isin(cells.token_columns, self._worded)
+        if likely.any():
+            likely &= ~np.char.isalpha(np.array(texts, "U1"))
+        keys: dict[tuple[Notation, int], int] = {}
+        codes, values = np.full(len(texts), -1), np.full(len(texts), np.nan)
+        for token, written in zip(
+            np.flatnonzero(likely).tolist(), types[likely].tolist(), strict=True
+        ):
+            if read := read_notation(texts[token], mark, self._may_list):
+                codes[token], values[token] = (
+                    keys.setdefault((read[0], written), len(keys)),
+                    read[1],
+                )
+        tokens = np.flatnonzero(codes >= 0)
+        number_types = np.array([*(notation.number_type for notation, _ in keys), -1])[codes]
+        noted = Noted(tokens, values[tokens], number_types, Counter(), {})
+        return self._counted(noted, cells, list(keys), codes, values) if keys else noted
+
+    def _counted(
+        self,
+        noted: Noted,
+        cells: Cells,
+        keys: list[tuple[Notation, int]],
+        codes: Array,
+        values: Array,
+    ) -> Noted:
+        names, among = self._names, codes[cells.token_ids] >= 0
+        positions, tokens = cells.positions[among], cells.token_ids[among]
+        columns, cell_codes = positions % len(names), codes[tokens]
+        pairs, counts = np.unique(cell_codes * len(names) + columns, return_counts=True)
+        suffixes: dict[int, set[str]] = defaultdict(set)
+        for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
+            code, column = divmod(pair, len(names))
+            noted.counts[(names[column], *keys[code])] = count
+            if suffix := keys[code][0].suffix:
+                suffixes[column].add(suffix)
+        order = np.argsort(columns, kind="stable")
+        starts = np.searchsorted(columns[order], np.arange(len(names) + 1))
+        for column, found in suffixes.items():
+            in_column = values[tokens[order[starts[column] : starts[column + 1]]]]
+            noted.suffixed[names[column]] = first_few(
+                np.unique(in_column[in_column == in_column]).tolist()
+            )
+            self._worded += [column] * (len(found) > _MOST_SUFFIXES)
+        two_parts = np.array([notation in TWO_PARTS for notation, _ in keys])[cell_codes]
+        hours = [at for at in np.unique(columns[two_parts]).tolist() if says_hours(names[at])]
+        return noted._replace(in_hours=positions[two_parts & np.isin(columns, hours)])
