@@ -2,9 +2,9 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import copysign, exp, fabs
+from cython.cimports.libc.math import copysign, exp, fabs, sqrt
 
-from .constants import CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
+from .constants import ARCSINH, CLIP_HIGH, CLIP_LOW, COFACTOR, ORIGIN
 from .declarations import DoublePointer, Doubles, Doubles2, Index, Longs, Longs2, Real
 from .decorators import c_inline
 
@@ -38,17 +38,28 @@ def signed_log(moved: cython.double) -> cython.double:
 
 
 @c_inline
+def with_arcsinh_term(moved: cython.double) -> cython.double:
+    """The number whose `signed_log` is the arcsinh of `moved`."""
+    size: cython.double = fabs(moved)
+    # The square of a larger number would overflow.
+    root: cython.double = sqrt(1.0 + size * size) if size < 1e150 else size
+    return copysign(size + (root - 1.0), moved)
+
+
+@c_inline
 def transform(
     value: cython.double,
     low: cython.double,
     high: cython.double,
     origin: cython.double,
     inverse: cython.double,
+    arcsinh: cython.bint,
 ) -> cython.double:
     """`inverse` is 1 over the cofactor, or 0 for no logarithm."""
     value = low if value < low else value
     value = high if value > high else value
-    logged: cython.double = signed_log((value - origin) * inverse)
+    moved: cython.double = (value - origin) * inverse
+    logged: cython.double = signed_log(with_arcsinh_term(moved) if arcsinh else moved)
     return logged if inverse > 0 else value
 
 
@@ -58,8 +69,29 @@ def transform_values(values: cython.double[::1], transforms: Doubles2, places: L
         for at in range(values.shape[0]):
             line: DoublePointer = cython.address(transforms[places[at], 0])
             inverse: cython.double = 1.0 / line[COFACTOR] if line[COFACTOR] else 0.0
-            value: cython.double = values[at]
-            values[at] = transform(value, line[CLIP_LOW], line[CLIP_HIGH], line[ORIGIN], inverse)
+            values[at] = transform(
+                values[at],
+                line[CLIP_LOW],
+                line[CLIP_HIGH],
+                line[ORIGIN],
+                inverse,
+                line[ARCSINH] > 0,
+            )
+
+
+@c_inline
+def by_fields(
+    value: cython.double, fields: DoublePointer, width: Index, at: Index, any_arcsinh: cython.bint
+) -> cython.double:
+    """`transform` for the column `at`, whose `fields` are [field][column]."""
+    return transform(
+        value,
+        fields[CLIP_LOW * width + at],
+        fields[CLIP_HIGH * width + at],
+        fields[ORIGIN * width + at],
+        fields[COFACTOR * width + at],
+        any_arcsinh and fields[ARCSINH * width + at] > 0,
+    )
 
 
 def transform_columns(
@@ -74,6 +106,10 @@ def transform_columns(
     # A field of neighbouring columns lies side by side, so that a run is one vector operation.
     fields: cython.double[:, ::1] = np.array(transforms.T, order="C")
     inverse_spreads: cython.double[::1] = np.empty(spreads.shape[0])
+    any_arcsinh: cython.bint = np.any(fields[ARCSINH])
+    table: DoublePointer = cython.address(fields[0, 0])
+    width: Index = fields.shape[1]
+    value: cython.double
     with cython.nogil:
         for at in range(fields.shape[1]):
             inverse_spreads[at] = 1.0 / spreads[at]
@@ -81,15 +117,15 @@ def transform_columns(
         for at in range(rows.shape[0]):
             for run in range(runs.shape[0]):
                 shift: Index = runs[run, 0] - runs[run, 1]
-                for step in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
-                    value: cython.double = transform(
-                        rows[at, step + shift],
-                        fields[CLIP_LOW, step],
-                        fields[CLIP_HIGH, step],
-                        fields[ORIGIN, step],
-                        fields[COFACTOR, step],
-                    )
-                    out[at, step] = (value - offsets[step]) * inverse_spreads[step]
+                # A loop of its own spares plain logarithms the square roots.
+                if any_arcsinh:
+                    for step in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
+                        value = by_fields(rows[at, step + shift], table, width, step, True)
+                        out[at, step] = (value - offsets[step]) * inverse_spreads[step]
+                else:
+                    for step in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
+                        value = by_fields(rows[at, step + shift], table, width, step, False)
+                        out[at, step] = (value - offsets[step]) * inverse_spreads[step]
 
 
 def exponentiate(values: cython.double[::1]) -> None:
