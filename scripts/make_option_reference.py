@@ -17,7 +17,7 @@ INTRODUCTION = """\
 `--help`. A value out of range, or options that do not apply together, are refused.
 
 `DATA` is a file, several files with the same columns, or `-` for standard input. A `COLUMN` is a
-name or a position from 1.
+name or a position from 1. `COLUMNS` may also be a [list, range or glob](input.md#naming-columns).
 """
 Records = list[tuple[str, str]]
 

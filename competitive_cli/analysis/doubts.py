@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from competitive_cli.data.columns import find_column, number_labels
+from competitive_cli.data.columns import number_labels
 from competitive_cli.data.dataset import Source
 from competitive_cli.data.role_guesses import declares_labels, known_cells
 from competitive_cli.data.table import Table
@@ -32,8 +32,8 @@ def column_doubts(table: Table, options: ColumnOptions) -> list[str]:
 
 
 def _numbers_as_labels(table: Table, options: ColumnOptions) -> Iterator[str]:
-    named = (*options.id, *options.ignore, *options.nominal, *options.text)
-    meant = {find_column(table.names, column, "") for column in named}
+    chosen = table.selection(options)
+    meant = chosen.under("--id", "--ignore", "--nominal", "--text") | chosen.passed_over
     for at, (name, kind, labels) in enumerate(table.attributes):
         if kind not in ("nominal", "text") or at in meant or name == options.class_column:
             continue

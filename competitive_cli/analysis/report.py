@@ -19,6 +19,7 @@ Report = dict[str, Any]
 REPORT_FORMAT = "complearn-report"
 REPORT_VERSION = 1
 _PASSED_OVER = ("skipped_lines", "next_table")
+_IN_USE = ("feature", "class", "profile", "weight")
 
 
 def report_head(command: str) -> Report:
@@ -52,10 +53,12 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         }
         if role != "feature":
             column["reason"] = roles.reasons.get(name, "the model was trained without it")
+        if name in roles.also_trained:
+            column["trained"] = True
         # What a column that is left out holds, such as people's names, stays out of reports.
-        if name in respellings and role in ("feature", "class"):
+        if name in respellings and role in _IN_USE:
             column["respelt"] = dict(sorted(respellings[name].items()))
-        if name in notations and kind == "numeric" and role in ("feature", "class"):
+        if name in notations and kind == "numeric" and role in _IN_USE:
             column["notations"] = notations[name]
         attributes.append(column)
     return {"files": describe_files(table), "rows": len(table), "attributes": attributes}

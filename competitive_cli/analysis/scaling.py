@@ -1,4 +1,4 @@
-"""What `--scale auto` did to each column, and the values that lie far from the rest."""
+"""What was done to each column before training, and the values that lie far from the rest."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ def describe_scaling(encoding: Encoding, table: Table) -> dict[str, dict[str, An
     """By name, the keys that a column gains in a report."""
     found: dict[str, dict[str, Any]] = defaultdict(dict)
     for feature in encoding.features:
+        if feature.weight or feature.asked:
+            found[feature.name] |= feature.asked_for()
         if feature.downweighted:
             found[feature.name]["downweighted"] = feature.downweighted
         if feature.transform and feature.downweighted != "constant":

@@ -13,6 +13,7 @@ from competitive_cli.api.reading import warn
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.roles import Roles
+from competitive_cli.data.row_weights import with_row_weights
 from competitive_cli.data.table import Table
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.conform import reading_like
@@ -96,14 +97,14 @@ def _read_test_file(path: str, training: Table, roles: Roles, options: ClassifyO
     ]
     # They are not passed as `given`, so those that are not for this file's format are no error.
     same = {option.name: getattr(options, option.name) for option in declared(FileOptions).values()}
-    reading, hints = reading_like(options, roles, columns, ColumnOptions(**same))
+    reading, hints = reading_like(options, roles, columns, ColumnOptions(**same), measuring=True)
     test = files.read([path], reading, hints, training.blocks.threads, training.folder)
     warn(file_doubts(test.sources))
     # A part of what Python's `read` gave has no sources, and its options were checked then.
     if training.sources:
         sources = (*training.sources, *test.sources)
         files.refuse_unused_options((source.found for source in sources), options)
-    return Table.of(test)
+    return with_row_weights(Table.of(test), roles.row_weight)
 
 
 def _sizes(experiment: _Experiment, threads: int, progress: Progress) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from competitive_cli.data.association import quartile_codes, strongest_associati
 from competitive_cli.data.encoding import Feature
 from competitive_cli.data.table import Table
 from competitive_cli.data.tails import Tails, survey_tails, with_transforms
+from competitive_cli.data.transforms import Transform, transformed
 from competitive_cli.support.arrays import Array, dense
 
 # A number with so few values is a code, and is weighed as a label.
@@ -47,11 +48,18 @@ def auto_scaled(
     sample = dense(table.sample.values[:, columns])
     numeric = np.flatnonzero([each.kind == "numeric" and not each.weighting for each in features])
     tails = survey_tails(sample[:, numeric], len(table), logs=not angular)
+    if asked := [place for place, at in enumerate(numeric.tolist()) if features[at].asked]:
+        # Labels are weighed against these too, as their transforms leave them.
+        lines = np.array([features[at].transform or Transform() for at in numeric[asked]])
+        plain = survey_tails(transformed(sample[:, numeric[asked]], lines), len(table), logs=False)
+        for field, found in zip(tails, plain, strict=True):
+            field[asked] = found
     ends = np.array([table.ranges.low, table.ranges.high])[:, np.array(columns)[numeric]]
     numbers = [features[at] for at in numeric]
     fitted = with_transforms(numbers, tails, ends, sample.itemsize, standardise=supervised)
     for at, feature in zip(numeric, fitted, strict=True):
-        features[at] = feature
+        if not features[at].asked:
+            features[at] = feature
     if not (supervised or angular):
         _balance(features, sample, numeric, tails)
     return features
@@ -64,6 +72,7 @@ def _balance(features: list[Feature], sample: Array, numeric: Array, tails: Tail
     most_codes = _MOST_CODES if len(sample) >= _ROWS_PER_CODE * _MOST_CODES else 2
     coded = varies & (tails.distinct <= most_codes) & (tails.cofactor == 0)
     logged = np.array([bool(each.transform and each.transform.cofactor) for each in numbers], bool)
+    logged &= np.array([not each.asked for each in numbers], bool)
     # A logarithm that was found, but could not be taken, leaves the deviation unknown.
     varies &= logged == (tails.cofactor > 0)
     deviations = np.where(varies, tails.deviation, 0) / [each.spread for each in numbers]

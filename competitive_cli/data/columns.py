@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from competitive_cli.data.dataset import Kind
 from competitive_cli.data.dates import read_date
+from competitive_cli.data.selection import ColumnFinder
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.limits import MAX_ATTRIBUTES
 
@@ -66,14 +67,7 @@ _OUTCOME = re.compile(
 
 def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
     """The index of the column with this name or, failing that, this position from 1."""
-    if wanted in names:
-        return names.index(wanted)
-    if wanted.isascii() and wanted.isdigit() and len(wanted) < 18:
-        if 1 <= int(wanted) <= len(names):
-            return int(wanted) - 1
-        raise InputError(f"{flag} {wanted}: the columns run from 1 to {len(names)}", file)
-    hint = suggestion(wanted, names) or "; complearn inspect lists the columns"
-    raise InputError(f"{flag}: there is no column {wanted!r}{hint}", file)
+    return ColumnFinder(names, file).one(wanted, flag)
 
 
 def require_same_columns(first: Sequence[str], names: Sequence[str], file: str) -> None:

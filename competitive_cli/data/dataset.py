@@ -220,6 +220,18 @@ def with_labels(
     return tuple(changed)
 
 
+def with_constants(dataset: Dataset, attributes: Sequence[Attribute], cell: float) -> Dataset:
+    """The dataset with more columns after its own, which hold `cell` in every row."""
+    cells = np.full((len(dataset), len(attributes)), cell, np.float32)
+    if is_sparse(dataset.values):
+        from scipy.sparse import csr_array, hstack
+
+        values = hstack([dataset.values, csr_array(cells)], "csr")
+    else:
+        values = np.ascontiguousarray(np.hstack([dataset.values, cells]))
+    return replace(dataset, attributes=(*dataset.attributes, *attributes), values=values)
+
+
 def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
     """The dataset with only those labels of these columns that its rows have."""
     kept, recodings = {}, {}

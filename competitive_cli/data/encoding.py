@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.core.matrices import missing_cells
 from competitive_cli.core.rows import Rows
-from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.dataset import Attribute, Dataset, Kind, with_constants
 from competitive_cli.data.labels import label_places
 from competitive_cli.data.text import Vocabulary, term_weights
 from competitive_cli.data.transforms import Transform, transformed, untransformed
@@ -40,12 +40,21 @@ class Feature(NamedTuple):
     limits: tuple[float, float] | None = None
     # Why it counts for little or nothing: "unrelated" to the other columns, or "constant".
     downweighted: str | None = None
+    # What --weight and --transform said of it. `spread` has already been divided by the weight.
+    weight: float | None = None
+    asked: str | None = None  # log, asinh or none
+    optional: bool = False  # whether new data may lack it, and then counts as missing there
 
     @property
     def width(self) -> int:
         if self.vocabulary is not None:
             return len(self.vocabulary.words)
         return len(self.labels) if len(self.labels) > 2 else 1
+
+    def asked_for(self) -> dict[str, Any]:
+        """What options said of it, as reports and model files have that."""
+        said = {"weight": self.weight, "transform": self.asked}
+        return {key: value for key, value in said.items() if value}
 
 
 class Encoding:
@@ -66,6 +75,7 @@ class Encoding:
         self.transforms = np.tile(Transform(), (self.width, 1))  # a line for each column
         for at in changed:
             self.transforms[self.starts[at]] = features[at].transform
+        self._optional = [Attribute(f.name, f.kind, f.labels) for f in features if f.optional]
         self._bound: _Binding | None = None
 
     def __reduce__(self) -> tuple[type[Encoding], tuple[Sequence[Feature], bool]]:
@@ -80,7 +90,8 @@ class Encoding:
         return any(feature.kind == "text" for feature in self.features)
 
     def columns_in(self, attributes: Sequence[Attribute], file: str | None = None) -> list[int]:
-        """Where each feature is among `attributes`."""
+        """Where each feature is among `attributes`, once they are `completed`."""
+        attributes = (*attributes, *self.absent_from(attributes))
         places = {attribute.name: at for at, attribute in enumerate(attributes)}
         absent = [feature.name for feature in self.features if feature.name not in places]
         if absent:
@@ -90,8 +101,19 @@ class Encoding:
             raise InputError(f"the model needs a column {absent[0]!r}{others}{hint}", file)
         return [places[feature.name] for feature in self.features]
 
+    def absent_from(self, attributes: Sequence[Attribute]) -> list[Attribute]:
+        """The optional features that are not among `attributes`."""
+        names = {attribute.name for attribute in attributes} if self._optional else set()
+        return [column for column in self._optional if column.name not in names]
+
+    def completed(self, block: Dataset) -> Dataset:
+        """The block with an empty column for each optional feature that it lacks."""
+        absent = self.absent_from(block.attributes)
+        return with_constants(block, absent, np.nan) if absent else block
+
     def encode(self, block: Dataset) -> Matrix:
         """The block's matrix. A label that training never saw is missing."""
+        block = self.completed(block)
         bound = self._binding(block)
         return bound.sparse_rows(block) if self.sparse else bound.dense_rows(block)
 
@@ -117,6 +139,7 @@ class Encoding:
 
     def far_cells(self, block: Dataset) -> tuple[Array, Array, Array]:
         """The row, the feature's number and the value of each cell beyond its feature's limits."""
+        block = self.completed(block)
         return self._binding(block).far_cells(block)
 
     def _binding(self, block: Dataset) -> _Binding:
@@ -127,7 +150,7 @@ class Encoding:
 
     def unseen_labels(self, block: Dataset) -> dict[str, int]:
         """For each nominal feature that has any, the cells whose label training never saw."""
-        found = {}
+        block, found = self.completed(block), {}
         for feature, column in zip(self.features, self.columns_in(block.attributes), strict=True):
             attribute = block.attributes[column]
             known = set(feature.labels)
@@ -175,13 +198,13 @@ class _Binding:
         self.attributes = attributes
         scaled = []  # each one's column in a block, and its encoded column
         self.looked_up: list[tuple[Feature, int, int]] = []  # the same, after the feature
-        self.texts: list[tuple[Vocabulary, int, int]] = []
+        self.texts: list[tuple[Vocabulary, float, int, int]] = []  # with its weight
         self.columns = encoding.columns_in(attributes)
         starts = encoding.starts[:-1].tolist()
         for feature, column, start in zip(encoding.features, self.columns, starts, strict=True):
             _, kind, labels = attributes[column]
             if feature.kind == "text" and feature.vocabulary:
-                self.texts.append((feature.vocabulary, column, start))
+                self.texts.append((feature.vocabulary, feature.weight or 1.0, column, start))
             elif feature.kind == "numeric":
                 if kind != "numeric" and (labels or kind == "date"):
                     raise InputError(f"the model needs numbers in the column {feature.name!r}")
@@ -250,8 +273,9 @@ class _Binding:
             columns, values = np.empty(count, np.int32), np.empty(count)
             kernels.spread_labels(*tables, starts, columns, values)
             rows = rows + csr_array((values, columns, starts), shape)
-        for vocabulary, column, start in self.texts:
+        for vocabulary, weight, column, start in self.texts:
             words = vocabulary.vectorise(block, column)
+            words.data *= weight
             rows = rows + csr_array((words.data, words.indices + start, words.indptr), shape)
         return rows
 

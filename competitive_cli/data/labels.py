@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from competitive_cli.data.columns import find_column, says_id
+from competitive_cli.data.columns import says_id
 from competitive_cli.data.dataset import (
     TRUTHS,
     Attribute,
@@ -158,8 +158,7 @@ def _all_hand_typed(sources: Sequence[Source]) -> bool:
 
 
 def _commonest_spellings(table: Table, options: ColumnOptions) -> Respellings:
-    names = table.names
-    exact = {find_column(names, name, "") for name in options.id + options.ignore + options.nominal}
+    exact = table.selection(options).under("--id", "--ignore", "--nominal")
     found: dict[str, dict[str, str]] = {}
     for at, (name, kind, labels) in enumerate(table.attributes):
         groups = _mergeable_groups(labels) if kind == "nominal" and at not in exact else []

@@ -22,7 +22,7 @@ from competitive_cli.data.columns import (
 )
 from competitive_cli.data.table import Table
 
-Role = Literal["feature", "class", "id", "profile", "unused"]
+Role = Literal["feature", "class", "id", "profile", "weight", "unused"]
 Verdict = tuple[Role, str]  # with the reason for it
 
 MOST_NUMERIC_CLASSES = 50

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from competitive_cli.data.columns import find_column, says_outcome
+from competitive_cli.data.adjustments import weighted_outcomes
+from competitive_cli.data.columns import MOST_LABELS, says_outcome
 from competitive_cli.data.dataset import Attribute, are_booleans
 from competitive_cli.data.role_guesses import (
     MOST_NUMERIC_CLASSES,
@@ -15,6 +16,7 @@ from competitive_cli.data.role_guesses import (
     guessed_roles,
     known_cells,
 )
+from competitive_cli.data.selection import FILE_COLUMN, Selection
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.errors import InputError
@@ -30,6 +32,15 @@ _MOST_OUTCOMES = 5
 FEWEST_BAG_WORDS = 50
 MOST_BAG_DENSITY = 0.25
 _CLASS: Verdict = ("class", "it is the class")
+_GIVEN: dict[str, Verdict] = {
+    "--class": _CLASS,
+    "--id": ("id", "it is named in --id"),
+    "--ignore": ("unused", "it is named in --ignore"),
+    "--text": ("feature", ""),
+    "--row-weight": ("weight", "it weighs the rows"),
+}
+_PROFILE: Verdict = ("profile", "it is named in --profile")
+_NOT_USED: Verdict = ("unused", "not in --use")
 _DECLARED_REASONS = {"id": "the file has it as its index", "unused": "the file sets it aside"}
 _OUTCOME_REASON = "it is the class, as its name is an outcome's; --class none trains on it"
 
@@ -41,6 +52,11 @@ class Roles(NamedTuple):
     class_labels: Sequence[str] = ()
     bag_of_words: bool = False
     numeric_class: bool = False  # whether a classifier's labels stand for numbers
+    # The profile columns with their kinds and labels, by which new data is read.
+    profiled: Sequence[Attribute] = ()
+    # The class and the profile columns that --weight has trained on. New data may lack them.
+    also_trained: frozenset[str] = frozenset()
+    file_column: bool = False  # whether the reader added the column that names each row's file
 
     def named(self, role: Role) -> list[str]:
         return [name for name in self.by_name if self.by_name[name] == role]
@@ -48,6 +64,13 @@ class Roles(NamedTuple):
     @property
     def class_name(self) -> str | None:
         return next(iter(self.named("class")), None)
+
+    @property
+    def row_weight(self) -> str | None:
+        return next(iter(self.named("weight")), None)
+
+    def is_trained(self, name: str) -> bool:
+        return self.by_name.get(name) == "feature" or name in self.also_trained
 
 
 def assign_roles(
@@ -57,24 +80,31 @@ def assign_roles(
 
     Without `guess`, as for a bare array, the other columns are all features.
     """
-    names = table.names
-    given = _given_roles(table, options)
-    nominal = {find_column(names, name, "--nominal", table.name) for name in options.nominal}
+    names, chosen = table.names, table.selection(options)
+    if options.row_weight is not None:
+        table.require_usable_weights()
+    nominal, texts = chosen.under("--nominal"), len(chosen.under("--text"))
     bag = _is_bag_of_words(table)
-    given = _declared_roles(table, options, nominal) | given
+    given = _declared_roles(table, options, nominal)
+    given |= {at: _GIVEN[flag] for at, flag in chosen.flags.items() if flag in _GIVEN}
+    if table.has_file_column:
+        _require_several_files(table)
+        given.setdefault(len(names) - 1, _PROFILE)
+    # The class and the ids are found as they would be without --use and --profile.
     verdicts = (guessed_roles(table, supervised, nominal) if guess else {}) | given
     if guess and options.class_column.lower() == "auto" and _CLASS not in given.values():
         free = [at for at in range(len(names)) if at not in given]
         features = [at for at in free if at not in verdicts]
-        verdicts |= _guessed_class(table, free, features, len(options.text), supervised, bag)
+        verdicts |= _guessed_class(table, free, features, texts, supervised, bag)
+    _apply_use_and_profile(table, chosen, verdicts)
 
     target = next((at for at, (role, _) in verdicts.items() if role == "class"), None)
     if supervised and target is None:
         raise InputError("there is no class column to learn; name one with --class", table.name)
     labels = () if target is None else _class_labels(table, target, supervised)
-    if supervised and len(verdicts) == len(names) and not options.text:
+    if supervised and len(verdicts) == len(names) and not texts:
         # With nothing else to learn from, short phrases such as titles are text after all.
-        for at in table.schema.texts:
+        for at in set(table.schema.texts) - chosen.passed_over:
             if at not in given and at != target and are_phrases(known_cells(table, at)):
                 del verdicts[at]
 
@@ -82,34 +112,66 @@ def assign_roles(
     by_name.update((names[at], role) for at, (role, _) in verdicts.items())
     reasons = {names[at]: why for at, (role, why) in sorted(verdicts.items()) if role != "feature"}
     numeric = supervised and target is not None and table.attributes[target].kind == "numeric"
-    return Roles(by_name, reasons, labels, bag, numeric)
+    profiled = [table.attributes[at] for at in sorted(verdicts) if verdicts[at] == _PROFILE]
+    weights = () if supervised else options.weight
+    also = frozenset(names[at] for at in weighted_outcomes(table, [*by_name.values()], weights))
+    return Roles(by_name, reasons, labels, bag, numeric, profiled, also, table.has_file_column)
 
 
 def most_classes(column: Attribute) -> int:
     return MOST_NUMERIC_CLASSES if column.kind == "numeric" else MOST_TEXT_CLASSES
 
 
-def _given_roles(table: Table, options: ColumnOptions) -> dict[int, Verdict]:
-    """The roles that options give. A column can have only one."""
-    names, choice = table.names, options.class_column
-    classes = {"auto": (), "none": (), "first": (0,), "last": (len(names) - 1,)}.get(choice.lower())
-    if classes is None or (choice in names and not choice.islower()):
-        classes = (find_column(names, choice, "--class", table.name),)
-    flags = dict.fromkeys(classes, "--class")
-    given = dict.fromkeys(classes, _CLASS)
-    groups: list[tuple[str, Sequence[str], Role]] = [
-        ("--id", options.id, "id"),
-        ("--ignore", options.ignore, "unused"),
-        ("--text", options.text, "feature"),
-    ]
-    for flag, columns, role in groups:
-        for column in columns:
-            at = find_column(names, column, flag, table.name)
-            if flags.setdefault(at, flag) != flag:
-                message = f"{flags[at]} and {flag} both name the column {names[at]!r}; drop one"
-                raise InputError(message, table.name)
-            given[at] = (role, f"it is named in {flag}")
-    return given
+def _require_several_files(table: Table) -> None:
+    if len(table.sources) == 1 and "file_rows" not in table.sources[0].found:
+        message = f"--profile: there is no column {FILE_COLUMN!r}, and only one file to name"
+        raise InputError(f"{message}; give several", table.name)
+
+
+def _apply_use_and_profile(table: Table, chosen: Selection, verdicts: dict[int, Verdict]) -> None:
+    """A column that is named outright overrules a guess. A range or a glob leaves the guess be."""
+    for at in chosen.passed_over:
+        if verdicts.get(at, _NOT_USED)[0] not in ("class", "id"):
+            verdicts[at] = _NOT_USED
+    nominal, described = chosen.under("--nominal"), False
+    for at, flag in sorted(chosen.flags.items()):
+        role = verdicts[at][0] if at in verdicts else "feature"
+        if flag == "--use" and at in chosen.outright:
+            _require_trainable(table, at, role)
+            verdicts.pop(at, None)
+        elif flag == "--profile" and role == "class":
+            described = True
+        elif flag == "--profile":
+            problem = None if at in nominal else _profile_problem(table.attributes[at], role)
+            if problem and at in chosen.outright:
+                raise InputError(f"--profile: {table.attributes[at].name!r} {problem}", table.name)
+            if not problem and (role == "feature" or at in chosen.outright):
+                verdicts[at], described = _PROFILE, True
+            else:
+                verdicts.setdefault(at, ("unused", "it has too many values for --profile"))
+    if not described and "--profile" in chosen.flags.values():
+        message = "--profile matches only columns that are left out, such as ids and dates"
+        raise InputError(f"{message}; name each that you mean", table.name)
+
+
+def _require_trainable(table: Table, at: int, guessed: Role) -> None:
+    name, kind, _ = table.attributes[at]
+    if kind in ("date", "relational"):
+        problem = f"is a {kind} column, which cannot be trained on; leave it out"
+    elif kind == "text" and guessed != "feature" and not are_phrases(known_cells(table, at)):
+        problem = "has too many different values; --nominal or --text says how to use it"
+    else:
+        return
+    raise InputError(f"--use: {name!r} {problem}", table.name)
+
+
+def _profile_problem(column: Attribute, guessed: Role) -> str | None:
+    if column.kind in ("date", "relational"):
+        return f"is a {column.kind} column; profile numbers or labels, such as a year or a month"
+    many = column.kind == "text" or len(column.labels) > MOST_LABELS
+    if many or (column.kind == "nominal" and guessed == "id"):
+        return "has too many different labels to tabulate; --nominal does so all the same"
+    return None
 
 
 def _declared_roles(table: Table, options: ColumnOptions, nominal: set[int]) -> dict[int, Verdict]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.core.distances import DISTANCES, Distance
+from competitive_cli.data.adjustments import fit_transforms, transformed_table, with_weight
 from competitive_cli.data.auto_scale import auto_scaled
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
@@ -39,15 +40,20 @@ class EncodingParameters(NamedTuple):
     stemmer: str = ""
     stop_words: str = ""
     weighting: str = ""
+    # By the table's column, what --weight and --transform give it.
+    column_weights: Mapping[int, float] = {}
+    column_transforms: Mapping[int, str] = {}
 
 
 def feature_columns(table: Table, roles: Roles) -> list[int]:
     if not len(table):
         raise InputError("there are no rows to learn from", table.name)
     table.require_usable_weights()
-    columns = [at for at, role in enumerate(roles.by_name.values()) if role == "feature"]
-    if not columns:
-        reasons = "; ".join(f"{name}: {why}" for name, why in list(roles.reasons.items())[:3])
+    columns = [at for at, name in enumerate(roles.by_name) if roles.is_trained(name)]
+    if len(columns) == len(roles.also_trained):
+        # Those that --use passed over come last, since they are no surprise.
+        left_out = sorted(roles.reasons.items(), key=lambda pair: "--use" in pair[1])
+        reasons = "; ".join(f"{name}: {why}" for name, why in left_out[:3])
         raise InputError(
             f"no column is left to learn from ({reasons}); see --class, --nominal and --text",
             table.name,
@@ -63,7 +69,10 @@ def fit_encoding(
     auto, supervised = parameters.scale == "auto", parameters.supervised
     distance, weighting = DISTANCES[parameters.distance], parameters.weighting
     plain_scale = ("zscore" if supervised else "range") if auto else parameters.scale
-    offsets, spreads = _scales(table, columns, plain_scale)
+    asked = parameters.column_transforms
+    _require_finite(table, columns)
+    transforms = fit_transforms(table, asked)
+    offsets, spreads = _scales(transformed_table(table, transforms), columns, plain_scale)
     nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
     words = _word_spreads(table, columns, weighting)
     features = []
@@ -75,6 +84,9 @@ def fit_encoding(
             fill = nonzero[at]
         elif kind == "numeric":
             feature, fill = Feature(name, kind, offsets[at], spreads[at]), nonzero[at]
+            if column in asked:
+                name = asked[column].partition(":")[0]
+                feature = feature._replace(transform=transforms.get(column), asked=name)
         elif kind == "nominal":
             shares = table.label_counts[column] / len(table)
             feature, fill = _nominal(name, labels, shares, distance)
@@ -95,6 +107,12 @@ def fit_encoding(
     # A shift would fill a sparse matrix, and would change every angle.
     if sparse or distance.is_angular:
         features = [_unshifted(each, sparse) for each in features]
+    if not sparse and (distance.is_angular or plain_scale == "none"):
+        features = list(map(_with_plain_logarithm, features)) if asked else features
+    for at, column in enumerate(columns if parameters.column_weights else ()):
+        if weight := parameters.column_weights.get(column):
+            optional = features[at].name in roles.also_trained
+            features[at] = with_weight(features[at], weight)._replace(optional=optional)
     return Encoding(features, sparse), stored / width if sparse else 1.0
 
 
@@ -104,6 +122,13 @@ def _unshifted(feature: Feature, sparse: bool) -> Feature:
         zero = transformed(np.zeros(1), np.array([feature.transform]))
         return feature._replace(offset=float(zero[0]))
     return feature._replace(offset=0.0) if feature.offset else feature
+
+
+def _with_plain_logarithm(feature: Feature) -> Feature:
+    """Where nothing else shifts it, the logarithm that was asked for is 0 at 1."""
+    if feature.asked and feature.transform and feature.transform.origin:
+        return feature._replace(offset=-math.log(feature.transform.origin))
+    return feature
 
 
 def is_bag(table: Table, roles: Roles) -> bool:
@@ -137,6 +162,13 @@ def _word_spreads(table: Table, columns: list[int], weighting: str) -> dict[int,
     return dict(zip(words, spreads.tolist(), strict=True))
 
 
+def _require_finite(table: Table, columns: list[int]) -> None:
+    infinite = (table.ranges.low[columns] == -np.inf) | (table.ranges.high[columns] == np.inf)
+    if infinite.any():
+        name = table.attributes[columns[infinite.argmax()]].name
+        raise InputError(f"the column {name!r} holds infinity", table.name)
+
+
 def _scales(table: Table, columns: list[int], scale: str) -> tuple[list[float], list[float]]:
     numeric = np.array([table.attributes[column].kind == "numeric" for column in columns])
     known = numeric & (table.ranges.weight[columns] > 0)
@@ -147,8 +179,6 @@ def _scales(table: Table, columns: list[int], scale: str) -> tuple[list[float], 
     def name_of(place: np.integer) -> str:
         return table.attributes[columns[place]].name
 
-    if np.isinf(sizes).any():
-        raise InputError(f"the column {name_of(sizes.argmax())!r} holds infinity", table.name)
     offsets, spreads = low / 2 + high / 2, high / 2 - low / 2
     if scale == "none":
         too_large = sizes.max() > _LARGEST_UNSCALED

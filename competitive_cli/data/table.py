@@ -11,7 +11,9 @@ import numpy as np
 
 from competitive_cli.data.dataset import Attribute, Dataset, Source, concatenate, with_used_labels
 from competitive_cli.data.schema import Schema
+from competitive_cli.data.selection import FILE_COLUMN, Selection, select
 from competitive_cli.data.statistics import LabelSlots, RunningSummary, Summary, summarise
+from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
@@ -119,7 +121,30 @@ class Table:
         """The statistics of each column, with means and deviations."""
         return self._summarise(moments=True)
 
+    @property
+    def has_file_column(self) -> bool:
+        """Whether the last column is not the files' own, but names each row's file."""
+        added = any(source.found.get("file_column") for source in self.sources)
+        return added and self.attributes[-1].name == FILE_COLUMN
+
+    def selection(self, options: ColumnOptions) -> Selection:
+        return select(self.names, options, self.name, self.has_file_column)
+
+    @cached_property
+    def _first_bad_weight(self) -> tuple[int, float] | None:
+        return next(filter(None, self.blocks.collect(_bad_weight)), None)
+
     def require_usable_weights(self) -> None:
+        if self.weighted and self._first_bad_weight:
+            (row, weight), file = self._first_bad_weight, None
+            for source in self.sources:
+                if row < source.rows:
+                    file = source.path
+                    break
+                row -= source.rows
+            problem = f"the weight {weight:g}" if weight == weight else "no weight"
+            message = f"row {row + 1:,} has {problem} in the --row-weight column"
+            raise InputError(f"{message}; give it a number from 0 up", file)
         if self.weighted and not self.ranges.weight.max() <= MAX_WEIGHT:
             message = f"the rows' weights add up to more than {MAX_WEIGHT:g}, which is the limit"
             raise InputError(f"{message}; divide them all by one number", self.name)
@@ -159,6 +184,12 @@ def _prepare_table(
 
 def _summarise_block(moments: bool, block: Dataset, first_row: int) -> RunningSummary:
     return summarise(block, moments)
+
+
+def _bad_weight(block: Dataset, first_row: int) -> tuple[int, float] | None:
+    if block.weights is None or not len(bad := np.flatnonzero(~(block.weights >= 0))):
+        return None
+    return first_row + int(bad[0]), float(block.weights[bad[0]])
 
 
 def _count_labels(slots: LabelSlots, block: Dataset, first_row: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.kernels.constants import COFACTOR, ORIGIN
+from competitive_cli.kernels.constants import ARCSINH, COFACTOR, ORIGIN
 from competitive_cli.support.arrays import Array
 
 _LARGEST_EXPONENT = 700
@@ -16,19 +16,21 @@ _LARGEST_EXPONENT = 700
 
 class Transform(NamedTuple):
     """Clip to `low` and `high`. Then, unless `cofactor` is 0, take `sign(u) · ln(1 + |u|)` of
-    `u = (x - origin) / cofactor`."""
+    `u = (x - origin) / cofactor`; or, if `arcsinh` is 1, the arcsinh of `u`."""
 
     low: float = -math.inf
     high: float = math.inf
     origin: float = 0.0
     cofactor: float = 0.0
+    arcsinh: float = 0.0
 
     def as_dict(self) -> dict[str, Any]:
         """As reports and model files have it."""
         clip = {"low": self.low, "high": self.high}
         clip = {end: bound for end, bound in clip.items() if math.isfinite(bound)}
         log = {"origin": self.origin, "cofactor": self.cofactor}
-        return ({"clip": clip} if clip else {}) | ({"log": log} if self.cofactor else {})
+        curve = {"asinh" if self.arcsinh else "log": log} if self.cofactor else {}
+        return ({"clip": clip} if clip else {}) | curve
 
     def clips_all(self, low: float, high: float) -> bool:
         """Whether all the values from `low` to `high` are clipped to one."""
@@ -50,7 +52,8 @@ def untransformed(values: Array, transforms: Array) -> Array:
         return values
     powers = np.array(np.abs(values[..., logged]).clip(max=_LARGEST_EXPONENT), order="C")
     kernels.exponentiate(powers.reshape(-1))
-    moved = np.copysign(powers - 1, values[..., logged])
+    sizes = np.where(transforms[logged, ARCSINH], (powers - 1 / powers) / 2, powers - 1)
+    moved = np.copysign(sizes, values[..., logged])
     found = values.copy()
     found[..., logged] = transforms[logged, ORIGIN] + transforms[logged, COFACTOR] * moved
     return found

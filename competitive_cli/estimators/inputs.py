@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute, Dataset, Kind
+from competitive_cli.data.row_weights import refuse_second_weights, weighted_by
+from competitive_cli.data.selection import select
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.frames import (
     WordKinds,
@@ -19,6 +20,7 @@ from competitive_cli.reading.frames import (
     unnamed_attributes,
     word_kinds,
 )
+from competitive_cli.reading.hints import known_columns
 from competitive_cli.reading.recast import recast
 from competitive_cli.support.arrays import is_sparse
 from competitive_cli.support.errors import InputError
@@ -74,24 +76,19 @@ def dataset_of(
 
 
 def with_given_kinds(dataset: Dataset, options: ColumnOptions) -> Dataset:
-    """`dataset` as it would have been read from a file under `nominal` and `text`."""
-    return recast(dataset, _given_kinds(dataset.names, options))
+    """`dataset` as it would have been read from a file under `nominal`, `text` and `row_weight`."""
+    names = dataset.names
+    dataset = recast(dataset, known_columns(names, options, None).kinds)
+    for at in select(names, options).under("--row-weight"):
+        refuse_second_weights(dataset.weights is not None)
+        dataset = weighted_by(at, dataset)
+    return dataset
 
 
 def training_kinds(
     options: ColumnOptions, attributes: Sequence[Attribute], rows: int
 ) -> dict[str, Kind]:
     """The kinds of the columns of words in `fit`, where numerals and booleans become numbers."""
-    names = [attribute.name for attribute in attributes]
-    verbatim = {*_given_kinds(names, options)}
-    verbatim.update(names[find_column(names, column, "--id")] for column in options.id)
+    known = known_columns([attribute.name for attribute in attributes], options, None)
+    verbatim = known.verbatim | known.ids
     return word_kinds(attributes, rows) | numeric_words(attributes, verbatim.__contains__)
-
-
-def _given_kinds(names: Sequence[str], options: ColumnOptions) -> dict[str, Kind]:
-    given: dict[Kind, tuple[str, ...]] = {"nominal": options.nominal, "text": options.text}
-    return {
-        names[find_column(names, column, f"--{kind}")]: kind
-        for kind, columns in given.items()
-        for column in columns
-    }

@@ -20,7 +20,7 @@ Path: TypeAlias = "str | os.PathLike[str]"
 _OPTIONS = [
     option
     for key, option in declared(ColumnOptions).items()
-    if key in declared(FileOptions) or key in ("id", "nominal", "text")
+    if key in declared(FileOptions) or key in ("id", "nominal", "text", "profile")
 ]
 
 

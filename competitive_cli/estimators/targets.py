@@ -95,4 +95,5 @@ def with_chosen_features(table: Table, roles: Roles, options: ColumnOptions) -> 
             why = reasons[name].partition(";")[0]
             warnings.warn(f"the column {name!r} is not trained on, since {why}", stacklevel=3)
     labels = roles.class_labels if "class" in by_name.values() else ()
-    return roles._replace(by_name=by_name, reasons=reasons, class_labels=labels)
+    also = frozenset(name for name in roles.also_trained if by_name[name] != "feature")
+    return roles._replace(by_name=by_name, reasons=reasons, class_labels=labels, also_trained=also)

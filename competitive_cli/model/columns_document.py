@@ -6,6 +6,7 @@ import math
 import re
 from typing import Any, get_args
 
+from competitive_cli.data.dataset import Attribute
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.role_guesses import Role
 from competitive_cli.data.roles import Roles
@@ -17,16 +18,23 @@ Document = dict[str, Any]
 
 
 def roles_document(roles: Roles) -> Document:
+    profiled = {
+        name: {"kind": kind} | ({"labels": list(labels)} if kind == "nominal" else {})
+        for name, kind, labels in roles.profiled
+    }
+    switches = {"numeric_class": roles.numeric_class, "file_column": roles.file_column}
     columns = [
         {"name": name, "role": role}
         | ({"reason": roles.reasons[name]} if name in roles.reasons else {})
+        | profiled.get(name, {})
+        | ({"trained": True} if name in roles.also_trained else {})
         for name, role in roles.by_name.items()
     ]
     return {
         "columns": columns,
         "class_labels": list(roles.class_labels),
         "bag_of_words": roles.bag_of_words,
-    } | ({"numeric_class": True} if roles.numeric_class else {})
+    } | {key: True for key, on in switches.items() if on}
 
 
 def roles_from(document: Fields) -> Roles:
@@ -36,8 +44,18 @@ def roles_from(document: Fields) -> Roles:
     document.require(len(by_name) == len(columns), "columns", "differently named")
     reasons = {each.text("name"): each.text("reason") for each in columns if each.has("reason")}
     labels = document.labels("class_labels")
-    numeric_class = document.has("numeric_class") and document.switch("numeric_class")
-    roles = Roles(by_name, reasons, labels, document.switch("bag_of_words"), numeric_class)
+    numeric_class = _is_on(document, "numeric_class")
+    outcomes = [each for each in columns if each.text("role") in ("profile", "class")]
+    roles = Roles(
+        by_name,
+        reasons,
+        labels,
+        document.switch("bag_of_words"),
+        numeric_class,
+        [_profiled(each) for each in outcomes if each.text("role") == "profile"],
+        frozenset(each.text("name") for each in outcomes if _is_on(each, "trained")),
+        _is_on(document, "file_column"),
+    )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
     if numeric_class:
         number = r"0|-?[1-9][0-9]{0,30}|-?[1-9](\.[0-9]+)?e\+[0-9]+|True|False"
@@ -46,8 +64,19 @@ def roles_from(document: Fields) -> Roles:
     return roles
 
 
+def _is_on(fields: Fields, key: str) -> bool:
+    return fields.has(key) and fields.switch(key)
+
+
+def _profiled(fields: Fields) -> Attribute:
+    kind = fields.word("kind", ("numeric", "nominal"))
+    return Attribute(
+        fields.text("name"), kind, fields.labels("labels") if kind == "nominal" else ()
+    )
+
+
 def feature_document(feature: Feature) -> Document:
-    document: Document = {"name": feature.name, "kind": feature.kind}
+    document: Document = {"name": feature.name, "kind": feature.kind} | feature.asked_for()
     if (vocabulary := feature.vocabulary) is not None:
         return document | {
             "stemmer": vocabulary.tokeniser.stemmer,
@@ -70,9 +99,9 @@ def feature_document(feature: Feature) -> Document:
 
 
 def encoding_from(document: Fields, roles: Roles) -> Encoding:
-    features = [_feature(fields) for fields in document.objects("features")]
+    features = [_adjusted(_feature(each), each, roles) for each in document.objects("features")]
     names = [feature.name for feature in features]
-    agree = names and names == roles.named("feature")
+    agree = names and names == list(filter(roles.is_trained, roles.by_name))
     document.require(agree, "features", "the columns whose role is feature")
     encoding = Encoding(features, document.switch("sparse"))
     if encoding.sparse:
@@ -101,16 +130,34 @@ def _feature(fields: Fields) -> Feature:
         feature = feature._replace(downweighted=reason)
     if kind == "numeric" and fields.has("limits"):
         feature = feature._replace(limits=_interval(fields.object("limits")))
-    if kind == "numeric" and (fields.has("clip") or fields.has("log")):
+    if kind == "numeric" and any(map(fields.has, ("clip", "log", "asinh"))):
         feature = feature._replace(transform=_transform(fields))
+    return feature
+
+
+def _adjusted(feature: Feature, fields: Fields, roles: Roles) -> Feature:
+    """With what --weight and --transform said of it."""
+    if fields.has("weight"):
+        weight = fields.number("weight")
+        fields.require(1e-100 < weight < 1e100, "weight", "above 0")
+        # A text has no spread of its own to save.
+        spread = 1 / weight if feature.kind == "text" else feature.spread
+        feature = feature._replace(weight=weight, spread=spread)
+    if fields.has("transform"):
+        feature = feature._replace(asked=fields.word("transform", ("log", "asinh", "none")))
+    if feature.name in roles.also_trained:
+        fields.require(feature.kind != "text", "kind", "numeric or nominal")
+        feature = feature._replace(optional=True)
     return feature
 
 
 def _transform(fields: Fields) -> Transform:
     transform = Transform(*_interval(fields.object("clip"))) if fields.has("clip") else Transform()
-    if not fields.has("log"):
+    if fields.has("asinh"):
+        transform = transform._replace(arcsinh=1.0)
+    elif not fields.has("log"):
         return transform
-    log = fields.object("log")
+    log = fields.object("asinh" if transform.arcsinh else "log")
     log.require(log.number("cofactor") > 0, "cofactor", "above 0")
     return transform._replace(origin=log.number("origin"), cofactor=log.number("cofactor"))
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from competitive_cli.data.columns import find_column, is_numbered, is_unnamed
+from competitive_cli.data.columns import is_numbered, is_unnamed
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, Kind
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.labels import with_known_spellings
 from competitive_cli.data.roles import Roles
+from competitive_cli.data.row_weights import weighted_by, with_row_weights
+from competitive_cli.data.selection import FILE_COLUMN, ColumnFinder
+from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.hints import Hints
@@ -24,27 +27,59 @@ def reading_like(
     roles: Roles,
     columns: Sequence[Feature | Attribute],
     typed: ColumnOptions,
+    measuring: bool = False,
 ) -> tuple[ColumnOptions, Hints]:
     """How to read files whose `columns` must be as they were in `training`.
 
     A new file need not be laid out like the old, so only the `typed` options are binding.
+    `measuring` also reads the profile columns and the row weights, which predicting does not need.
     """
-    names = list(roles.by_name)
+    # Training's positions and globs are about the columns of training.
+    finder = ColumnFinder(list(roles.by_name))
+    kinds: dict[str, Kind] = dict.fromkeys(
+        finder.names_of(training.nominal, "--nominal"), "nominal"
+    )
+    kinds.update((column.name, column.kind) for column in columns)
+    optional = _measured_kinds(roles)
+    for name in optional.keys() | roles.also_trained:
+        if kind := kinds.pop(name, None):
+            optional.setdefault(name, kind)
+    if not measuring:
+        optional = {name: optional[name] for name in roles.also_trained}
+    file_column = roles.file_column and FILE_COLUMN in optional
+    ids = given_ids(training, roles)
+    hints = Hints(kinds, _labels(roles, columns), training, optional, ids, file_column)
+    return replace(typed, missing=(*training.missing, *typed.missing)), hints
 
-    def named(columns: Iterable[str]) -> list[str]:
-        """Training's options may give a column by its position in the training file."""
-        return [names[find_column(names, column, "the model's options")] for column in columns]
 
-    kinds: dict[str, Kind] = {column.name: column.kind for column in columns}
-    kinds.update(dict.fromkeys(named(training.nominal), "nominal"))
-    missing, ids = (*training.missing, *typed.missing), (*named(training.id), *typed.id)
-    return replace(typed, missing=missing, id=ids), Hints(kinds, _labels(roles, columns), training)
+def given_ids(training: ColumnOptions, roles: Roles) -> set[str]:
+    """The columns that --id named in training, as opposed to those that were guessed."""
+    named = ColumnFinder(list(roles.by_name)).names_of(training.id, "--id")
+    return {name for name in named if roles.by_name[name] == "id"}
 
 
 def conform(model: Model, estimator: str, dataset: Dataset) -> Dataset:
     """Rows that are already in memory, as they would have been read for the model."""
-    dataset = recast(with_model_names(model, estimator, dataset), model.encoding.kinds)
-    return with_known_spellings(dataset, _labels(model.roles, model.encoding.features))
+    roles, encoding = model.roles, model.encoding
+    dataset = with_model_names(model, estimator, dataset)
+    dataset = encoding.completed(recast(dataset, _measured_kinds(roles) | encoding.kinds))
+    if dataset.weights is None and (name := roles.row_weight) and name in dataset.names:
+        dataset = weighted_by(dataset.names.index(name), dataset)
+    return with_known_spellings(dataset, _labels(roles, encoding.features))
+
+
+def completed_table(model: Model, table: Table) -> Table:
+    """The table with its row weights, and with an empty column for each that it may lack."""
+    if absent := model.encoding.absent_from(table.attributes):
+        schema = table.schema._replace(attributes=(*table.attributes, *absent))
+        table = replace(table, schema=schema, blocks=table.blocks.derive(model.encoding.completed))
+    return with_row_weights(table, model.roles.row_weight)
+
+
+def _measured_kinds(roles: Roles) -> dict[str, Kind]:
+    """Of the columns that a report uses if they are there."""
+    kinds: dict[str, Kind] = dict.fromkeys(roles.named("weight"), "numeric")
+    return kinds | {column.name: column.kind for column in roles.profiled}
 
 
 def with_model_names(model: Model, estimator: str, dataset: Dataset) -> Dataset:
@@ -56,13 +91,13 @@ def with_model_names(model: Model, estimator: str, dataset: Dataset) -> Dataset:
     by_name = set(features) <= set(present) or not (is_numbered(present) or is_unnamed(classless))
     if present == trained or (by_name and not is_unnamed(present)):
         return dataset
-    for names in (trained, classless, features):
+    for names in (trained, classless, list(model.encoding.kinds), features):
         if len(names) == len(present):
             if names == present:
                 return dataset
             renamed = zip(dataset.attributes, names, strict=True)
             dataset = replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
-            _refuse_codes(model.encoding, dataset)
+            _refuse_codes(model.encoding, model.encoding.completed(dataset))
             return dataset
     raise InputError(
         f"X has {len(present)} features, but {estimator} is expecting "
@@ -71,8 +106,9 @@ def with_model_names(model: Model, estimator: str, dataset: Dataset) -> Dataset:
 
 
 def _labels(roles: Roles, columns: Sequence[Feature | Attribute]) -> dict[str, Sequence[str]]:
-    """For every column of training; empty but for the class and the nominal features."""
+    """For every column of training; empty but for the class and the nominal columns in use."""
     labels: dict[str, Sequence[str]] = dict.fromkeys(roles.by_name, ())
+    columns = [*roles.profiled, *columns]
     labels.update((column.name, column.labels) for column in columns if column.kind == "nominal")
     return labels | dict.fromkeys(roles.named("class"), roles.class_labels)
 

@@ -40,6 +40,8 @@ MOST_SPLITS = 100_000
 class ClassifyOptions(TrainingOptions):
     command = "classify"
     supervised = True
+    # Declared again without `option`, since a classifier has no clusters to profile.
+    profile: tuple[str, ...] = ()
 
     algorithm: str = option(
         one_of("auto", *KOHONEN_RATES, *GLVQ_FAMILY),

@@ -22,11 +22,18 @@ class Values(NamedTuple):
     high: float = math.inf
     low_allowed: bool = True
     spans: bool = False  # whether LOW..HIGH is a value too
+    # For COLUMNS=VALUE: what checks the value and gives its one spelling, and what it accepts.
+    setting: tuple[Callable[[str], str], str] | None = None
 
     def parse(self, value: Any) -> Any:
         """`value`, typed on a command line or passed from Python, in its own type."""
         if isinstance(value, str) and value.lower() in self.words:
             return value.lower()
+        if self.setting:
+            columns, _, text = str(value).rpartition("=")
+            if not columns:
+                raise ValueError
+            return f"{columns}={self.setting[0](text.strip())}"
         if self.spans and isinstance(value, str) and (span := span_of(value)):
             if span.start < 2 or span[-1] > self.high:
                 raise ValueError
@@ -48,6 +55,8 @@ class Values(NamedTuple):
         return number
 
     def describe(self) -> str:
+        if self.setting:
+            return f"COLUMNS=VALUE, where VALUE is {self.setting[1]}"
         forms = [*self.words, *["a range such as 3..8"] * self.spans]
         if self.type in (int, float):
             form = "a whole number" if self.type is int else "a number"
@@ -103,6 +112,12 @@ class Option(NamedTuple):
     def parse(self, value: Any) -> Any:
         if not self.repeats:
             return self._parse_one(value)
+        if self.values.setting and hasattr(value, "items"):
+            value = [
+                f"{columns}={'none' if each is None else each}"
+                for key, each in value.items()
+                for columns in (key if isinstance(key, tuple) else [key])
+            ]
         many = isinstance(value, Iterable) and not isinstance(value, str)
         return tuple(map(self._parse_one, value if many else [value]))
 

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option, whole
+from competitive_cli.options.declare import SWITCH, TEXT, Options, Values, one_of, option, whole
 from competitive_cli.support.errors import InputError
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_WEIGHTS = Values(float, low=1e-6, high=10**6)
+_COFACTORS = Values(float, low=1e-100, high=1e100)
+_COFACTOR = 5  # as in mass cytometry
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -53,6 +57,21 @@ def _can_separate(text: str) -> bool:
     return is_mark and text not in "\"'.+-?\r\n"
 
 
+def _weight(text: str) -> str:
+    return repr(_WEIGHTS.parse(text)).removesuffix(".0")
+
+
+def _transform(text: str) -> str:
+    name, colon, cofactor = text.lower().partition(":")
+    if name == "asinh":
+        return f"asinh:{_COFACTORS.parse(cofactor if colon else _COFACTOR)!r}".removesuffix(".0")
+    return one_of("log", "none").parse(text)
+
+
+def _columns(help: str) -> Any:
+    return option(TEXT, help, default=(), metavar="COLUMNS")
+
+
 @dataclass(init=False, eq=False, repr=False)
 class ColumnOptions(FileOptions):
     class_column: str = option(
@@ -62,15 +81,32 @@ class ColumnOptions(FileOptions):
         metavar="auto|none|first|last|N|NAME",
         key="class",
     )
-    id: tuple[str, ...] = option(
-        TEXT, "A column that names the rows.", default=(), metavar="COLUMN"
+    use: tuple[str, ...] = _columns(
+        "Train on these alone: a name, a position, a list (a,b), a range (3..7) or a glob ('CD*')."
     )
-    ignore: tuple[str, ...] = option(TEXT, "A column to leave out.", default=(), metavar="COLUMN")
-    nominal: tuple[str, ...] = option(
-        TEXT, "A column of labels, exactly as spelt.", default=(), metavar="COLUMN"
+    id: tuple[str, ...] = _columns("Columns that name the rows.")
+    ignore: tuple[str, ...] = _columns("Columns to leave out.")
+    nominal: tuple[str, ...] = _columns("Columns of labels, exactly as spelt.")
+    text: tuple[str, ...] = _columns("Columns of text, to use as bags of words.")
+    profile: tuple[str, ...] = _columns(
+        "Columns to describe the clusters by, and not to train on; file names each row's file."
     )
-    text: tuple[str, ...] = option(
-        TEXT, "A column of text, to use as a bag of words.", default=(), metavar="COLUMN"
+    weight: tuple[str, ...] = option(
+        Values(str, setting=(_weight, "a number from 0.000001 to 1,000,000")),
+        "Multiply these columns by W, after scaling.",
+        default=(),
+        metavar="COLUMNS=W",
+    )
+    transform: tuple[str, ...] = option(
+        Values(str, setting=(_transform, "log, asinh, asinh:COFACTOR (above 0) or none")),
+        "Transform these columns before scaling, in place of auto's choice. "
+        f"COFACTOR is {_COFACTOR} unless given.",
+        default=(),
+        metavar="COLUMNS=log|asinh[:COFACTOR]|none",
+        keyword="transforms",
+    )
+    row_weight: str | None = option(
+        TEXT, "A column that says how many rows each row counts for.", metavar="COLUMN"
     )
 
     def check(self) -> None:
@@ -81,4 +117,8 @@ class ColumnOptions(FileOptions):
 
 @dataclass(init=False, eq=False, repr=False)
 class InspectOptions(ColumnOptions):
+    # Declared again without `option`, since only training takes them.
+    weight: tuple[str, ...] = ()
+    transform: tuple[str, ...] = ()
+
     head: int = option(whole(0), "How many rows to show as they were understood.", default=5)

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from competitive_cli.data.columns import require_same_columns
+from competitive_cli.data.selection import FILE_COLUMN, asks_for_file
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.reading.column_rules import CellCounts
 from competitive_cli.reading.hints import Hints, KnownColumns, known_columns, usable_kinds
@@ -54,6 +55,7 @@ class ReadContext:
         self.columns = KnownColumns()
         self.partition_names: list[str] = []  # the columns that follow `columns.names`
         self.index_names: list[str] = []  # the first columns, if they were pandas' index
+        self.file_column = False  # whether one more follows, which names each row's file
         self._first_path = ""
         self.cell_counts: CellCounts | None = None
         self.decimal_mark: str | None = None
@@ -80,7 +82,10 @@ class ReadContext:
         # Some programs write a partition's columns into its files as well.
         added = [name for name in partition.kinds if name not in names] if partition else []
         if not self.columns.names:
-            known = known_columns([*names, *added], self.options, self.hints)
+            wanted = self.hints.file_column if self.hints else asks_for_file(self.options)
+            self.file_column = wanted and FILE_COLUMN not in (*names, *added)
+            every = [*names, *added, *[FILE_COLUMN] * self.file_column]
+            known = known_columns(every, self.options, self.hints, self.file_column)
             self.columns = known._replace(names=names, verbatim=known.verbatim | self.plan.verbatim)
             self.partition_names, self._first_path = added, self.file.path
         elif partition and {*names}.isdisjoint(self.columns.names):

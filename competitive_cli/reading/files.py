@@ -10,13 +10,21 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from competitive_cli.data.columns import MOST_LABELS, positional_name, word_kind
-from competitive_cli.data.dataset import Attribute, Dataset, Kind, Source, concatenate
+from competitive_cli.data.dataset import (
+    Attribute,
+    Dataset,
+    Kind,
+    Source,
+    concatenate,
+    with_constants,
+)
 from competitive_cli.data.labels import is_hand_typed, known_spellings, respell
+from competitive_cli.data.selection import FILE_COLUMN
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.context import ReadContext, Restart
 from competitive_cli.reading.detect import Format, open_format, refuse_unused_options
 from competitive_cli.reading.hints import Hints, usable_kinds
-from competitive_cli.reading.inputs import Input
+from competitive_cli.reading.inputs import Input, short_name
 from competitive_cli.reading.plan import Evidence, Outline, ReadPlan, revise
 from competitive_cli.reading.recast import WORD_KINDS, recast, without_missing
 from competitive_cli.reading.stream import ArrayFile, InputFile, is_blank
@@ -48,6 +56,7 @@ def read_chunks(
     chunk_bytes: int | None = None,
     threads: int | None = None,
     folder: str = "",
+    among: Sequence[str] = (),
 ) -> Result:
     """What `consume` makes of the files' chunks, each from about `chunk_bytes` of a file.
 
@@ -55,6 +64,8 @@ def read_chunks(
     overturn a guess, the iterator raises `Restart` through `consume`, which is then called again
     from the start; so it must keep nothing from one call to the next. A bad cell may likewise
     show only at the end, but always before the last chunk.
+
+    `among` has all the table's paths, if `paths` are only some of them.
     """
     if not paths:
         raise InputError("no data file is named")
@@ -65,7 +76,8 @@ def read_chunks(
         inputs = [stack.enter_context(closing(Input(path, folder))) for path in paths]
 
         def new_pass(plan: ReadPlan) -> Chunks:
-            return Chunks(inputs, ReadContext(plan, options, hints, chunk_bytes, threads))
+            context = ReadContext(plan, options, hints, chunk_bytes, threads)
+            return Chunks(inputs, context, among or paths)
 
         while True:
             try:
@@ -85,8 +97,9 @@ class Chunks(Iterator[Dataset]):
     None spans two files. The last of each input, which may have no rows, carries its `Source`.
     """
 
-    def __init__(self, inputs: list[Input], context: ReadContext) -> None:
+    def __init__(self, inputs: list[Input], context: ReadContext, paths: Sequence[str]) -> None:
         self._inputs = inputs
+        self._paths = paths
         self._context = context
         self._rows = 0
         self._found: list[Mapping[str, Any]] = []  # of each file so far
@@ -183,7 +196,7 @@ class Chunks(Iterator[Dataset]):
 
     def _is_as_stored(self, array: ArrayFile) -> bool:
         stored = [(positional_name(at), "numeric") for at in range(array.width)]
-        altered = self._context.options.missing or self._sparse
+        altered = self._context.options.missing or self._sparse or self._context.file_column
         return not altered and list(self._kinds.items()) == stored
 
     def _uniform(
@@ -213,6 +226,10 @@ class Chunks(Iterator[Dataset]):
             for at, labels in self._labels.items():
                 if len(labels) <= MOST_LABELS:
                     labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
+            if context.file_column:
+                file.found["file_column"] = True
+                column = Attribute(FILE_COLUMN, "nominal", [short_name(file.path, self._paths)])
+                chunk = with_constants(chunk, [column], 0)
             yield chunk
 
     def _with_same_sparsity(self, chunk: Dataset) -> Dataset:
@@ -228,12 +245,13 @@ class Chunks(Iterator[Dataset]):
 
     def _choose_kinds(self, first: Dataset, format: Format) -> None:
         plan, fixed = self._context.plan, self._context.columns.kinds
+        profiled = self._context.columns.profiled
         self._guessed = set(first.names) - fixed.keys()
         first = recast(first, dict.fromkeys(plan.verbatim, "text"))
         for at, (name, kind, labels) in enumerate(first.attributes):
             if name in fixed:
                 kind = fixed[name]
-            elif kind == "text" and not format.declares_text:
+            elif kind == "text" and (not format.declares_text or name in profiled):
                 self._labels[at] = {}
                 kind = plan.word_kinds.get(name) or word_kind(labels, len(first))
             self._kinds[name] = kind

@@ -5,10 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Kind
+from competitive_cli.data.selection import select
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.reading.recast import WORD_KINDS
+
+_GIVEN_KINDS: dict[str, Kind] = {
+    "--nominal": "nominal",
+    "--text": "text",
+    "--row-weight": "numeric",
+}
 
 
 class Hints(NamedTuple):
@@ -19,6 +25,10 @@ class Hints(NamedTuple):
     labels: Mapping[str, Sequence[str]] = {}
     # How the training files were read, which settles what a new file leaves open.
     training: FileOptions | None = None
+    # The kinds of the columns that new data need not have, and the names of its ids.
+    optional: Mapping[str, Kind] = {}
+    ids: Collection[str] = ()
+    file_column: bool = False  # whether to add the column that names each row's file
 
 
 class KnownColumns(NamedTuple):
@@ -28,6 +38,7 @@ class KnownColumns(NamedTuple):
     ignored: frozenset[str] = frozenset()  # whose bad cells are no error
     in_model: Collection[str] = ()
     verbatim: frozenset[str] = frozenset()  # read as words, even if they look like numbers
+    profiled: frozenset[str] = frozenset()
 
     def with_kinds(self, kinds: Mapping[str, Kind]) -> KnownColumns:
         words = {name for name, kind in kinds.items() if kind in WORD_KINDS}
@@ -35,25 +46,24 @@ class KnownColumns(NamedTuple):
 
 
 def known_columns(
-    names: Sequence[str], options: ColumnOptions, hints: Hints | None
+    names: Sequence[str], options: ColumnOptions, hints: Hints | None, file_column: bool = False
 ) -> KnownColumns:
     """What the options and the model say about the columns of the first file."""
+    chosen = select(names, options, file_column=file_column)
 
-    def named(option: str) -> frozenset[str]:
-        columns = getattr(options, option)
-        if hints and hints.training:
-            # New data need not have a model's id columns.
-            columns = [column for column in columns if column in names]
-        return frozenset(names[find_column(names, each, f"--{option}")] for each in columns)
+    def named(flag: str) -> frozenset[str]:
+        return frozenset(names[at] for at in chosen.under(flag))
 
     in_model = usable_kinds(hints.kinds) if hints else {}
-    kinds = {name: in_model[name] for name in names if name in in_model}
-    kinds.update(dict.fromkeys(named("nominal"), "nominal"))
-    kinds.update(dict.fromkeys(named("text"), "text"))
-    ids, ignored = named("id"), named("ignore")
+    expected = usable_kinds(hints.optional) | in_model if hints else {}
+    kinds = {name: expected[name] for name in names if name in expected}
+    kinds.update((names[at], _GIVEN_KINDS[flag]) for at, flag in chosen.kinds.items())
+    ids, ignored = named("--id"), named("--ignore") | {names[at] for at in chosen.passed_over}
     if hints:
+        ids |= set(hints.ids).intersection(names)
         ignored |= {name for name in names if name not in kinds}
-    return KnownColumns(names, ids=ids, ignored=ignored, in_model=in_model).with_kinds(kinds)
+    known = KnownColumns(names, {}, ids, ignored, in_model, profiled=named("--profile"))
+    return known.with_kinds(kinds)
 
 
 def usable_kinds(kinds: Mapping[str, Kind]) -> dict[str, Kind]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from competitive_cli.data.dataset import Source
 from competitive_cli.reading.notations import joint_summary
@@ -40,6 +41,14 @@ class Input:
         found["file_rows"] = rows = [source.rows for source in sources]
         sha256 = folder_sha256(self.parts, (source.sha256 for source in sources))
         return Source(self.path, sha256, sum(rows), found)
+
+
+def short_name(path: str, inputs: Sequence[str]) -> str:
+    """A file's path from the folder that holds all the inputs, which a move leaves as it is."""
+    levels = zip(*(os.path.abspath(each).split(os.sep) for each in inputs), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    names = os.path.abspath(path).split(os.sep)
+    return "/".join(names[shared:] or names[-1:])
 
 
 def folder_sha256(names: Iterable[str], hashes: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from competitive_cli.core.distances import COSINE, DISTANCES, EUCLIDEAN
 from competitive_cli.core.rows import Rows, Space
+from competitive_cli.data.adjustments import by_column
 from competitive_cli.data.dataset import Dataset, with_used_labels
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
@@ -41,10 +42,41 @@ def resolve_encoding(table: Table, roles: Roles, options: TrainingOptions) -> En
             weighting = weighting or WEIGHTING
 
     distance = options.distance or (COSINE if words_alone else EUCLIDEAN).name
-    if not texts:
-        return EncodingParameters(scale, distance, options.supervised, weighting=weighting)
-    words = (*_tokenising(options), weighting or WEIGHTING)
-    return EncodingParameters(scale, distance, options.supervised, *words)
+    words = (*_tokenising(options), weighting or WEIGHTING) if texts else ("", "", weighting)
+    parameters = EncodingParameters(scale, distance, options.supervised, *words)
+    if options.weight:
+        weights = _column_weights(table, roles, options, columns, distance)
+        parameters = parameters._replace(column_weights=weights)
+    if options.transform:
+        counts = count_columns(table, columns) if weighting and not texts else []
+        transforms = _column_transforms(table, options, set(columns).difference(counts), scale)
+        parameters = parameters._replace(column_transforms=transforms)
+    return parameters
+
+
+def _column_weights(
+    table: Table, roles: Roles, options: TrainingOptions, columns: list[int], distance: str
+) -> dict[int, float]:
+    features = {at for at in columns if table.attributes[at].name not in roles.also_trained}
+    noun = "trained on; complearn inspect shows each column's role"
+    texts = by_column(table, options.weight, "--weight", [features, set(columns)], noun)
+    weights = {at: float(text) for at, text in texts.items()}
+    # Neither an angle nor a classifier depends on the unit of all the columns together.
+    first, *others = {weights.get(at, 1.0) for at in columns}
+    if first != 1 and not others and (options.supervised or DISTANCES[distance].is_angular):
+        raise InputError("--weight gives every column the same weight, which changes nothing")
+    return weights
+
+
+def _column_transforms(
+    table: Table, options: TrainingOptions, columns: set[int], scale: str
+) -> dict[int, str]:
+    numbers = {at for at in columns if table.attributes[at].kind == "numeric"}
+    noun = "trained on as a number (labels and word counts take no transform)"
+    transforms = by_column(table, options.transform, "--transform", [numbers], noun)
+    if scale != "auto" and set(transforms.values()) == {"none"}:
+        raise InputError(f"--transform none overrules auto; --scale {scale} transforms nothing")
+    return transforms
 
 
 def encode_table(

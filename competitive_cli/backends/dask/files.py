@@ -295,9 +295,8 @@ def _read_group(
         if _size(path, folder) != request.sizes[path]:
             raise _unlike_copies(path)
     consume = partial(_GroupStore, resources, portion, progress)
-    store = read_chunks(
-        paths, request.options, consume, request.hints, threads=resources.threads, folder=folder
-    )
+    options, hints, among = request.options, request.hints, list(request.sizes)
+    store = read_chunks(paths, options, consume, hints, None, resources.threads, folder, among)
     if len(store.numbers) == store.block_count:
         resources.whole_files[paths] = store
     return store

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +15,7 @@ Column = dict[str, Any]  # one of the report's `data.attributes`
 STATISTICS = {"min": "min", "max": "max", "mean": "mean", "std": "std. dev."}
 _SCALES = {"range": "scaled to -1..1", "zscore": "as z-scores", "none": "unscaled"}
 _DOWNWEIGHTED = {"unrelated": "Weighed lightly, as unrelated to the rest", "constant": "Constant"}
+_ROLES = {"profile": "Profiled", "weight": "Rows weighted by"}
 _NOTATIONS = {
     "below": "Values below a detection limit, read as half the limit",
     "above": "Values above a detection limit, read as the limit",
@@ -23,12 +24,13 @@ _NOTATIONS = {
     "unit": "Read without their units",
 }
 _MOST_OUTLIER_LINES = 10
+_MOST_GROUPS = 10
 
 
 def data_lines(data: dict[str, Any]) -> Iterator[str]:
     """What was used and what was left out, from a report's `data`."""
     paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
-    features = [column for column in data["attributes"] if column["role"] == "feature"]
+    features = [column for column in data["attributes"] if is_trained(column)]
     yield f"Data: {listed(paths)} ({size_of(data)})" if paths else f"Data: {size_of(data)}"
     if skipping := [file for file in data["files"] if skipped_lines(file)]:
         places = [f" of {file['path']}" * (len(paths) > 1) for file in skipping]
@@ -38,6 +40,10 @@ def data_lines(data: dict[str, Any]) -> Iterator[str]:
     yield from column_notes(data["attributes"])
     if missing := sum(column["missing"] for column in features):
         yield f"Missing: {counted(missing, 'value')}, left out of distances and statistics"
+
+
+def is_trained(column: Column) -> bool:
+    return column["role"] == "feature" or "trained" in column
 
 
 def skipped_lines(file: dict[str, Any]) -> str:
@@ -56,9 +62,12 @@ def size_of(data: dict[str, Any]) -> str:
 
 def column_notes(columns: Sequence[Column]) -> Iterator[str]:
     """Which columns were left out, and which labels and numbers were not taken as written."""
+    for role, title in _ROLES.items():
+        if named := [column for column in columns if column["role"] == role]:
+            yield f"{title}: {_names(named)}"
     by_reason = defaultdict(list)
     for column in columns:
-        if column["role"] != "feature":
+        if not is_trained(column) and column["role"] not in _ROLES:
             by_reason[column["reason"]].append(column)
     for reason, left_out in by_reason.items():
         yield f"Left out: {_names(left_out)} ({reason})"
@@ -92,12 +101,43 @@ def encoding_lines(report: Report) -> Iterator[str]:
         scale = "zscore" if report["command"] == "classify" else "range"
     scaled = has_attribute_table(report) or not options["weighting"]
     yield f"Distance: {options['distance']}" + f", with numbers {_SCALES[scale]}" * scaled
-    if logged := [column for column in columns if "log" in column]:
+    yield from _grouped("Weights", columns, _weight)
+    yield from _grouped("Transformed", columns, _formula)
+    if logged := [column for column in columns if "log" in column and "transform" not in column]:
         yield f"On a log scale, for their long tails: {_names(logged)}"
     for reason, title in _DOWNWEIGHTED.items():
         if light := [column for column in columns if column.get("downweighted") == reason]:
             yield f"{title}: {_names(light)}"
     yield from _outlier_lines([column for column in columns if "far" in column])
+
+
+def _grouped(
+    title: str, columns: Sequence[Column], note_of: Callable[[Column], str | None]
+) -> Iterator[str]:
+    """A line such as "Weights: a, b (2); c (0.5)", of the columns that have a note."""
+    by_note = defaultdict(list)
+    for column in columns:
+        if note := note_of(column):
+            by_note[note].append(column)
+    groups = [f"{_names(group)} ({note})" for note, group in by_note.items()]
+    if more := sum(map(len, list(by_note.values())[_MOST_GROUPS:])):
+        groups[_MOST_GROUPS:] = [f"and {more:,} more"]
+    if groups:
+        yield f"{title}: {'; '.join(groups)}"
+
+
+def _weight(column: Column) -> str | None:
+    return f"times {column['weight']:g}" if "weight" in column else None
+
+
+def _formula(column: Column) -> str | None:
+    """What --transform did to a column."""
+    name = column.get("transform")
+    if name not in ("log", "asinh"):
+        return name
+    origin, cofactor = column[name]["origin"], column[name]["cofactor"]
+    x = "x" if cofactor == 1 else f"x/{cofactor:g}"
+    return f"asinh of {x}" if name == "asinh" else "log of x" if origin else f"log of 1 + {x}"
 
 
 def _outlier_lines(columns: Sequence[Column]) -> Iterator[str]:
@@ -131,7 +171,7 @@ def has_attribute_table(report: Report) -> bool:
     data = report["data"]
     if data["words"] and not report["options"]["stemmer"]:
         return False
-    return any(each["role"] == "feature" and each["kind"] != "text" for each in data["attributes"])
+    return any(is_trained(each) and each["kind"] != "text" for each in data["attributes"])
 
 
 def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[str]) -> ReportTable:
