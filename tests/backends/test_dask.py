@@ -85,6 +85,7 @@ def data(tmp_path_factory):
     frame[:300].to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
     frame[:300].iloc[:, ::-1].to_csv(folder / "turned.csv", index=False)
     frame[:300].assign(colour=frame["colour"].str.upper()).to_csv(folder / "loud.csv", index=False)
+    frame.assign(w=frame.index % 4).to_csv(folder / "weighted.csv", index=False)
     frame.to_parquet(folder / "all.parquet")
     frame.to_parquet(folder / "parts", partition_cols=["colour"])
     write_sparse_arff(folder / "bag.arff", 17_000)
@@ -183,6 +184,9 @@ def test_one_file_spreads_as_many_do(address, names):
         "sweep lvq three.csv --clusters 2..5 --format json",
         "classify parts --test parts --format json",
         "sweep som long.npy --width 2,3 --epochs 2",
+        f"lvq {THREE_FILES} --use x..z --profile file,colour --weight colour=2 --format json",
+        "lvq weighted.csv --row-weight w --transform x,y=log --scale zscore --format json",
+        "classify weighted.csv --row-weight w --transform x=asinh --weight y=3 --cv 2",
         "classify three.csv loud.csv --cv 3 --repeats 2 --format json",
         "sweep classify three.csv --test turned.csv --algorithm glvq,lvq1,grlvq",
     ],

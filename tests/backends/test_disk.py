@@ -49,6 +49,7 @@ def folder(tmp_path_factory):
     frame = customers(40_000)
     frame.to_csv(folder / "all.csv", index=False)
     frame.to_csv(folder / "all.csv.gz", index=False)
+    frame.assign(w=frame.index % 4).to_csv(folder / "weighted.csv", index=False)
     frame.astype({"colour": "category"}).to_parquet(folder / "all.parquet", row_group_size=7000)
     frame.to_parquet(folder / "parts", partition_cols=["colour"])
     frame[:17_000].to_csv(folder / "first.csv", index=False)
@@ -113,6 +114,8 @@ def test_the_blocks_are_those_of_the_table_in_memory(folder, names, given):
     "command",
     [
         "som all.csv --width 6 --height 5 --scale zscore --format html",
+        "lvq weighted.csv --row-weight w --transform x=asinh --weight y=2 --format json",
+        "lvq single.npy double.npy --use 1..3 --profile file --format json",
         "lvq first.csv turned.csv --clusters 4 --with-columns",
         "som bag.arff --width 3 --height 3 --epochs 4",
         "lvq news.csv --text story --clusters 3",
