@@ -64,7 +64,7 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
 
 def _set_class_apart(model: Clusterer, report: Report) -> None:
     """Unless a profile was asked for, `attributes` holds just the features."""
-    name, asked = model.roles.class_name, bool(model.options.given.get("profile"))
+    name, asked = model.roles.class_name, bool(model.options.profile)
     profiles = [group["attributes"] for group in (report["overall"], *report["clusters"])]
     if name in profiles[0] and name not in model.encoding.kinds:
         overall, *clusters = (each[name] if asked else each.pop(name) for each in profiles)

@@ -12,8 +12,8 @@ from competitive_cli.analysis.doubts import file_doubts
 from competitive_cli.api.reading import read_for, warn
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import errors_in
-from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.selection import ColumnFinder
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.conform import reading_like
@@ -74,11 +74,11 @@ def predict_files(
     def assigner_for(attributes: Sequence[Attribute]) -> Assigner:
         model.encoding.columns_in(attributes, paths[0])
         names = [attribute.name for attribute in attributes]
-        ids = [names[find_column(names, column, "--id", paths[0])] for column in typed.id]
+        ids = ColumnFinder(names, paths[0]).names_of(typed.id, "--id")
         return Assigner(model, ids, with_columns)
 
     if running.scheduler:
-        with read_for(model, paths, typed, running, bar) as table:
+        with read_for(model, paths, typed, running, bar, measuring=False) as table:
             return write(Assignments(_assign_blocks(assigner_for(table.attributes), table, bar)))
 
     options, hints = reading_like(model.options, model.roles, model.encoding.features, typed)

@@ -57,8 +57,8 @@ def replay_of(report: Report, running: RunOptions, bar: Bar) -> Replay:
     given, resolved = saved.object("given").values, member(saved.values, "options", dict)
     parsed = without_unused_options(parse, given, resolved)
     options = parsed.grid.runs[0] if isinstance(parsed, Sweep) else parsed
-    tests = filter(None, [options.given.get("test")])
-    return Replay([*data, *models, *tests], partial(without_unused_options, run, given, resolved))
+    others = filter(None, map(options.given.get, ("test", "start")))
+    return Replay([*data, *models, *others], partial(without_unused_options, run, given, resolved))
 
 
 def _parser_and_job(

@@ -71,13 +71,13 @@ def is_report(document: Any) -> bool:
 
 
 def inputs_of(report: Report) -> list[tuple[str, str | None]]:
-    """The path and, if it was saved, the SHA-256 of the data, then of any test file and model."""
+    """The path and, if it was saved, the SHA-256 of the data, then of any test file and models."""
     fields = Fields(report)
     if not fields.has("data"):
         return []
     data = fields.object("data")
     files = data.objects("files")
     files += data.object("test").objects("files") if data.has("test") else []
-    files += [fields.object("model")] if fields.has("model") else []
+    files += [fields.object(key) for key in ("model", "start") if fields.has(key)]
     hashes = [file.text("sha256") if file.has("sha256") else None for file in files]
     return [(file.text("path"), sha256) for file, sha256 in zip(files, hashes, strict=True)]

@@ -24,8 +24,8 @@ from competitive_cli.support.outputs import is_stream, print_notes
         click.Option(
             ["--id"],
             multiple=True,
-            metavar="COLUMN",
-            help="A column to write beside the model's own id columns. Repeatable.",
+            metavar="COLUMNS",
+            help="Columns to write beside the model's own id columns. Repeatable.",
         ),
     ),
 )

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from competitive_cli.data.dataset import Kind
 from competitive_cli.data.dates import read_date
-from competitive_cli.data.selection import ColumnFinder
 from competitive_cli.support.errors import InputError, suggestion
 from competitive_cli.support.limits import MAX_ATTRIBUTES
 
@@ -64,11 +63,6 @@ _OUTCOME = re.compile(
     r"|clicked|dropout)"
     r"( (flag|status|value|label|class|event|variable|yn|payment|next|within|in|days|months?))*"
 )
-
-
-def find_column(names: Sequence[str], wanted: str, flag: str, file: str | None = None) -> int:
-    """The index of the column with this name or, failing that, this position from 1."""
-    return ColumnFinder(names, file).one(wanted, flag)
 
 
 def require_same_columns(first: Sequence[str], names: Sequence[str], file: str) -> None:

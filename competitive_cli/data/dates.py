@@ -17,6 +17,7 @@ MONTHS = {
     for number, name in enumerate([*_MONTH_NAMES.split(), "december"], 1)
     for length in (3, 4, 9)
 }
+SECONDS = "seconds"  # the unit of durations
 _LONGEST = 50
 _EPOCH = datetime(1970, 1, 1)
 _LAST_SECOND = (datetime(9999, 12, 31, 23, 59, 59) - _EPOCH).total_seconds()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from competitive_cli.data.adjustments import weighted_outcomes
 from competitive_cli.data.columns import MOST_LABELS, says_outcome
 from competitive_cli.data.dataset import Attribute, are_booleans
+from competitive_cli.data.dates import SECONDS
 from competitive_cli.data.role_guesses import (
     MOST_NUMERIC_CLASSES,
     Role,
@@ -57,6 +58,8 @@ class Roles(NamedTuple):
     # The class and the profile columns that --weight has trained on. New data may lack them.
     also_trained: frozenset[str] = frozenset()
     file_column: bool = False  # whether the reader added the column that names each row's file
+    # What the file wrote beside a column's numbers, such as kg, or "seconds" for durations.
+    units: Mapping[str, str] = {}
 
     def named(self, role: Role) -> list[str]:
         return [name for name in self.by_name if self.by_name[name] == role]
@@ -115,7 +118,19 @@ def assign_roles(
     profiled = [table.attributes[at] for at in sorted(verdicts) if verdicts[at] == _PROFILE]
     weights = () if supervised else options.weight
     also = frozenset(names[at] for at in weighted_outcomes(table, [*by_name.values()], weights))
-    return Roles(by_name, reasons, labels, bag, numeric, profiled, also, table.has_file_column)
+    return Roles(
+        by_name, reasons, labels, bag, numeric, profiled, also, table.has_file_column, _units(table)
+    )
+
+
+def _units(table: Table) -> dict[str, str]:
+    noted = [source.found.get("notations", {}) for source in reversed(table.sources)]
+    return {
+        name: found.get("unit", SECONDS)
+        for by_name in noted
+        for name, found in by_name.items()
+        if "unit" in found or "duration" in found
+    }
 
 
 def most_classes(column: Attribute) -> int:

@@ -13,6 +13,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from competitive_cli.api.continuing import continue_clusterer, require_continuable
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
 from competitive_cli.core.rows import Rows
@@ -30,7 +31,6 @@ from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOp
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
-from competitive_cli.training.continuing import continue_clusterer, require_continuable
 
 Chosen = TypeVar("Chosen", bound="ClusteringEstimator")
 

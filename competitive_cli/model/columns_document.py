@@ -27,6 +27,7 @@ def roles_document(roles: Roles) -> Document:
         {"name": name, "role": role}
         | ({"reason": roles.reasons[name]} if name in roles.reasons else {})
         | profiled.get(name, {})
+        | ({"unit": roles.units[name]} if name in roles.units else {})
         | ({"trained": True} if name in roles.also_trained else {})
         for name, role in roles.by_name.items()
     ]
@@ -55,6 +56,7 @@ def roles_from(document: Fields) -> Roles:
         [_profiled(each) for each in outcomes if each.text("role") == "profile"],
         frozenset(each.text("name") for each in outcomes if _is_on(each, "trained")),
         _is_on(document, "file_column"),
+        {each.text("name"): each.text("unit") for each in columns if each.has("unit")},
     )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
     if numeric_class:

@@ -48,7 +48,7 @@ def reading_like(
         optional = {name: optional[name] for name in roles.also_trained}
     file_column = roles.file_column and FILE_COLUMN in optional
     ids = given_ids(training, roles)
-    hints = Hints(kinds, _labels(roles, columns), training, optional, ids, file_column)
+    hints = Hints(kinds, _labels(roles, columns), training, optional, ids, file_column, roles.units)
     return replace(typed, missing=(*training.missing, *typed.missing)), hints
 
 

@@ -63,6 +63,8 @@ class ClusterOptions(TrainingOptions):
         super().check()
         if self.given.get("epochs") == 0 and not self.start:
             raise InputError("--epochs 0 takes the model of --start as it is; give at least 1")
+        if self.no_stats:
+            self.refuse(["profile"], "describes the clusters' rows, which --no-stats leaves out")
         given = self.online_only() or (self.order and f"--order {self.order}")
         if self.method == "batch" and given:
             raise InputError(f"{given} is for online training; it does not go with --method batch")

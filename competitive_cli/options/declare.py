@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import numbers
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import FrozenInstanceError, dataclass, field, fields, replace
 from functools import cache
@@ -38,6 +39,7 @@ class Values(NamedTuple):
             if span.start < 2 or span[-1] > self.high:
                 raise ValueError
             return f"{span.start}..{span[-1]}"
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
         value = value.item() if hasattr(value, "item") else value
         if self.type is None or not isinstance(value, str | numbers.Real):
             raise ValueError

@@ -35,9 +35,12 @@ class SweepGrid(NamedTuple):
     skipped: Sequence[Skipped]
 
 
+_ONE_RUN_KEYS = ("start", "stability")
+
+
 def sweepable(kind: type[TrainingOptions]) -> dict[str, Option]:
     """The options that may vary. The data is read once, and every run is evaluated alike."""
-    fixed = {*declared(ColumnOptions), *EVALUATION_KEYS}
+    fixed = {*declared(ColumnOptions), *EVALUATION_KEYS, *_ONE_RUN_KEYS}
     return {key: option for key, option in declared(kind).items() if key not in fixed}
 
 
@@ -48,6 +51,9 @@ def plan_runs(
 ) -> SweepGrid:
     """The grid of a sweep. `typed` has a list of texts for each sweepable option that was set."""
     options = sweepable(kind)
+    kind.unchecked({key: typed[key] for key in _ONE_RUN_KEYS if key in typed}).refuse(
+        _ONE_RUN_KEYS, f"is for one run of {kind.command}, not for a sweep"
+    )
     fixed = dict(kind.of({k: v for k, v in typed.items() if k not in options}).given)
     values = {key: _values(option, typed[key]) for key, option in options.items() if key in typed}
     if math.prod(map(len, values.values())) > MAX_SWEEP_RUNS:

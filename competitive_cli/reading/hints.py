@@ -29,6 +29,7 @@ class Hints(NamedTuple):
     optional: Mapping[str, Kind] = {}
     ids: Collection[str] = ()
     file_column: bool = False  # whether to add the column that names each row's file
+    units: Mapping[str, str] = {}  # that the numbers had in training
 
 
 class KnownColumns(NamedTuple):
@@ -64,7 +65,7 @@ def known_columns(
         ids |= set(hints.ids).intersection(names)
         ignored |= {name for name in names if name not in kinds}
     known = KnownColumns(names, {}, ids, ignored, in_model, profiled=named("--profile"))
-    return known.with_kinds(kinds)
+    return known._replace(units=hints.units if hints else {}).with_kinds(kinds)
 
 
 def usable_kinds(kinds: Mapping[str, Kind]) -> dict[str, Kind]:

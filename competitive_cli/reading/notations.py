@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from competitive_cli.data.columns import says_duration, says_time_of_day
-from competitive_cli.data.dates import MONTHS
+from competitive_cli.data.dates import MONTHS, SECONDS
 from competitive_cli.kernels.constants import MEASURE, WHOLE
 from competitive_cli.reading.cell_types import (
     CODE,
@@ -39,7 +39,6 @@ _UNITS = frozenset(_SYMBOLS.split())
 # Beside plain numbers these may stand for thousands or millions.
 _MULTIPLES = ("k", "K", "m", "M", "B", "T", "mn", "mio", "bn", "thousand", "million", "billion")
 _NO_UNITS = frozenset([*MONTHS, "am", "pm"])
-SECONDS = "seconds"
 _DAY = 24 * 3600
 # Few things are timed by the clock before this hour, and few take longer.
 _EARLY = 7 * 3600

@@ -19,7 +19,7 @@ from competitive_cli.data.dataset import (
     recoded,
     with_columns,
 )
-from competitive_cli.data.dates import date_text
+from competitive_cli.data.dates import SECONDS, date_text
 from competitive_cli.reading import cell_types, notations
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.errors import InputError
@@ -72,7 +72,7 @@ def _label_numbers(labels: Iterable[str], name: str, expected: bool) -> list[flo
     if found:
         # A frame has no place to keep a unit in, so a model could not hold new rows to it.
         units = any(each.suffix and not notations.is_flag(each.suffix) for each in found)
-        unit = notations.SECONDS if expected else None
+        unit = SECONDS if expected else None
         return (
             values if not units and notations.stand_for_numbers(found, plain, name, unit) else None
         )

@@ -225,6 +225,8 @@ class _TableReader:
             return
         name, text, cell_type, line = first
         cause = "is infinite" if cell_type == cell_types.INFINITE else "is not a number"
+        if unit := self.columns.units.get(name):
+            cause += f" in {unit}, as in training"
         remedies = [f"--missing {excerpt(text)}"]
         if cell_type == cell_types.WRONG_MARK:
             cause += f" where the decimal mark is {self.mark!r}"

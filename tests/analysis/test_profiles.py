@@ -135,7 +135,11 @@ def test_a_long_text_report_leaves_its_long_tables_to_full(complearn, refusal, d
 
 def test_profile_columns_colour_the_map(frame):
     som = SOM(width=12, height=12, epochs=3, profile=["revenue", "left", "season"]).fit(frame[:300])
-    titles = [axes.get_title() for axes in som.plot("components").axes if axes.get_title()]
+    titles = [
+        axes.get_title("left") for axes in som.plot("components").axes if axes.get_title("left")
+    ]
     assert titles[:4] == ["revenue", "left", "season", "x"]
     only = som.plot("components", attributes=["class"])
-    assert [axes.get_title()[:6] for axes in only.axes if axes.get_title()] == ["class="]
+    assert [axes.get_title("left")[:6] for axes in only.axes if axes.get_title("left")] == [
+        "class="
+    ]

@@ -101,7 +101,7 @@ def test_names_what_moved_in_our_table_wherever_it_is_continued(complearn, datas
 @pytest.mark.parametrize("format", ["text", "markdown"])
 def test_tables_that_are_spaced_otherwise_are_the_same(format, complearn, datasets):
     new = complearn("lvq", datasets / "weather.numeric.arff", "--format", format).out
-    saved = re.sub("-{3,}", "--", re.sub(" +", " ", new))
+    saved = re.sub(r"(?<=[\w|]) +(?=[\d|])", "     ", new)
     assert saved != new and moved(saved, new) == []
     assert moved(saved, new.replace(" 85", " 86"))
 

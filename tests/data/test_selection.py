@@ -157,6 +157,16 @@ def test_a_model_keeps_the_names_that_matched(shop, complearn):
     assert {"id", "joined"} < set(new) and new[list(old)].equals(old)
 
 
+def test_predict_and_the_page_take_globs_of_ids(shop, complearn):
+    page = complearn(
+        "som", "shop.csv", "--id", "i*", "--examples", 1, "--format", "html", "--save", "m.json"
+    )
+    assert page.code == 0
+    assert complearn("predict", "m.json", "shop.csv", "--id", "q*").out.startswith(
+        "row,id,q1,q2,q3,"
+    )
+
+
 def test_profile_columns_are_not_trained_on_and_keep_their_kinds(shop, report, complearn):
     options = ("--profile", "region..churn,q3", "--nominal", "q3", "--save", "m.json")
     found = report("lvq", "shop.csv", *options)

@@ -124,6 +124,16 @@ def test_a_model_takes_a_lone_limit_but_not_two_units(tmp_path):
     assert "12 kg" in refused(saved(tmp_path, table(["12 kg", "300 g"])), kinds=kinds).message
 
 
+def test_a_model_holds_new_rows_to_its_unit(complearn, refusal, tmp_path):
+    model = tmp_path / "model.json"
+    complearn("lvq", saved(tmp_path, table([f"{at} kg" for at in range(5, 25)])), "--save", model)
+    assert complearn("predict", model, saved(tmp_path, table(["12 kg", "13"]))).code == 0
+    assert "in kg" in refusal("predict", model, saved(tmp_path, table(["12000 g"])))
+    complearn("lvq", saved(tmp_path, table(range(5, 25))), "--id", "w", "--save", model)
+    for cell in "3 million", "12 months", "7l", "12:30":
+        assert cell in refusal("predict", model, saved(tmp_path, table([cell])))
+
+
 def test_notations_do_not_depend_on_the_chunks(tmp_path):
     rng = random.Random(0)
     for _ in range(60):

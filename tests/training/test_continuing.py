@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,7 @@ def test_numbers_and_names_last(months, complearn, report, shape):
     assert after["start"]["kept"] > 0.99
     rows = pd.read_csv("rows.csv")
     assert rows.groupby("cluster_name")["cluster"].unique().to_dict() == {"At risk": 2, "Loyal": 0}
-    assert complearn("predict", "new.json", "february.csv").out == open("rows.csv").read()
+    assert complearn("predict", "new.json", "february.csv").out == Path("rows.csv").read_text()
     # The first month's command can be repeated as it was.
     assert report(*SHAPES[shape], *command[1:])["clusters"] == after["clusters"]
 

@@ -14,6 +14,7 @@ from markupsafe import escape
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
+from competitive_cli.render.layouts.shared import is_trained
 from competitive_cli.render.layouts.sweeping import best_setting
 from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
 from competitive_cli.render.page.sizes import JSON_STYLE
@@ -88,7 +89,7 @@ def _sha256(text: str) -> str:
 def _headlines(report: Report) -> Iterator[tuple[str, str]]:
     """The few figures that a reader looks for first, with their names."""
     if data := report.get("data"):
-        used = sum(attribute["role"] == "feature" for attribute in data["attributes"])
+        used = sum(map(is_trained, data["attributes"]))
         yield "Rows", f"{data['rows']:,}"
         yield "Attributes used", f"{used:,}"
     for key in ("clusters", "prototypes", "runs"):

@@ -14,12 +14,12 @@ from competitive_cli.analysis.planes import Plane, as_rate, by_variation, planes
 from competitive_cli.analysis.report import Report, figure
 from competitive_cli.analysis.units import Nearest, UnitCounts, count_units, umatrix
 from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.data.columns import find_column
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.model.conform import given_ids
 from competitive_cli.render import colours, tiling
 from competitive_cli.render.page.planes import (
     PagePlane,
@@ -156,9 +156,10 @@ def _nearest(model: Model, table: Table, nearest: Nearest, planes: list[Plane]) 
     encoding, roles = model.encoding, model.roles
     features = np.searchsorted(encoding.starts, [plane.first for plane in planes], "right") - 1
     trained = list(roles.by_name)
-    ids = {trained[find_column(trained, column, "--id")] for column in model.options.id}
+    ids = given_ids(model.options, roles)
     names = [name for name in trained if name in ids] + roles.named("class")
     names += [encoding.features[at].name for at in dict.fromkeys(features.tolist())]
+    names = list(dict.fromkeys(names))
     places = {name: at for at, name in enumerate(rows.names)}
     # By this key, the features come after the id and the class.
     columns = [(roles.by_name[name] == "feature", places[name]) for name in names if name in places]

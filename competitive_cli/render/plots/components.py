@@ -13,7 +13,6 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from competitive_cli.analysis.planes import Plane
 from competitive_cli.data.transforms import Transform, transformed, untransformed
-from competitive_cli.kernels.constants import COFACTOR, ORIGIN
 from competitive_cli.model.base import Model
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import DISTINCT, OTHER
@@ -86,7 +85,7 @@ def _draw_numbers(
 
 
 def _log_norm(transform: Array, low: float, high: float) -> FuncNorm:
-    unclipped = np.array([Transform(origin=transform[0, ORIGIN], cofactor=transform[0, COFACTOR])])
+    unclipped = np.array([Transform(*transform[0])._replace(low=-np.inf, high=np.inf)])
 
     def elementwise(change: Callable[[Array, Array], Array]) -> Callable[[Array], Array]:
         return lambda values: change(np.asarray(values)[..., None], unclipped)[..., 0]
