@@ -138,7 +138,7 @@ def test_profile_columns_colour_the_map(frame):
     titles = [
         axes.get_title("left") for axes in som.plot("components").axes if axes.get_title("left")
     ]
-    assert titles[:4] == ["revenue", "left", "season", "x"]
+    assert titles[0].startswith("class=") and titles[1:5] == ["revenue", "left", "season", "x"]
     only = som.plot("components", attributes=["class"])
     assert [axes.get_title("left")[:6] for axes in only.axes if axes.get_title("left")] == [
         "class="

@@ -212,7 +212,7 @@ def test_a_related_label_counts_like_a_number_however_it_is_written(random):
         deviations = encoded(model).std(axis=0)
         assert deviations[2] == pytest.approx(deviations[:2].mean(), rel=0.01)
         found.append(
-            sorted(one["description"].split(", ")[0] for one in model.report()["clusters"])
+            sorted(one["description"].split("; ")[0] for one in model.report()["clusters"])
         )
     assert found == [
         ["channel always 1", "channel always 2"],
@@ -256,7 +256,7 @@ def test_a_report_is_in_the_datas_units(complearn, report, tmp_path, random):
     big = min(report("lvq", path)["clusters"], key=lambda cluster: cluster["size"])
     cell = big["attributes"]["spend"]
     assert cell["max"] == pytest.approx(spend.max()) and cell["min"] < cell["value"] < cell["mean"]
-    assert big["description"].startswith("high spend (about 297 against 30)")
+    assert big["description"] == "spend about 330, against 25 overall"
     assert "On a log scale, for their long tails: spend" in complearn("lvq", path).out
 
 

@@ -82,8 +82,7 @@ class Plot(NamedTuple):
         names = self.options.attribute
         profiles = self._profiles()
         planes = planes_named(self.model, names, profiles) if names else planes_of(self.model)
-        asked = [] if names else self.model.roles.named("profile")
-        leading = [plane for name in asked if name in profiles for plane in as_rate(profiles[name])]
+        leading = [plane for each in profiles.values() for plane in as_rate(each) if not names]
         for plane in leading + planes:
             if plane.kind == "number" and (np.abs(plane.values(self.model)) > _LARGEST_DRAWN).any():
                 message = f"the numbers in {plane.name!r} are too large to draw"
@@ -100,7 +99,7 @@ class Plot(NamedTuple):
 
     def _profiles(self) -> dict[str, list[Plane]]:
         """The planes that rows give, where they may be wanted."""
-        wanted = self.options.attribute or self.model.roles.named("profile")
+        wanted = self.options.attribute or self.model.options.profile
         if self.data is None or self.options.kind != "components" or not wanted:
             return {}
         return profile_planes(self.model, self.data)
@@ -110,6 +109,7 @@ class Plot(NamedTuple):
         note = f"Each {self.model.unit_noun.lower()}'s {what}."
         if profiled := [as_label(plane.name) for plane in planes if plane.of_rows is not None]:
             note += f" Not trained on, and averaged over its rows: {', '.join(profiled[:10])}."
+            note += " There, a pale unit has no rows."
         return note
 
 
