@@ -9,14 +9,15 @@ if TYPE_CHECKING:
     from competitive_cli.estimators.clusterers import LVQ, SOM
     from competitive_cli.estimators.loading import load
     from competitive_cli.estimators.reading import read
-    from competitive_cli.support.errors import InputError
+    from competitive_cli.support.errors import DriftError, InputError
 
 __version__ = "0.3.0"
-__all__ = ["LVQ", "SOM", "Dataset", "InputError", "LVQClassifier", "load", "read"]
+__all__ = ["LVQ", "SOM", "Dataset", "DriftError", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.
 _MODULES = {
     "Dataset": "data.dataset",
+    "DriftError": "support.errors",
     "InputError": "support.errors",
     "LVQ": "estimators.clusterers",
     "LVQClassifier": "estimators.classifier",

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli.analysis.outlier_reasons import outlier_reasons
+from competitive_cli.analysis.row_summary import RowTally, tally_rows
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 
 _MOST_UNSEEN_NOTES = 10
@@ -23,22 +26,29 @@ class Assigned(NamedTuple):
     rows: Dataset
     unseen: Mapping[str, int]  # by feature, the cells whose label training never saw
     renamed: Mapping[str, str]  # the input's columns whose names the answers took
+    tally: RowTally | None  # to measure drift by
 
 
 class Assigner:
-    """The work on one block. `ids` are columns to write beside the model's own id columns."""
+    """The work on one block. `ids` are columns to write beside the model's own id columns.
 
-    def __init__(self, model: Model, ids: Sequence[str], with_columns: bool = False) -> None:
+    With `watch`, the rows are also tallied, if the model has a summary to compare them with.
+    """
+
+    def __init__(
+        self, model: Model, ids: Sequence[str], with_columns: bool = False, watch: bool = False
+    ) -> None:
         self.model = model
         self.ids = {*model.roles.named("id"), *ids}
         self.with_columns = with_columns
+        self.watch = watch and model.row_summary is not None
 
     def __call__(self, block: Dataset, first_row: int) -> Assigned:
-        encoded = self.model.encoding.rows(block)
-        answers = [
-            (column, encoded.blanked(cells, np.nan))
-            for column, cells in self.model.answers(block, encoded.values)
-        ]
+        answers = self.model.answers_for(block)
+        by_name = {column.name: cells for column, cells in answers}
+        if isinstance(self.model, Clusterer):
+            answers.append(outlier_reasons(self.model, block, by_name))
+        tally = tally_rows(self.model, block, first_row, by_name) if self.watch else None
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
         names = block.names
         ids = [at for at, name in enumerate(names) if name in self.ids]
@@ -53,7 +63,7 @@ class Assigner:
         cells = [numbers, dense(block.values[:, ids]), *(cells for _, cells in answers)]
         values = _side_by_side(np.column_stack(cells), block.values, others)
         rows = Dataset(attributes, values, block.weights if self.with_columns else None)
-        return Assigned(rows, self.model.encoding.unseen_labels(block), renamed)
+        return Assigned(rows, self.model.encoding.unseen_labels(block), renamed, tally)
 
 
 class Assignments:
@@ -63,11 +73,16 @@ class Assignments:
         self._blocks = blocks
         self._unseen: Counter[str] = Counter()
         self._renamed: dict[str, str] = {}
+        self.tally: RowTally | None = None
 
     def __iter__(self) -> Iterator[Dataset]:
-        for rows, unseen, renamed in self._blocks:
+        for rows, unseen, renamed, tally in self._blocks:
             self._unseen.update(unseen)
             self._renamed.update(renamed)
+            if self.tally and tally:
+                self.tally += tally
+            else:
+                self.tally = tally
             yield rows
 
     def notes(self) -> list[str]:

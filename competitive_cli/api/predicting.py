@@ -36,10 +36,10 @@ _PROMPT_CHUNKS = 16
 
 
 def assign(
-    model: Model, table: Table, with_columns: bool = False, bar: Bar = no_bar
+    model: Model, table: Table, with_columns: bool = False, bar: Bar = no_bar, watch: bool = False
 ) -> Assignments:
     """The rows that `predict` writes, made as they are iterated."""
-    return Assignments(_assign_blocks(Assigner(model, (), with_columns), table, bar))
+    return Assignments(_assign_blocks(Assigner(model, (), with_columns, watch), table, bar))
 
 
 def map_encoded(model: Model, table: Table, answer: Callable[[Rows], Answer]) -> Iterator[Answer]:
@@ -75,7 +75,7 @@ def predict_files(
         model.encoding.columns_in(attributes, paths[0])
         names = [attribute.name for attribute in attributes]
         ids = [names[find_column(names, column, "--id", paths[0])] for column in typed.id]
-        return Assigner(model, ids, with_columns)
+        return Assigner(model, ids, with_columns, watch=True)
 
     if running.scheduler:
         with read_for(model, paths, typed, running, bar) as table:

@@ -9,6 +9,7 @@ from competitive_cli.analysis.classifying import classifier_report
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.inspection import inspection
 from competitive_cli.analysis.report import Report, with_lists
+from competitive_cli.api.drift import drift_part, require_row_summary
 from competitive_cli.api.reading import read_for, read_table
 from competitive_cli.api.training import Result
 from competitive_cli.data.roles import assign_roles
@@ -19,7 +20,7 @@ from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.files import load_model
 from competitive_cli.options.reading import ColumnOptions, FileOptions, InspectOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.support.progress import Bar, Progress, no_progress
+from competitive_cli.support.progress import Bar, Progress, no_progress, part_of
 
 
 def report_on(model: Model, table: Table, progress: Progress = no_progress) -> Report:
@@ -32,14 +33,22 @@ def report_on(model: Model, table: Table, progress: Progress = no_progress) -> R
 
 @contextmanager
 def report_on_files(
-    model_path: str, paths: Sequence[str], options: FileOptions, running: RunOptions, bar: Bar
+    model_path: str,
+    paths: Sequence[str],
+    options: FileOptions,
+    running: RunOptions,
+    bar: Bar,
+    needs_drift: bool = False,
 ) -> Iterator[Result]:
     model, sha256 = load_model(model_path)
+    if needs_drift:
+        require_row_summary(model, model_path)
     with read_for(model, paths, ColumnOptions.of(options.given), running, bar) as table:
         with bar("Measuring") as progress:
-            report = report_on(model, table, progress)
+            report = report_on(model, table, part_of(progress, 0, 0.8))
+            drift = drift_part(model, table)
         report["model"] = {"path": model_path, "sha256": sha256, "given": with_lists(options.given)}
-        yield Result(report, table, model)
+        yield Result(report | drift, table, model)
 
 
 @contextmanager

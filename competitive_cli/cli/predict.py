@@ -3,8 +3,11 @@ from typing import Any
 import click
 
 from competitive_cli.analysis.assignments import Assignments
+from competitive_cli.analysis.drift import drift_of
+from competitive_cli.api.drift import require_row_summary
 from competitive_cli.api.predicting import predict_files
 from competitive_cli.cli import parameters
+from competitive_cli.cli.drift import fail_on_drift_option, warn_of_drift
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.restartable import restartable_output
 from competitive_cli.cli.results import row_format
@@ -27,9 +30,10 @@ from competitive_cli.support.outputs import is_stream, print_notes
             metavar="COLUMN",
             help="A column to write beside the model's own id columns. Repeatable.",
         ),
+        fail_on_drift_option(),
     ),
 )
-def command(**values: Any) -> None:
+def command(**values: Any) -> int:
     """\b
     Examples:
       complearn predict model.json new-rows.csv
@@ -38,7 +42,8 @@ def command(**values: Any) -> None:
 
     Write one row for each row of DATA, in order: its number and id, and then its cluster, distance
     and outlier flag, or its class and confidence. MODEL is a file that --save wrote. Columns and
-    labels are matched by name, so DATA may have another format, order or extra columns.
+    labels are matched by name, so DATA may have another format, order or extra columns. Standard
+    error says if the rows have drifted from those of training.
     """
     format = values["format"] or row_format(values["output"])
     paths, running = values["data"], parameters.options_from(RunOptions, values)
@@ -48,17 +53,20 @@ def command(**values: Any) -> None:
         )
     parameters.check_model_paths(values)
     model = load_model(values["model"]).model
+    if values["fail_on_drift"]:
+        require_row_summary(model, values["model"])
     options = parameters.options_from(ColumnOptions, values)
     hold_back = not running.scheduler and not any(map(is_stream, paths))
 
     with restartable_output(values["output"], hold_back) as attempt:
 
-        def write(assignments: Assignments) -> list[str]:
+        def write(assignments: Assignments) -> Assignments:
             with attempt() as stream:
                 write_rows(assignments, format, stream)
-            return assignments.notes()
+            return assignments
 
         with_columns = values["with_columns"]
-        print_notes(
-            predict_files(model, paths, options, with_columns, running, write, progress_bar)
-        )
+        written = predict_files(model, paths, options, with_columns, running, write, progress_bar)
+        print_notes(written.notes())
+    drift = drift_of(model, written.tally) if written.tally else None
+    return warn_of_drift(model, drift, values["fail_on_drift"])

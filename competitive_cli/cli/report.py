@@ -3,6 +3,7 @@ from typing import Any
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.api.reporting import report_on_files
 from competitive_cli.cli import parameters
+from competitive_cli.cli.drift import fail_on_drift_option, warn_of_drift
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import chosen_format, write_report
 from competitive_cli.options.reading import FileOptions
@@ -17,22 +18,27 @@ from competitive_cli.support.outputs import print_notes
         parameters.files_argument(),
         *parameters.output_parameters(FORMATS),
         *parameters.flags(PageOptions),
+        fail_on_drift_option(),
     ),
 )
-def command(**values: Any) -> None:
+def command(**values: Any) -> int:
     """\b
     Examples:
       complearn report model.json new-rows.csv
       complearn report model.json iris.arff -o report.html
 
     Print the report that training prints, for the rows of DATA, without training again. MODEL is
-    a file that --save wrote. On the training data, the numbers are those of training.
+    a file that --save wrote. On the training data, the numbers are those of training. On other
+    rows, a section on drift says what has moved since.
     """
     chosen_format(values)
     parameters.check_model_paths(values)
     options = parameters.options_from(FileOptions, values)
     running = parameters.options_from(RunOptions, values)
-    with report_on_files(values["model"], values["data"], options, running, progress_bar) as result:
+    model, paths, fail = values["model"], values["data"], values["fail_on_drift"]
+    with report_on_files(model, paths, options, running, progress_bar, fail) as result:
         assert result.model
         print_notes(unseen_notes(unseen_in(result.model.encoding, result.table)))
         write_report(result, values)
+        # The report tells of drift itself, so only a failure needs explaining.
+        return warn_of_drift(result.model, result.report.get("drift") if fail else None, fail)

@@ -13,6 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
+from competitive_cli.analysis.drift import Drift, drift_of, has_moved
+from competitive_cli.api.drift import drift_part, require_row_summary, with_row_summary
 from competitive_cli.api.predicting import assign
 from competitive_cli.api.reporting import report_on
 from competitive_cli.data.columns import is_numbered, is_unnamed
@@ -36,8 +38,9 @@ from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.reading.frames import WordKinds, unnamed_attributes, word_kinds
 from competitive_cli.reading.typed_columns import finite
+from competitive_cli.render.layouts.drift import drift_notes
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import DriftError, InputError
 from competitive_cli.support.threads import all_cores
 
 if TYPE_CHECKING:
@@ -57,21 +60,37 @@ class Estimator(BaseEstimator):
     def __init__(self, **keywords: Any) -> None:
         """Replaced by `with_keywords`; declared for type checkers."""
 
-    def report(self, X: Any = None, sample_weight: Any = None) -> ShownReport:
-        """The command's report on `X`, or on the rows that were passed to `fit`."""
+    def report(
+        self, X: Any = None, sample_weight: Any = None, *, fail_on_drift: bool = False
+    ) -> ShownReport:
+        """The command's report on `X`, or on the rows that were passed to `fit`.
+
+        On other rows than those it has `drift`; `fail_on_drift` raises `DriftError` if any moved.
+        """
         check_is_fitted(self)
         with keywords_in_errors(self._keywords):
             table = self._trained_on if X is None else self._table(X, sample_weight)
             if table is None:
                 raise InputError("a loaded or unpickled model has no rows of its own; pass X")
-            return ShownReport(report_on(self.model_, table), self.model_, table)
+            report = report_on(self.model_, table)
+            if X is not None:
+                report |= drift_part(self._summarised_model(fail_on_drift), table)
+        if fail_on_drift:
+            _refuse_drift(report.get("drift"))
+        return ShownReport(report, self.model_, table)
 
-    def assignments(self, X: Any) -> dict[str, Array]:
-        """The columns that `complearn predict` writes, by name: ready for a data frame."""
+    def assignments(self, X: Any, *, fail_on_drift: bool = False) -> dict[str, Array]:
+        """The columns that `complearn predict` writes, by name: ready for a data frame.
+
+        `fail_on_drift` raises `DriftError` if a column or the shares moved since training.
+        """
         check_is_fitted(self)
         with keywords_in_errors(self._keywords):
-            assignments = assign(self.model_, self._table(X))
+            model = self._summarised_model(required=True) if fail_on_drift else self.model_
+            assignments = assign(model, self._table(X), watch=fail_on_drift)
             rows = concatenate(assignments)
+        if assignments.tally:
+            _refuse_drift(drift_of(model, assignments.tally))
         return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
 
     def plot(
@@ -95,7 +114,7 @@ class Estimator(BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `load` and `complearn predict` read."""
         check_is_fitted(self)
-        save_model(self.model_, path)
+        save_model(self._summarised_model(), path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -105,12 +124,25 @@ class Estimator(BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         """A pickle never holds the training rows."""
         state = dict(super().__getstate__())
-        return state | ({"_trained_on": None} if "_trained_on" in state else {})
+        if state.get("_trained_on") is not None:
+            state |= {"model_": self._summarised_model(), "_trained_on": None}
+        return state
+
+    def _summarised_model(self, required: bool = False) -> Model:
+        """The training rows are summarised only when that is needed, to keep `fit` quick."""
+        if self.model_.row_summary is None and self._trained_on is not None:
+            self.model_ = with_row_summary(self.model_, self._trained_on)
+        if required:
+            require_row_summary(self.model_)
+        return self.model_
 
     def _set_model(self, model: Model, table: Table | None = None) -> None:
         """Set the fitted attributes. `table` is kept, not copied, for `report()`."""
         self.model_ = model
         self._trained_on = table
+        # By the time the model is saved, the cluster that holds the rows may be gone.
+        if vars(self).pop("_fitting_on_dask", False):
+            self._summarised_model()
         # A bare matrix of this width needs no conversion for the model.
         kinds = model.encoding.kinds
         is_bare = is_unnamed(kinds) and set(kinds.values()) == {"numeric"}
@@ -153,7 +185,8 @@ class Estimator(BaseEstimator):
         return RunOptions.of(given_by(keywords, declared(RunOptions).values()))
 
     def _training_table(self, X: Any, sample_weight: Any, options: TrainingOptions) -> Table:
-        if is_partitioned(X):
+        self._fitting_on_dask = is_partitioned(X)
+        if self._fitting_on_dask:
             adjust = partial(with_given_kinds, options=options)
             return self._partitioned(X, sample_weight, partial(training_kinds, options), adjust)
         self._running().refuse(["memory", "scheduler"], "is for a Dask array or data frame")
@@ -210,6 +243,11 @@ def with_keywords(options_type: type[TrainingOptions]) -> Callable[[type[Chosen]
         return estimator
 
     return complete
+
+
+def _refuse_drift(drift: Drift | None) -> None:
+    if has_moved(drift):
+        raise DriftError("; ".join(drift_notes(drift)), drift)
 
 
 def _warn_of(unseen: Mapping[str, int]) -> None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+
+import numpy as np
 
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.distances import Distance
@@ -14,6 +16,7 @@ from competitive_cli.core.search import Search
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
+from competitive_cli.model.row_summary import RowSummary
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.arrays import Array, Matrix
 
@@ -27,6 +30,8 @@ class Model(ABC):
     roles: Roles  # of the training table's columns
     encoding: Encoding
     history: Sequence[tuple[int, float]]  # the error after some of the epochs; 0 is the start
+    # Of the training rows. It is added when the model is saved, and older files have none.
+    row_summary: RowSummary | None = field(default=None, kw_only=True)
 
     @property
     @abstractmethod
@@ -45,6 +50,11 @@ class Model(ABC):
     @abstractmethod
     def answers(self, block: Dataset, values: Matrix) -> Answers:
         """The predictions for a block, given its encoded `values`."""
+
+    def answers_for(self, block: Dataset) -> Answers:
+        encoded = self.encoding.rows(block)
+        answers = self.answers(block, encoded.values)
+        return [(column, encoded.blanked(cells, np.nan)) for column, cells in answers]
 
     @property
     def lattice(self) -> Lattice | None:

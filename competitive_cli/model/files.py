@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ import numpy as np
 
 from competitive_cli.model.base import Model
 from competitive_cli.model.document import model_document, model_from
+from competitive_cli.model.groups import groups_of
+from competitive_cli.model.row_summary import summary_from
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
 from competitive_cli.support.json_text import as_json
@@ -35,6 +38,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
     version = MODEL_VERSION if len(model.encoding.transformed_columns) else 1
     document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
+    if model.row_summary:
+        document["row_summary"] = model.row_summary.as_document()
     write_text(path, as_json(document | {"checksum": _checksum(document)}))
 
 
@@ -66,6 +71,10 @@ def _model_in(content: bytes, name: str) -> Model:
         raise InputError(f"is {found}, not a model file; {_HOW_TO_SAVE}", name)
     document.require_version(MODEL_VERSION, "model file", name)
     model = model_from(document)
+    if document.has("row_summary"):
+        _, groups = groups_of(model)
+        summary = summary_from(document.object("row_summary"), model.encoding, len(groups))
+        model = replace(model, row_summary=summary)
     checksum = document.values.pop("checksum", None)
     if checksum is not None and checksum != _checksum(document.values):
         raise DamageError("its values do not match its checksum")

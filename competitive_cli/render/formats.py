@@ -12,6 +12,7 @@ from typing import Any
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
+from competitive_cli.render.layouts.drift import with_drift
 from competitive_cli.render.markdown import as_markdown
 from competitive_cli.render.text import as_text, escape_formula
 from competitive_cli.support.json_text import as_json
@@ -51,7 +52,7 @@ def render(
         return as_json(report)
     if format == "csv":
         return _as_csv(layout_of(report).records(report))
-    sections = layout_of(report).sections(report)
+    sections = with_drift(report, layout_of(report).sections(report), keep_title=format != "text")
     if format == "html":
         from competitive_cli.render.page import as_html
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -34,6 +35,14 @@ class NoEffectError(InputError):
         self.key = key
         # Pickle calls the constructor with these, to bring the error back from a worker.
         self.args = (key, message)
+
+
+class DriftError(ValueError):
+    """Rows differ from those of training. `drift` says how, as in a report."""
+
+    def __init__(self, message: str, drift: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.drift = drift
 
 
 class ReadingWarning(UserWarning):

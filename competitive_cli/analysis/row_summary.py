@@ -1,0 +1,221 @@
+"""Summarising rows as a model sees them, a block at a time and in bounded memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from competitive_cli.data.dataset import Attribute, Dataset, with_columns
+from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.data.labels import label_places
+from competitive_cli.data.statistics import LabelSlots, summarise
+from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
+from competitive_cli.model.groups import groups_of
+from competitive_cli.model.row_summary import RowSummary
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
+
+_SAMPLE_ROWS = (500, 100_000)
+_SAMPLE_CELLS = 4_000_000
+_CELLS_AT_ONCE = 2**19
+# A wide table's features have fewer cuts each, down to the median alone.
+_MOST_CUTS, _CUTS_IN_ALL = 11, 3000
+_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FINGERPRINTS = 2**48
+# What a model file can hold.
+_LARGEST = 1e149
+
+
+class _Piece(NamedTuple):
+    """Some sampled rows."""
+
+    lots: Array  # from 0 to 1; the sample is the rows with the lowest
+    values: Matrix  # [row][feature]: a number, a label's place or a text's length
+    weights: Array
+
+
+@dataclass
+class RowTally:
+    """What the blocks add up to. The sample depends on the rows' numbers, not on the blocks."""
+
+    end: int  # the number of rows up to the end of these
+    fingerprint: int
+    weight: float
+    groups: Array
+    outliers: float
+    missing: Array
+    pieces: list[_Piece]
+
+    def __iadd__(self, later: RowTally) -> RowTally:
+        self.end = later.end
+        self.fingerprint += later.fingerprint
+        self.weight += later.weight
+        self.groups += later.groups
+        self.outliers += later.outliers
+        self.missing += later.missing
+        self.pieces += [piece for piece in later.pieces if len(piece.lots)]
+        if sum(len(piece.lots) for piece in self.pieces) > 1.5 * _sample_rows(len(self.missing)):
+            self.thin()
+        return self
+
+    def thin(self) -> None:
+        for at, piece in enumerate(self.pieces):
+            kept = _drawn(piece.lots, self.end, len(self.missing))
+            if len(kept) < len(piece.lots):
+                self.pieces[at] = _Piece(*(part[kept] for part in piece))
+
+
+def _sample_rows(features: int) -> int:
+    return int(np.clip(_SAMPLE_CELLS // features, *_SAMPLE_ROWS))
+
+
+def _drawn(lots: Array, rows: int, features: int) -> Array:
+    return np.flatnonzero(lots * rows <= _sample_rows(features))
+
+
+def tally_rows(
+    model: Model, block: Dataset, first_row: int, answers: Mapping[str, Array]
+) -> RowTally:
+    """`answers` are the model's for the block, by name."""
+    columns = model.encoding.columns_in(block.attributes)
+    weights = np.ones(len(block)) if block.weights is None else block.weights
+    noun, groups = groups_of(model)
+    scores = np.nan_to_num(answers["distance" if "distance" in answers else "confidence"])
+    # Rows with no answer are counted first, and dropped.
+    places = np.fmax(answers[noun] + 1, 0).astype(np.intp)
+    ranges = summarise(block, moments=False).pooled()
+    missing = np.where(ranges.missing, weights.sum() - ranges.weight, 0).clip(min=0)
+
+    end = first_row + len(block)
+    lots = (np.arange(first_row, end, dtype=np.uint64) * _GOLDEN_STEP >> 11) / 2**53
+    drawn = _drawn(lots, end, len(columns))
+    return RowTally(
+        end,
+        int(scores.astype(float).view(np.uint64).sum()),
+        float(weights.sum()),
+        np.bincount(places, weights, len(groups) + 1)[1:].astype(float),
+        float(weights[answers["outlier"] == 1].sum()) if "outlier" in answers else 0.0,
+        missing[columns],
+        [_Piece(lots[drawn], _measures(model.encoding, block[drawn], columns), weights[drawn])],
+    )
+
+
+def _measures(encoding: Encoding, block: Dataset, columns: list[int]) -> Matrix:
+    """The features' columns, in terms that all blocks share. An unseen label comes last."""
+    changes = {}
+    for at, (feature, column) in enumerate(zip(encoding.features, columns, strict=True)):
+        if feature.kind == "numeric":
+            continue
+        if feature.labels and tuple(block.attributes[column].labels) == feature.labels:
+            continue
+        changes[at] = partial(_measure, feature, block.attributes[column])
+    return with_columns(block.values[:, columns].astype(float, copy=False), changes)
+
+
+def _measure(feature: Feature, attribute: Attribute, cells: Array) -> Array:
+    codes, labels = Dataset((attribute,), cells[:, None]).coded(0)
+    if feature.kind == "text":
+        return np.array([len(labels[code]) if code >= 0 else np.nan for code in codes.tolist()])
+    places = np.array(label_places(labels, feature.labels), np.intp) % (len(feature.labels) + 1)
+    return np.append(places, np.nan)[codes]
+
+
+def tally_table(model: Model, table: Table) -> RowTally:
+    return table.blocks.total(partial(_tally_block, model))
+
+
+def _tally_block(model: Model, block: Dataset, first_row: int) -> RowTally:
+    answers = {column.name: cells for column, cells in model.answers_for(block)}
+    return tally_rows(model, block, first_row, answers)
+
+
+def summary_of(tally: RowTally, encoding: Encoding, cuts: Array | None = None) -> RowSummary:
+    """`cuts` are training's, where these are other rows."""
+    tally.thin()
+    values = stack([piece.values for piece in tally.pieces])
+    weights = np.concatenate([piece.weights for piece in tally.pieces])
+    relative = weights / (weights.max(initial=0) or 1)
+    effective_rows = min(relative.sum() ** 2 / max((relative**2).sum(), 1), len(weights))
+
+    nominal = np.array([feature.kind == "nominal" for feature in encoding.features])
+    attributes = tuple(Attribute("", "nominal", (*each.labels, "")) for each in encoding.features)
+    slots = LabelSlots(attributes, np.flatnonzero(nominal).tolist())
+    labels = slots.count(Dataset(attributes, values, weights), weighted=True)[0].clip(min=0)
+    return RowSummary(
+        tally.end,
+        tally.fingerprint % _FINGERPRINTS,
+        tally.weight,
+        tally.groups,
+        tally.outliers,
+        tally.missing,
+        float(effective_rows),
+        labels,
+        *_distributions(values, np.flatnonzero(~nominal), weights, cuts),
+    )
+
+
+def edges_of(cuts: Array) -> Array:
+    """Just under and just over each cut: a repeated value that was rounded anew has not moved."""
+    middle_half = cuts[-1 - len(cuts) // 4] - cuts[len(cuts) // 4]
+    margin = np.maximum(0.01 * middle_half, 2e-7 * np.abs(cuts))
+    return np.sort(np.vstack([cuts - margin, cuts + margin]), axis=0)
+
+
+def _distributions(
+    values: Matrix, columns: Array, weights: Array, training_cuts: Array | None
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The last five fields of a `RowSummary`."""
+    count = int(np.clip(_CUTS_IN_ALL // max(1, len(columns)) - 1, 0, _MOST_CUTS - 1)) // 2 * 2 + 1
+    count = count if training_cuts is None else len(training_cuts)
+    medians, zeros, nonzeros = np.zeros((3, len(columns)))
+    cuts, below = np.zeros((count, len(columns))), np.zeros((2 * count, len(columns)))
+    values = values.tocsc() if is_sparse(values) else values
+    step = max(1, _CELLS_AT_ONCE // max(1, len(weights)))
+    for start in range(0, len(columns) if len(weights) else 0, step):
+        part = slice(start, start + step)
+        cells = np.ascontiguousarray(dense(values[:, columns[part]]).T).clip(-_LARGEST, _LARGEST)
+        medians[part] = _Sorted(cells, weights).quantiles(1)[0]
+        zeros[part] = np.where(cells == 0, weights, 0).sum(axis=1)
+        # Zeros are set apart, or they would hide what became of a column's few other values.
+        others = _Sorted(np.where(cells == 0, np.nan, cells), weights)
+        nonzeros[part], cuts[:, part] = others.totals, others.quantiles(count)
+        edges = edges_of((cuts if training_cuts is None else training_cuts)[:, part])
+        below[:, part] = others.weight_below(edges)
+    return medians, zeros, nonzeros, cuts, below
+
+
+class _Sorted:
+    """Lines of weighted values, each in rising order. Results have a column for each line."""
+
+    def __init__(self, cells: Array, weights: Array) -> None:
+        self.lines = np.arange(len(cells))
+        if (weights == 1).all():
+            self.cells = np.sort(cells)
+        else:
+            order = np.argsort(cells, kind="stable")
+            self.cells, weights = np.take_along_axis(cells, order, 1), weights[order]
+        self.running = np.cumsum(np.where(np.isnan(self.cells), 0, weights), axis=1)
+        self.totals = self.running[:, -1]
+
+    def quantiles(self, count: int) -> Array:
+        """The middles of `count` equal parts; 0 where nothing is known."""
+        targets = (np.arange(count)[:, None] + 0.5) / count * self.totals
+        ends = [self._rank(self.running, at) for at in (targets, np.nextafter(targets, np.inf))]
+        low, high = (self.cells[self.lines, end.clip(max=self.cells.shape[1] - 1)] for end in ends)
+        return np.where(self.totals > 0, (low + high) / 2, 0) + 0.0
+
+    def weight_below(self, edges: Array) -> Array:
+        ranks = self._rank(self.cells, edges)
+        return np.where(ranks > 0, self.running[self.lines, ranks - 1], 0)
+
+    def _rank(self, rising: Array, targets: Array) -> Array:
+        """`searchsorted` in every line at once."""
+        ranks, length = np.zeros(targets.shape, np.intp), rising.shape[1]
+        for bit in reversed(range(length.bit_length())):
+            further = np.minimum(ranks + 2**bit, length)
+            ranks = np.where(rising[self.lines, further - 1] < targets, further, ranks)
+        return ranks
