@@ -18,6 +18,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
+from competitive_cli.support.blocks import add_up
 
 _MOST_UNSEEN_NOTES = 10
 
@@ -73,17 +74,16 @@ class Assignments:
         self._blocks = blocks
         self._unseen: Counter[str] = Counter()
         self._renamed: dict[str, str] = {}
-        self.tally: RowTally | None = None
+        self.tally: RowTally | None = None  # once every row has been given
 
     def __iter__(self) -> Iterator[Dataset]:
+        total = None
         for rows, unseen, renamed, tally in self._blocks:
             self._unseen.update(unseen)
             self._renamed.update(renamed)
-            if self.tally and tally:
-                self.tally += tally
-            else:
-                self.tally = tally
+            total = add_up([total, tally]) if total else tally
             yield rows
+        self.tally = total
 
     def notes(self) -> list[str]:
         return unseen_notes(self._unseen) + [

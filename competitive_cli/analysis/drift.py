@@ -39,7 +39,7 @@ def drift_of(model: Model, tally: RowTally) -> Drift | None:
     training = model.row_summary
     assert training
     now = summary_of(tally, model.encoding, training.cuts)
-    if not now.weight or all(map(np.array_equal, now, training)):
+    if not now.weight or now.as_document() == training.as_document():
         return None
     features = _Features(model, now, training)
     return {
@@ -69,6 +69,8 @@ def _groups(model: Model, now: RowSummary, training: RowSummary) -> Drift:
     units, width = model.weights.shape
     rows_per_unit = training.rows / units
     allowance = _GROUP_ALLOWANCE * math.sqrt(width / rows_per_unit)
+    # A map of few rows has empty units, which new rows will find.
+    allowance += _rare(groups[1].share, groups[1].rows).sum()
     moved = (
         mix_evidence(groups[0], groups[1], np.zeros(1, np.intp), allowance)[0] > _ENOUGH_FOR_GROUPS
     )
@@ -87,6 +89,12 @@ def _groups(model: Model, now: RowSummary, training: RowSummary) -> Drift:
         )
         found["outliers"] = {"share": new, "training_share": old, "moved": rose}
     return found
+
+
+def _rare(shares: Array, rows: Array) -> Array:
+    """The shares of just one row. Their sum is the share to expect of what training never saw,
+    by Good and Turing's rule."""
+    return shares * (shares * rows < 1.5)
 
 
 class _Features:
@@ -128,7 +136,7 @@ class _Features:
         self._set(names, "shift", np.where(np.isnan(middles).any(axis=0), np.nan, shifts))
 
         cuts = self.sides[1].cuts
-        by_edge, edges = share_evidence(*below), edges_of(cuts)
+        by_edge, edges = share_evidence(below[0], below[1]), edges_of(cuts)
         by_edges = by_edge.max(axis=0) - math.log(len(cuts))
         for at in np.flatnonzero((by_ranks > self.by_ranks) | (by_edges > self.by_shares)).tolist():
             # The median says it best, unless it hides the move.
@@ -165,16 +173,15 @@ class _Features:
         unseen = Shares(new[starts + sizes - 1], known[0])
         self._set(names, "unseen", np.where(known[0] > 0, unseen.share, np.nan))
 
-        # New labels are to be expected as often as training saw a label just once (Good-Turing).
-        seen = old * np.repeat(known[1], sizes)
-        expected = Shares(sums(old * (seen < 1.5)).clip(max=1), known[1])
+        rows = np.repeat(known[1], sizes)
+        expected = Shares(sums(_rare(old, rows)).clip(max=1), known[1])
         renamed = (unseen.share > expected.share) & (
             share_evidence(unseen, expected) > self.by_shares
         )
         for at in np.flatnonzero(renamed).tolist():
             self._find(names[at], "unseen", unseen.share[at], 0)
 
-        common = seen > _FEWEST_LABEL_ROWS
+        common = old * rows > _FEWEST_LABEL_ROWS
         mixes = [
             Shares(mixed(side * common), rows * sums(side * common))
             for side, rows in zip((new, old), known, strict=True)

@@ -72,12 +72,12 @@ def mix_evidence(now: Shares, training: Shares, starts: Array, allowance: float 
     of ways in which it could have been picked.
     """
     sizes = np.diff(starts, append=len(now.share))
-    each = (Shares(side.share, np.repeat(side.rows, sizes)) for side in (now, training))
-    alone = np.maximum.reduceat(share_evidence(*each, allowance=allowance), starts)
+    new, old = (Shares(side.share, np.repeat(side.rows, sizes)) for side in (now, training))
+    alone = np.maximum.reduceat(share_evidence(new, old, allowance), starts)
     grew = now.share > training.share
-    grown = (
+    new, old = (
         Shares(np.add.reduceat(side.share * grew, starts).clip(max=1), side.rows)
         for side in (now, training)
     )
-    together = share_evidence(*grown, allowance=allowance)
+    together = share_evidence(new, old, allowance)
     return np.maximum(alone - np.log(sizes), together - (sizes - 1) * np.log(2))

@@ -58,15 +58,18 @@ def command(**values: Any) -> int:
     options = parameters.options_from(ColumnOptions, values)
     hold_back = not running.scheduler and not any(map(is_stream, paths))
 
+    written = Assignments([])
     with restartable_output(values["output"], hold_back) as attempt:
 
-        def write(assignments: Assignments) -> Assignments:
+        def write(assignments: Assignments) -> None:
+            # A reader that stops early ends this block, and is still to be told of drift.
+            nonlocal written
+            written = assignments
             with attempt() as stream:
                 write_rows(assignments, format, stream)
-            return assignments
 
         with_columns = values["with_columns"]
-        written = predict_files(model, paths, options, with_columns, running, write, progress_bar)
+        predict_files(model, paths, options, with_columns, running, write, progress_bar)
         print_notes(written.notes())
     drift = drift_of(model, written.tally) if written.tally else None
     return warn_of_drift(model, drift, values["fail_on_drift"])

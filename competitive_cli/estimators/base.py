@@ -141,7 +141,7 @@ class Estimator(BaseEstimator):
         self.model_ = model
         self._trained_on = table
         # By the time the model is saved, the cluster that holds the rows may be gone.
-        if vars(self).pop("_fitting_on_dask", False):
+        if self.__dict__.pop("_fitting_on_dask", False):
             self._summarised_model()
         # A bare matrix of this width needs no conversion for the model.
         kinds = model.encoding.kinds

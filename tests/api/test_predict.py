@@ -109,7 +109,16 @@ def test_answers_match_a_plain_reference(report, predict, datasets):
     saved = json.loads(text_of("model.json"))
     apart = np.linalg.norm(read(iris).values[:, None, :4] - saved["codebook"]["weights"], axis=2)
     rows = predict(iris)
-    assert list(rows[0]) == ["row", "cluster", "distance", "x", "y", "unit", "outlier"]
+    assert list(rows[0]) == [
+        "row",
+        "cluster",
+        "distance",
+        "x",
+        "y",
+        "unit",
+        "outlier",
+        "outlier_reason",
+    ]
     for row, distances in zip(rows, apart, strict=True):
         unit = distances.argmin()
         cluster = saved["codebook"]["clusters"][unit]
@@ -125,13 +134,15 @@ def test_many_blocks_keep_their_order_whatever_the_threads(complearn):
     complearn("lvq", "tall.npy", "--method", "batch", "--epochs", 1, "--save", "model.json")
     one, two = (complearn("predict", "model.json", "tall.npy", "--threads", n) for n in (1, 2))
     assert one == two
-    assert [line.split(",")[0] for line in one.out.split()[1:]] == list(map(str, range(1, 40_001)))
+    assert [line.split(",")[0] for line in one.out.splitlines()[1:]] == list(
+        map(str, range(1, 40_001))
+    )
 
 
 def test_a_far_row_is_an_outlier_and_an_unknown_row_has_no_cluster(shop, predict):
     rows = predict(write("new.csv", "name,age,spend,region\na,22,11,north\nb,22,900,east\nc,,,\n"))
     assert column(rows, "outlier") == ["0", "1", ""]
-    assert rows[2] == {"row": "3", "name": "c", "cluster": "", "distance": "", "outlier": ""}
+    assert list(rows[2].values()) == ["3", "c", "", "", "", ""]
 
 
 @pytest.mark.parametrize("command", ["predict", "report"])
@@ -174,7 +185,7 @@ def test_ids_keep_their_spelling_and_never_become_formulas(shop, predict):
 
 def test_ids_may_be_absent_or_added(shop, predict, refusal):
     new = write("new.csv", "code,age,spend,region\n01,22,11,north\n")
-    assert list(predict(new)[0]) == ["row", "cluster", "distance", "outlier"]
+    assert list(predict(new)[0]) == ["row", "cluster", "distance", "outlier", "outlier_reason"]
     assert predict(new, "--id", "code")[0]["code"] == predict(new, "--id", 1)[0]["code"] == "01"
     assert "did you mean 'code'" in refusal("predict", "model.json", new, "--id", "cod")
 
@@ -182,7 +193,9 @@ def test_ids_may_be_absent_or_added(shop, predict, refusal):
 def test_the_datas_columns_give_way_to_ours(complearn):
     write("xy.csv", "row,x,y,input_x\n" + "".join(f"r{n},{n},{n % 3},5\n" for n in range(12)))
     outcome = complearn("som", "xy.csv", *QUICK, "--with-columns", "--assignments", "a.csv")
-    header = "row,input_row,cluster,distance,x,y,unit,outlier,input_x_2,input_y,input_x"
+    header = (
+        "row,input_row,cluster,distance,x,y,unit,outlier,outlier_reason,input_x_2,input_y,input_x"
+    )
     assert text_of("a.csv").split()[0] == header
     assert "'y' is written as 'input_y'" in outcome.err
 
@@ -194,13 +207,13 @@ def test_sparse_weighted_rows_come_back_with_their_columns(complearn):
     complearn("lvq", "bag.arff", "--save", "model.json")
     complearn("predict", "model.json", "bag.arff", "--with-columns", "-o", "out.arff")
     before, after = read("bag.arff"), read("out.arff")
-    assert after.names[4:] == before.names and (after.weights == 2).all()
-    assert all((after.column(at + 4) == before.column(at)).all() for at in range(80))
+    assert after.names[5:] == before.names and (after.weights == 2).all()
+    assert all((after.column(at + 5) == before.column(at)).all() for at in range(80))
 
 
 def test_a_file_of_no_rows_gives_a_header(shop, complearn):
     outcome = complearn("predict", "model.json", write("none.csv", "name,age,spend,region\n"))
-    assert outcome == (0, "row,name,cluster,distance,outlier\n", "")
+    assert outcome == (0, "row,name,cluster,distance,outlier,outlier_reason\n", "")
 
 
 def test_training_file_options_settle_doubts_but_do_not_bind(report, predict):

@@ -39,7 +39,7 @@ def test_a_reader_that_stops_early_costs_no_other_output(reader):
     np.save("big.npy", blobs(50_000, 2))
     Path("r.txt").write_text("old")
     outcome = shell(f"complearn lvq big.npy -o r.txt --assignments {reader}")
-    assert outcome == (0, "row,cluster,distance,outlier\n", "")
+    assert outcome == (0, "row,cluster,distance,outlier,outlier_reason\n", "")
     assert Path("r.txt").read_text().startswith("LVQ")
 
 
@@ -47,7 +47,7 @@ def test_predict_ends_quietly_when_its_reader_does(complearn):
     np.save("big.npy", blobs(50_000, 2))
     complearn("lvq", "big.npy", "--save", "m.json")
     outcome = shell("complearn predict m.json big.npy | head -1")
-    assert outcome == (0, "row,cluster,distance,outlier\n", "")
+    assert outcome == (0, "row,cluster,distance,outlier,outlier_reason\n", "")
 
 
 @pytest.mark.parametrize(
