@@ -191,7 +191,7 @@ def test_the_commands_write_their_results_and_then_fail(files, model, complearn,
     )
     for format in "markdown", "html":
         shown = complearn("report", "model.json", "bad.csv", "--format", format).out
-        assert shown.index("LVQ clustering") < shown.index("region: 100% missing")
+        assert shown.index("LVQ clustering") < shown.index("100% missing, against")
 
 
 def test_an_older_model_says_that_it_cannot_tell(complearn, report, refusal):
