@@ -81,6 +81,8 @@ def _groups(model: Model, now: RowSummary, training: RowSummary) -> Drift:
         "shares": [{noun: name, "share": new, "training_share": old} for name, new, old in shares],
     }
     if isinstance(model, Clusterer):
+        for share, name in zip(found["shares"], model.names, strict=False):
+            share["name"] = name or None
         allowance = _OUTLIER_ALLOWANCE * math.sqrt(width + 8) / rows_per_unit
         new, old = (side.share.item() for side in outliers)
         rose = bool(

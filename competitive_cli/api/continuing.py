@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.clustering import cluster_report
-from competitive_cli.analysis.report import with_lists
+from competitive_cli.analysis.report import Report, with_lists
 from competitive_cli.api.reading import read_for, warn
-from competitive_cli.api.training import Result
+from competitive_cli.data.table import Table
+from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.files import load_model
 from competitive_cli.options.clustering import ClusterOptions
 from competitive_cli.options.declare import declared
@@ -24,7 +25,7 @@ __all__ = ["continue_clusterer", "continue_on_files", "require_continuable"]
 @contextmanager
 def continue_on_files(
     paths: Sequence[str], options: ClusterOptions, running: RunOptions, bar: Bar
-) -> Iterator[Result]:
+) -> Iterator[tuple[Report, Table, Clusterer]]:
     """`som` or `lvq` with --start."""
     assert options.start
     saved, sha256 = load_model(options.start)
@@ -38,4 +39,4 @@ def continue_on_files(
         report["given"] = with_lists(options.given)
         kept = kept_share(start, model, table)
         report["start"] = {"path": options.start, "sha256": sha256, "kept": kept}
-        yield Result(report, table, model)
+        yield report, table, model

@@ -34,6 +34,12 @@ def train_on_files(
     paths: Sequence[str], options: TrainingOptions, running: RunOptions, bar: Bar
 ) -> Iterator[Result]:
     """`som`, `lvq` or `classify`. The table stays open, for the page and each row's answer."""
+    if isinstance(options, ClusterOptions) and options.start:
+        from competitive_cli.api.continuing import continue_on_files
+
+        with continue_on_files(paths, options, running, bar) as result:
+            yield Result(*result)
+        return
     with read_table(paths, options, running, bar) as table:
         with bar("Training") as progress:
             roles = assign_roles(table, options, options.supervised)

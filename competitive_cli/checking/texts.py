@@ -36,6 +36,10 @@ def compare_texts(saved: str, new: str, tolerance: float) -> list[Difference]:
     """Spacing does not count, and numbers count by their value."""
     found = []
     before, after = _csv_rows(saved), _csv_rows(new)
+    if before and after and set(before[0]) < set(after[0]):
+        # Outputs may gain columns, as reports may gain figures.
+        kept = [at for at, name in enumerate(after[0]) if name in before[0]]
+        after = [[row[at] for at in kept] for row in after]
     if before and after and before[0] == after[0]:
         if len(before) != len(after):
             found.append(Difference("rows", len(before) - 1, len(after) - 1))

@@ -126,7 +126,12 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         return evaluation["accuracy"]
 
     def report(  # type: ignore[override]
-        self, X: Any = None, y: Any = None, sample_weight: Any = None
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        fail_on_drift: bool = False,
     ) -> ShownReport:
         """The report of `complearn report` on `X`. Without `X`, that of `complearn classify` on
         the rows that were passed to `fit`, which cross-validates and so trains again."""
@@ -141,7 +146,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
             assert model.roles.class_name is not None
             rows = with_model_names(model, type(self).__name__, dataset_of(X, None, self))
             X = with_class(rows, model.roles.class_name, target_of(y, len(rows)))
-        return super().report(X, sample_weight)
+        return super().report(X, sample_weight, fail_on_drift=fail_on_drift)
 
     def _each_block(self, answer: Callable[[Classifier, Rows], Any], X: Any) -> list[Any]:
         with keywords_in_errors(self._keywords):

@@ -21,7 +21,7 @@ from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
-from competitive_cli.estimators.inputs import has_columns
+from competitive_cli.estimators.inputs import has_columns, is_partitioned
 from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.model.base import Model
@@ -95,7 +95,7 @@ class ClusteringEstimator(
     def _continue(self: Chosen, options: ClusterOptions, X: Any, sample_weight: Any) -> Chosen:
         with keywords_in_errors(self._keywords):
             start, table = require_continuable(self.model_, options), self._table(X, sample_weight)
-            winners = np.empty(len(table), np.int32)
+            winners, self._fitting_on_dask = np.empty(len(table), np.int32), is_partitioned(X)
             self._set_model(continue_clusterer(start, table, options, winners=winners), table)
         self.labels_ = self.model_.codebook.clusters_of(winners)
         return self

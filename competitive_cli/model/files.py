@@ -23,7 +23,7 @@ from competitive_cli.support.json_text import as_json
 from competitive_cli.support.outputs import write_text
 
 MODEL_FORMAT = "complearn-model"
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 _HEAD_BYTES = 4096
 _HOW_TO_SAVE = "som, lvq and classify write one with --save"
@@ -35,12 +35,19 @@ class SavedModel(NamedTuple):
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
-    version = MODEL_VERSION if len(model.encoding.transformed_columns) else 1
-    document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
+    document = {"format": MODEL_FORMAT, "version": _least_version(model)} | model_document(model)
     if model.row_summary:
         document["row_summary"] = model.row_summary.as_document()
     write_text(path, as_json(document | {"checksum": _checksum(document)}))
+
+
+def _least_version(model: Model) -> int:
+    """Each version adds something that a program written for the one before would miss."""
+    roles, features = model.roles, model.encoding.features
+    has_asinh = any(feature.transform and feature.transform.arcsinh for feature in features)
+    if has_asinh or roles.also_trained or roles.profiled or roles.row_weight:
+        return 3
+    return 2 if len(model.encoding.transformed_columns) else 1
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:

@@ -1,4 +1,4 @@
-"""Options that say where the work runs, or what the page holds. They change no figure, and are
+"""Options that say where the work runs, or what a report shows. They change no figure, and are
 not recorded."""
 
 from __future__ import annotations
@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from competitive_cli.options.declare import TEXT, Options, option, whole
+from competitive_cli.options.declare import SWITCH, TEXT, Options, option, whole
 from competitive_cli.support.errors import InputError
 
 LEAST_MEMORY = 10**7
@@ -51,7 +51,14 @@ class PageOptions(Options):
     examples: int = option(
         whole(0, 100), "Put this many of each unit's nearest rows in the HTML page.", default=0
     )
+    full: bool = option(
+        SWITCH,
+        "Print the long tables that a text report of over 500 lines leaves out.",
+        default=False,
+    )
 
     def require_page(self, format: str) -> None:
+        if format != "text" and self.full:
+            self.refuse(["full"], f"is for the text report; {format} leaves out no table")
         if format != "html":
             self.refuse(["examples"], f"is for the HTML page, and this report is {format}")

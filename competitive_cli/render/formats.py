@@ -14,7 +14,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.render.layouts.drift import with_drift
 from competitive_cli.render.markdown import as_markdown
-from competitive_cli.render.text import as_text, escape_formula
+from competitive_cli.render.text import MOST_LINES, as_text, escape_formula
 from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "csv", "markdown", "html")
@@ -45,6 +45,7 @@ def render(
     model: Model | None = None,
     table: Table | None = None,
     examples: int = 0,
+    full: bool = False,
 ) -> str:
     """`model` and the `table` that was reported on give the HTML page its map, and
     `examples` is how many of the rows it holds for each unit."""
@@ -57,7 +58,11 @@ def render(
         from competitive_cli.render.page import as_html
 
         return as_html(report, sections, model, table, examples)
-    return as_markdown(sections) if format == "markdown" else as_text(sections)
+    if format == "markdown":
+        return as_markdown(sections)
+    # The tables of `sweep` and `inspect` are all that was asked for.
+    whole = full or report["command"] in ("sweep", "inspect")
+    return as_text(sections) if whole else as_text(sections, MOST_LINES)
 
 
 def _as_csv(records: list[list[Any]]) -> str:

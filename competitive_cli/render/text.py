@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -12,6 +13,9 @@ import numpy as np
 from competitive_cli.render.sections import ReportTable, Section, Verbatim
 
 WIDTH = 100
+MOST_LINES = 500
+_SHORT_TABLE_LINES = 60
+_LEFT_OUT = "(A long table is left out here; --full prints it.)"
 # tabulate takes 3 µs for each cell, and a report can have millions.
 MOST_CELLS_TABULATED = 2000
 _GAP = 2  # between columns, as in tabulate's "plain" format
@@ -25,7 +29,24 @@ _NO_FORMULA = r"[-+](\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+/ ]+|[=@]"
 Row = Sequence[str]
 
 
-def as_text(sections: Sequence[Section]) -> str:
+def as_text(sections: Sequence[Section], most_lines: float = math.inf) -> str:
+    """Past `most_lines`, the longest tables are left out until the rest fits."""
+    tables = {
+        id(part): _table(part) if len(part.rows) <= most_lines else None
+        for _, parts in sections
+        for part in parts
+        if isinstance(part, ReportTable)
+    }
+    while len(lines := _lines(sections, tables)) > most_lines:
+        longest = max(tables, key=lambda key: len(tables[key] or ()), default=0)
+        if len(tables.get(longest) or ()) <= _SHORT_TABLE_LINES:
+            break
+        tables[longest] = None
+    return "\n".join(lines)
+
+
+def _lines(sections: Sequence[Section], tables: Mapping[int, list[str] | None]) -> list[str]:
+    """`tables` has the lines of each table that is shown, by its identity."""
     lines: list[str] = []
     for title, parts in sections:
         lines += [visible(title), "=" * min(WIDTH, *_widths([visible(title)]))]
@@ -34,10 +55,10 @@ def as_text(sections: Sequence[Section]) -> str:
             is_table = isinstance(part, ReportTable)
             if after_table or (is_table and at):
                 lines.append("")
-            lines += _table(part) if isinstance(part, ReportTable) else _wrapped(part)
+            lines += _wrapped(part) if isinstance(part, str) else tables[id(part)] or [_LEFT_OUT]
             after_table = is_table
         lines.append("")
-    return "\n".join(lines)
+    return lines
 
 
 def visible(text: str) -> str:

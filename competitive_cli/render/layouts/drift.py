@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.model.clusterer import cluster_title
 from competitive_cli.render.sections import ReportTable, Section, counted, listed, percent
 
 NO_SUMMARY = "this older model holds nothing to measure drift by; train and save it again for that"
@@ -99,7 +100,9 @@ def _shares_table(drift: dict[str, Any]) -> ReportTable:
 
 
 def _group(share: dict[str, Any]) -> str:
-    return f"predicted {share['class']}" if "class" in share else f"cluster {share['cluster']}"
+    if "class" in share:
+        return f"predicted {share['class']}"
+    return f"cluster {cluster_title(share['cluster'], share.get('name'))}"
 
 
 def _movement(share: dict[str, Any]) -> float:
