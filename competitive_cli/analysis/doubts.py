@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from competitive_cli.data.columns import find_column, number_labels
+from competitive_cli.data.columns import number_labels
 from competitive_cli.data.dataset import Source
 from competitive_cli.data.role_guesses import declares_labels, known_cells
 from competitive_cli.data.table import Table
@@ -32,17 +32,24 @@ def column_doubts(table: Table, options: ColumnOptions) -> list[str]:
 
 
 def _numbers_as_labels(table: Table, options: ColumnOptions) -> Iterator[str]:
-    named = (*options.id, *options.ignore, *options.nominal, *options.text)
-    meant = {find_column(table.names, column, "") for column in named}
+    chosen = table.selection(options)
+    meant = chosen.under("--id", "--ignore", "--nominal", "--text") | chosen.passed_over
     for at, (name, kind, labels) in enumerate(table.attributes):
         if kind not in ("nominal", "text") or at in meant or name == options.class_column:
             continue
         labels = labels if kind == "nominal" else list(dict.fromkeys(known_cells(table, at)))
         if not (found := number_labels(name, labels)):
             continue
-        cause = f"they are written as codes, such as {min(labels)[:40]!r}"
+        code = next(
+            (label for label in labels if not label.isdigit() or label[0] == "0" != label),
+            labels[0],
+        )
+        cause = f"they are written as codes or lists, such as {code[:40]!r}"
         if found.odd:
-            cause = f"it also has {found.odd[:40]!r}; if that means no value, pass it to --missing"
+            remedy = "if that means no value, pass it to --missing"
+            if any(map(str.isdigit, found.odd)):
+                remedy = "write them all in one unit"
+            cause = f"it also has {found.odd[:40]!r}; {remedy}"
         yield (
             f"column {name!r} has many different numbers, but is not read as numbers: {cause}. "
             f"--nominal {name!r} uses it as labels"

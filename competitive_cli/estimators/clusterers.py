@@ -13,6 +13,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from competitive_cli.api.continuing import continue_clusterer, require_continuable
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
 from competitive_cli.core.rows import Rows
@@ -20,7 +21,7 @@ from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.base import Estimator, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
-from competitive_cli.estimators.inputs import has_columns
+from competitive_cli.estimators.inputs import has_columns, is_partitioned
 from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.model.base import Model
@@ -30,7 +31,6 @@ from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOp
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
-from competitive_cli.training.continuing import continue_clusterer, require_continuable
 
 Chosen = TypeVar("Chosen", bound="ClusteringEstimator")
 
@@ -95,7 +95,7 @@ class ClusteringEstimator(
     def _continue(self: Chosen, options: ClusterOptions, X: Any, sample_weight: Any) -> Chosen:
         with keywords_in_errors(self._keywords):
             start, table = require_continuable(self.model_, options), self._table(X, sample_weight)
-            winners = np.empty(len(table), np.int32)
+            winners, self._fitting_on_dask = np.empty(len(table), np.int32), is_partitioned(X)
             self._set_model(continue_clusterer(start, table, options, winners=winners), table)
         self.labels_ = self.model_.codebook.clusters_of(winners)
         return self

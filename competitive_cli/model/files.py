@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
@@ -14,13 +15,15 @@ import numpy as np
 
 from competitive_cli.model.base import Model
 from competitive_cli.model.document import model_document, model_from
+from competitive_cli.model.groups import groups_of
+from competitive_cli.model.row_summary import summary_from
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
 from competitive_cli.support.json_text import as_json
 from competitive_cli.support.outputs import write_text
 
 MODEL_FORMAT = "complearn-model"
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 _HEAD_BYTES = 4096
 _HOW_TO_SAVE = "som, lvq and classify write one with --save"
@@ -32,10 +35,19 @@ class SavedModel(NamedTuple):
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    # Version 2 adds clipping and logarithms, which a program written for version 1 would miss.
-    version = MODEL_VERSION if len(model.encoding.transformed_columns) else 1
-    document = {"format": MODEL_FORMAT, "version": version} | model_document(model)
+    document = {"format": MODEL_FORMAT, "version": _least_version(model)} | model_document(model)
+    if model.row_summary:
+        document["row_summary"] = model.row_summary.as_document()
     write_text(path, as_json(document | {"checksum": _checksum(document)}))
+
+
+def _least_version(model: Model) -> int:
+    """Each version adds something that a program written for the one before would miss."""
+    roles, features = model.roles, model.encoding.features
+    has_asinh = any(feature.transform and feature.transform.arcsinh for feature in features)
+    if has_asinh or roles.also_trained or roles.profiled or roles.row_weight:
+        return 3
+    return 2 if len(model.encoding.transformed_columns) else 1
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:
@@ -66,6 +78,10 @@ def _model_in(content: bytes, name: str) -> Model:
         raise InputError(f"is {found}, not a model file; {_HOW_TO_SAVE}", name)
     document.require_version(MODEL_VERSION, "model file", name)
     model = model_from(document)
+    if document.has("row_summary"):
+        _, groups = groups_of(model)
+        summary = summary_from(document.object("row_summary"), model.encoding, len(groups))
+        model = replace(model, row_summary=summary)
     checksum = document.values.pop("checksum", None)
     if checksum is not None and checksum != _checksum(document.values):
         raise DamageError("its values do not match its checksum")
