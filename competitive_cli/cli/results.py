@@ -69,7 +69,7 @@ def write_report(result: Result, values: Mapping[str, Any]) -> None:
 
         save_workbook(result, path, rows_join_report(values), values.get("with_columns", False))
         return
-    examples = options_from(PageOptions, values).examples
+    page = options_from(PageOptions, values)
     with progress_bar("Writing the report"):
-        text = render(result.report, format, result.model, result.table, examples)
+        text = render(result.report, format, result.model, result.table, page.examples, page.full)
     write_text(path, text)

@@ -36,19 +36,22 @@ class ShownReport(dict[str, Any]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
-    def render(self, format: str = "text", *, examples: int | None = None) -> str:
+    def render(
+        self, format: str = "text", *, examples: int | None = None, full: bool = False
+    ) -> str:
         """The report as text, json, csv, markdown or html.
 
         The page holds no rows, unless `examples` says how many of each unit's nearest.
+        `full` keeps the long tables that a long text leaves out.
         """
         if format == "xlsx":
             raise InputError("a workbook is not text; write it with `to_excel`")
         with keywords_in_errors(declared(PageOptions).values()):
-            page = PageOptions.of({"examples": examples})
+            page = PageOptions.of({"examples": examples, "full": full or None})
             page.require_page(format)
             if self._table is None:
                 page.refuse(["examples"], "needs the rows, which a pickled report has not kept")
-        return render(self, format, self._model, self._table, page.examples)
+        return render(self, format, self._model, self._table, page.examples, page.full)
 
     def to_excel(
         self, path: str | os.PathLike[str], *, assignments: bool = False, with_columns: bool = False
