@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from competitive_cli import LVQ, InputError, read
-from competitive_cli.api import training
+from competitive_cli.api import continuing, training
 from competitive_cli.render.layouts import clustering
 from competitive_cli.render.sections import ReportTable, Section
 from competitive_cli.render.workbook.book import Book
@@ -89,6 +89,13 @@ def test_names_stay_text(book, complearn):
     assert names == ["=SUM(A1)", "12", "http://a.example"]
     cells = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row]
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
+
+
+def test_drift_is_in_the_summary(book, complearn, shop):
+    complearn(*LVQ_3, "--save", "model.json")
+    shop.assign(spend=100 * shop["spend"]).to_csv("cents.csv", index=False)
+    summary = lines(book("report", "model.json", "cents.csv")["Summary"])
+    assert "Drift" in summary and summary["cluster 0"][1] == 0.333
 
 
 def test_labels_that_look_like_numbers_stay_text(book, shop):
@@ -170,10 +177,12 @@ def test_a_table_beyond_a_sheet_is_refused_before_training(complearn, refusal, m
     complearn(*LVQ_3, "--save", "model.json")
     monkeypatch.setattr(limits, limit, 6)
     monkeypatch.setattr(training, "train_clusterer", None)
+    monkeypatch.setattr(continuing, "continue_clusterer", None)
     for command in (
         [*LVQ_3, "--assignments"],
         [*LVQ_3, "-o", "out.xlsx", "--assignments"],
         ["sweep", "lvq", "shop.csv", "--clusters", "2,3", "--assignments"],
+        ["lvq", "shop.csv", "--start", "model.json", "--assignments"],
         ["predict", "model.json", "shop.csv", "-o"],
     ):
         assert ".parquet or .csv" in refusal(*command, "out.xlsx", "--with-columns")
