@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
@@ -24,7 +24,11 @@ __all__ = ["continue_clusterer", "continue_on_files", "require_continuable"]
 
 @contextmanager
 def continue_on_files(
-    paths: Sequence[str], options: ClusterOptions, running: RunOptions, bar: Bar
+    paths: Sequence[str],
+    options: ClusterOptions,
+    running: RunOptions,
+    bar: Bar,
+    check: Callable[[Table], None],
 ) -> Iterator[tuple[Report, Table, Clusterer]]:
     """`som` or `lvq` with --start."""
     assert options.start
@@ -32,6 +36,7 @@ def continue_on_files(
     start = require_continuable(saved, options)
     typed = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
     with read_for(start, paths, ColumnOptions.of(typed), running, bar) as table:
+        check(table)
         warn(unseen_notes(unseen_in(start.encoding, table)))
         with bar("Training") as progress:
             model = continue_clusterer(start, table, options, part_of(progress, 0, 0.9))

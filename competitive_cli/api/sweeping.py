@@ -87,10 +87,16 @@ def plan_sweep(
 
 @contextmanager
 def sweep_files(
-    paths: Sequence[str], sweep: Sweep, running: RunOptions, bar: Bar, with_model: bool = False
+    paths: Sequence[str],
+    sweep: Sweep,
+    running: RunOptions,
+    bar: Bar,
+    with_model: bool = False,
+    check: Callable[[Table], None] = lambda table: None,
 ) -> Iterator[Result]:
     first = sweep.grid.runs[0]
     with read_table(paths, first, running, bar) as table:
+        check(table)
         roles = assign_roles(table, first, first.supervised)
         if CRITERIA[first.command][sweep.rank_by].section == "classes" and not roles.class_labels:
             message = f"--rank-by {sweep.rank_by} needs a class with labels; name one with --class"

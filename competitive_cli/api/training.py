@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -31,16 +31,24 @@ class Result(NamedTuple):
 
 @contextmanager
 def train_on_files(
-    paths: Sequence[str], options: TrainingOptions, running: RunOptions, bar: Bar
+    paths: Sequence[str],
+    options: TrainingOptions,
+    running: RunOptions,
+    bar: Bar,
+    check: Callable[[Table], None] = lambda table: None,
 ) -> Iterator[Result]:
-    """`som`, `lvq` or `classify`. The table stays open, for the page and each row's answer."""
+    """`som`, `lvq` or `classify`. The table stays open, for the page and each row's answer.
+
+    `check` may refuse it before training.
+    """
     if isinstance(options, ClusterOptions) and options.start:
         from competitive_cli.api.continuing import continue_on_files
 
-        with continue_on_files(paths, options, running, bar) as result:
+        with continue_on_files(paths, options, running, bar, check) as result:
             yield Result(*result)
         return
     with read_table(paths, options, running, bar) as table:
+        check(table)
         with bar("Training") as progress:
             roles = assign_roles(table, options, options.supervised)
             model, report = train_and_report(table, roles, options, progress)

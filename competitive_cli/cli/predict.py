@@ -45,7 +45,7 @@ def command(**values: Any) -> int:
     labels are matched by name, so DATA may have another format, order or extra columns. Standard
     error says if the rows have drifted from those of training.
     """
-    format = values["format"] or row_format(values["output"])
+    format = row_format(values["output"], values["format"])
     paths, running = values["data"], parameters.options_from(RunOptions, values)
     if not running.scheduler:
         running.refuse(

@@ -10,7 +10,12 @@ from competitive_cli.api.sweeping import plan_sweep, sweep_files
 from competitive_cli.cli import parameters
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import chosen_format
-from competitive_cli.cli.training import check_training_outputs, training_parameters, write_results
+from competitive_cli.cli.training import (
+    check_training_outputs,
+    require_room_for_rows,
+    training_parameters,
+    write_results,
+)
 from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import TRUTHS, sweepable
@@ -49,7 +54,8 @@ def _run(kind: type[TrainingOptions], **values: Any) -> None:
     if chosen_format(values) != "json":
         sweep.grid.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
     with_model = bool(values["save"] or values["assignments"] or chosen_format(values) == "html")
-    with sweep_files(values["data"], sweep, running, progress_bar, with_model) as result:
+    check = partial(require_room_for_rows, values)
+    with sweep_files(values["data"], sweep, running, progress_bar, with_model, check) as result:
         write_results(result, values)
 
 

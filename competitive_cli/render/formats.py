@@ -14,12 +14,13 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.render.layouts.drift import with_drift
 from competitive_cli.render.markdown import as_markdown
+from competitive_cli.render.sections import Section
 from competitive_cli.render.text import MOST_LINES, as_text, escape_formula
 from competitive_cli.support.json_text import as_json
 
-FORMATS = ("text", "json", "csv", "markdown", "html")
+FORMATS = ("text", "json", "csv", "markdown", "html", "xlsx")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
-_BY_EXTENSION |= {".html": "html", ".htm": "html", ".txt": "text"}
+_BY_EXTENSION |= {".html": "html", ".htm": "html", ".txt": "text", ".xlsx": "xlsx"}
 
 # Each command's module in layouts/. Like the command itself, it is loaded only when it is used.
 _LAYOUTS = {
@@ -39,6 +40,10 @@ def layout_of(report: Report) -> ModuleType:
     return import_module(f"{__package__}.layouts.{_LAYOUTS[report['command']]}")
 
 
+def sections_of(report: Report, format: str) -> list[Section]:
+    return with_drift(report, layout_of(report).sections(report), keep_title=format != "text")
+
+
 def render(
     report: Report,
     format: str,
@@ -53,7 +58,7 @@ def render(
         return as_json(report)
     if format == "csv":
         return _as_csv(layout_of(report).records(report))
-    sections = with_drift(report, layout_of(report).sections(report), keep_title=format != "text")
+    sections = sections_of(report, format)
     if format == "html":
         from competitive_cli.render.page import as_html
 

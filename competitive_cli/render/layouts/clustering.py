@@ -14,7 +14,7 @@ from competitive_cli.render.layouts.shared import (
     encoding_lines,
     has_attribute_table,
 )
-from competitive_cli.render.sections import ReportTable, Section, counted, number, percent
+from competitive_cli.render.sections import Label, ReportTable, Section, counted, number, percent
 
 _QUALITY = {
     "quantization_error": ("Quantization error", "mean distance from a row to its winner"),
@@ -193,8 +193,9 @@ def _map(report: Report) -> Iterator[Section]:
     titles = {"hits": "Rows", "clusters": "Cluster", "classes": "Commonest class"}
     for key, lattice in by_unit.items():
         head = [titles[key], *(f"x={x}" for x in range(options["width"]))]
+        text = Label if key == "classes" else str
         rows = [
-            [f"y={y}", *("-" if cell is None else str(cell) for cell in line)]
+            [f"y={y}", *("-" if cell is None else text(cell) for cell in line)]
             for y, line in enumerate(lattice)
         ]
         parts.append(ReportTable([head], rows))
@@ -227,7 +228,7 @@ def _classes(report: Report) -> Iterator[Section]:
         [label, *(number(line[at]) for at in filled)]
         for label, line in zip(classes["labels"], counts, strict=True)
     ]
-    rows.append(["Matched to", *(classes["matched"][at] or "-" for at in filled)])
+    rows.append(["Matched to", *(Label(classes["matched"][at] or "-") for at in filled)])
     wrong = classes["incorrect"]
     yield Section(
         f"Classes to clusters: {classes['attribute']}",

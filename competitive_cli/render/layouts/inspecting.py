@@ -7,7 +7,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.render.layouts.shared import Column, column_notes, size_of, skipped_lines
-from competitive_cli.render.sections import ReportTable, Section, counted, listed
+from competitive_cli.render.sections import Label, ReportTable, Section, counted, listed
 from competitive_cli.render.text import shortened
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", None: "none"}
@@ -90,7 +90,8 @@ def _values(column: Column) -> str:
 
 def _cell(value: Any, kind: str = "") -> str:
     if isinstance(value, str):
-        return shortened(value.removesuffix("T00:00:00") if kind == "date" else value, _CELL_WIDTH)
+        value = value.removesuffix("T00:00:00") if kind == "date" else value
+        return Label(shortened(value, _CELL_WIDTH))
     if isinstance(value, float):
         return f"{value:.10g}"
     return "?" if value is None else str(value)

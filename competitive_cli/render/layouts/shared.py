@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.sections import ReportTable, counted, listed, numbers
+from competitive_cli.render.sections import Label, ReportTable, counted, listed, numbers
 
 Column = dict[str, Any]  # one of the report's `data.attributes`
 
@@ -183,7 +183,8 @@ def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[st
     for name, first in units[0]["attributes"].items():
         cells = [unit["attributes"][name] for unit in units]
         values = [cell["value"] for cell in cells]
-        rows += [[name], ["  value", *(values if isinstance(values[0], str) else numbers(values))]]
+        texts = map(Label, values) if isinstance(values[0], str) else numbers(values)
+        rows += [[name], ["  value", *texts]]
         for key, title in STATISTICS.items():
             if key in first:
                 rows.append([f"  {title}", *numbers([cell[key] for cell in cells])])
