@@ -17,7 +17,7 @@ from competitive_cli.support.outputs import print_notes, writing
 
 
 def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
-    if values["save"]:
+    if values.get("save"):
         save_model(with_row_summary(model, table), values["save"])
     if path := values["assignments"]:
         assignments = assign(model, table, values["with_columns"], progress_bar)

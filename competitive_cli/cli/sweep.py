@@ -8,14 +8,10 @@ import click
 from competitive_cli.analysis.ranking import CRITERIA
 from competitive_cli.api.sweeping import plan_sweep, sweep_files
 from competitive_cli.cli import parameters
+from competitive_cli.cli.outputs import check_result_paths, require_room_for_rows, write_results
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import chosen_format
-from competitive_cli.cli.training import (
-    check_training_outputs,
-    require_room_for_rows,
-    training_parameters,
-    write_results,
-)
+from competitive_cli.cli.training import training_parameters
 from competitive_cli.options.commands import TRAINING_OPTIONS
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.sweeping import TRUTHS, sweepable
@@ -50,7 +46,7 @@ class _Sweep(parameters.Command):
 def _run(kind: type[TrainingOptions], **values: Any) -> None:
     sweep = plan_sweep(kind, parameters.given_in(kind, values), values["rank_by"])
     running = parameters.options_from(RunOptions, values)
-    check_training_outputs(values)
+    check_result_paths(values)
     if chosen_format(values) != "json":
         sweep.grid.runs[0].refuse(["compare"], "shows in a sweep only with --format json")
     with_model = bool(values["save"] or values["assignments"] or chosen_format(values) == "html")

@@ -98,7 +98,9 @@ def _with_merged_centres(codebook: Codebook, masses: Array, space: Space) -> Cod
     if not (merged := codebook.merged):
         return codebook
     units = Rows(codebook.weights, masses)
-    sums = sum_by_unit(units, merged.clusters, len(merged.centres), space._replace(gaps=False))
+    sums = sum_by_unit(
+        units, merged.clusters.astype(np.int32), len(merged.centres), space._replace(gaps=False)
+    )
     return codebook._replace(merged=merged._replace(centres=means_of(sums, merged.centres)))
 
 
