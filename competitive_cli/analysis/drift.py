@@ -41,10 +41,14 @@ def drift_of(model: Model, tally: RowTally) -> Drift | None:
     now = summary_of(tally, model.encoding, training.cuts)
     if not now.weight or now.as_document() == training.as_document():
         return None
-    features = _Features(model, now, training)
+    features, groups = _Features(model, now, training), _groups(model, now, training)
+    # New rows need not have the outcomes that shaped the model, and are then placed less surely.
+    for name in model.roles.also_trained:
+        if features.figures[name]["missing"] > 1 - 1e-9:
+            features.findings[name], groups["shares_moved"] = [], False
     return {
         "drifted": [name for name, found in features.findings.items() if found],
-        **_groups(model, now, training),
+        **groups,
         "rows": now.rows,
         "training_rows": training.rows,
         "findings": [finding for found in features.findings.values() for finding in found],

@@ -19,6 +19,7 @@ def outlier_reasons(
     model: Clusterer, block: Dataset, answers: Mapping[str, Array]
 ) -> tuple[Attribute, Array]:
     """The column `outlier_reason`, given the model's other `answers` for the block."""
+    block = model.encoding.completed(block)
     outliers = np.flatnonzero(answers["outlier"] == 1)
     reasons = np.empty(len(outliers), object)
     clusters = answers["cluster"][outliers].astype(np.intp)

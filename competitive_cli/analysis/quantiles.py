@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.table import Table
+from competitive_cli.data.table import Table, lots
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
@@ -18,7 +18,6 @@ MOST_EXACT_ROWS = 100_000
 _FEWEST_ROWS = 1000
 _MOST_CELLS = 2**22
 _STRIP_CELLS = 2**20
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Quantiles(NamedTuple):
@@ -33,7 +32,7 @@ class _Drawn(NamedTuple):
     values: Matrix
     weights: Array
     clusters: Array
-    places: Array  # from 0 to 1: a row is in any sample of a larger share of the rows
+    places: Array  # each row's lot
 
 
 def quantiles(model: Clusterer, table: Table, sizes: Array, columns: Sequence[int]) -> Quantiles:
@@ -72,9 +71,7 @@ def quantiles(model: Clusterer, table: Table, sizes: Array, columns: Sequence[in
 def _draw(
     model: Clusterer, columns: Array, shares: Array, block: Dataset, first_row: int
 ) -> _Drawn:
-    # Steps of the golden ratio spread the rows evenly, and fall in with no cycle in the data.
-    numbers = np.arange(first_row, first_row + len(block), dtype=np.uint64)
-    places = (numbers * _GOLDEN_RATIO >> np.uint64(11)) * 2.0**-53
+    places = lots(first_row, len(block))
     if shares.max() < 1:
         candidates = np.flatnonzero(places < shares.max())
         block, places = block[candidates], places[candidates]

@@ -13,7 +13,7 @@ from competitive_cli.data.dataset import Attribute, Dataset, with_columns
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.labels import label_places
 from competitive_cli.data.statistics import LabelSlots, summarise
-from competitive_cli.data.table import Table
+from competitive_cli.data.table import Table, lots
 from competitive_cli.model.base import Model
 from competitive_cli.model.groups import groups_of
 from competitive_cli.model.row_summary import RowSummary
@@ -24,7 +24,6 @@ _SAMPLE_CELLS = 4_000_000
 _CELLS_AT_ONCE = 2**19
 # A wide table's features have fewer cuts each, down to the median alone.
 _MOST_CUTS, _CUTS_IN_ALL = 11, 3000
-_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
 _FINGERPRINTS = 2**48
 # What a model file can hold.
 _LARGEST = 1e149
@@ -73,14 +72,15 @@ def _sample_rows(features: int) -> int:
     return int(np.clip(_SAMPLE_CELLS // features, *_SAMPLE_ROWS))
 
 
-def _drawn(lots: Array, rows: int, features: int) -> Array:
-    return np.flatnonzero(lots * rows <= _sample_rows(features))
+def _drawn(row_lots: Array, rows: int, features: int) -> Array:
+    return np.flatnonzero(row_lots * rows <= _sample_rows(features))
 
 
 def tally_rows(
     model: Model, block: Dataset, first_row: int, answers: Mapping[str, Array]
 ) -> RowTally:
     """`answers` are the model's for the block, by name."""
+    block = model.encoding.completed(block)
     columns = model.encoding.columns_in(block.attributes)
     weights = np.ones(len(block)) if block.weights is None else block.weights
     noun, groups = groups_of(model)
@@ -91,8 +91,8 @@ def tally_rows(
     missing = np.where(ranges.missing, weights.sum() - ranges.weight, 0).clip(min=0)
 
     end = first_row + len(block)
-    lots = (np.arange(first_row, end, dtype=np.uint64) * _GOLDEN_STEP >> 11) / 2**53
-    drawn = _drawn(lots, end, len(columns))
+    row_lots = lots(first_row, len(block))
+    drawn = _drawn(row_lots, end, len(columns))
     return RowTally(
         end,
         int(scores.astype(float).view(np.uint64).sum()),
@@ -100,7 +100,7 @@ def tally_rows(
         np.bincount(places, weights, len(groups) + 1)[1:].astype(float),
         float(weights[answers["outlier"] == 1].sum()) if "outlier" in answers else 0.0,
         missing[columns],
-        [_Piece(lots[drawn], _measures(model.encoding, block[drawn], columns), weights[drawn])],
+        [_Piece(row_lots[drawn], _measures(model.encoding, block[drawn], columns), weights[drawn])],
     )
 
 

@@ -25,6 +25,7 @@ _HEAD_CELLS = 2**20
 _SAMPLE_ROWS = (256, 8192)
 _SAMPLE_CELLS = 2**19
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
+_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)  # its fraction, of 2**64
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -174,6 +175,15 @@ class Table:
             if len(found) > most:
                 return None
         return sorted(found, key=float) if attribute.kind == "numeric" else list(found)
+
+
+def lots(first_row: int, count: int) -> Array:
+    """A number from 0 to 1 for each row: those below any share are a sample of that share.
+
+    Steps of the golden ratio spread it evenly, and fall in with no cycle in the data.
+    """
+    numbers = np.arange(first_row, first_row + count, dtype=np.uint64)
+    return (numbers * _GOLDEN_STEP >> np.uint64(11)) / 2**53
 
 
 def _prepare_table(

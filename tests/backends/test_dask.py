@@ -31,6 +31,7 @@ from helpers.large import (
 
 import competitive_cli
 from competitive_cli import LVQ, SOM, InputError, LVQClassifier
+from competitive_cli.analysis import quantiles
 from competitive_cli.api.training import train_and_report
 from competitive_cli.backends import open_table
 from competitive_cli.backends.dask.blocks import RemoteBlocks
@@ -228,6 +229,8 @@ def test_the_rows_stay_on_the_workers(address, monkeypatch):
         return pickles
 
     monkeypatch.setattr(Cluster, "gather", measured)
+    # The medians' sample is bounded, but not small beside this table.
+    monkeypatch.setattr(quantiles, "MOST_EXACT_ROWS", 2000)
     options = SomOptions.of({"width": 6, "height": 6, "epochs": 3})
     with shared("long.npy", address, options) as table:
         trained(table, options)
@@ -607,3 +610,18 @@ def test_a_local_cluster_encrypts_with_the_configured_certificates(complearn, tm
         settings |= {f"TLS__{role}__CERT": "test.pem", f"TLS__{role}__KEY": "test.key"}
     done = lvq_under_required_encryption(tmp_path, **settings)
     assert (done.stderr, done.stdout) == ("", complearn("lvq", os.path.abspath("three.csv")).out)
+
+
+def test_profiles_stability_and_a_start_give_the_same_bytes(
+    address, outputs, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(quantiles, "MOST_EXACT_ROWS", 3000)
+    first = f"lvq {THREE_FILES} --clusters 4 --profile z,colour --stability 2 --format json"
+    trained = outputs(first)
+    assert '"exact_medians": false' in trained[0]
+    (tmp_path / "start.json").write_bytes(trained[1])
+    again = f"lvq two.csv --start {tmp_path / 'start.json'} --format json"
+    for command in first, again:
+        expected = outputs(command)
+        assert outputs(command, "--scheduler", address) == expected
+        assert outputs(command, "--memory", "10MB") == expected

@@ -147,7 +147,7 @@ ENDLESS = """
 import os, sys, time
 from competitive_cli import __main__
 from competitive_cli.support import outputs, threads
-from competitive_cli.cli import training
+from competitive_cli.cli import results
 
 def work(_):
     os.write(1, b"busy\\n")
@@ -163,7 +163,7 @@ def and_in_tidying(*_):
     finally:
         time.sleep(1000)
 
-training.write_report = globals()[sys.argv.pop()]
+results.write_report = globals()[sys.argv.pop()]
 __main__.main()
 """
 

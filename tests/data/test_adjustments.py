@@ -214,3 +214,13 @@ def test_only_a_report_needs_good_row_weights(frame, complearn, report, refusal)
             attempt(gaps)
     with pytest.raises(ValueError, match="drop one"):
         LVQ(row_weight="w").fit(frame, sample_weight=frame.w)
+
+
+def test_a_weighted_outcome_that_new_rows_lack_is_no_drift(complearn, datasets, tmp_path):
+    model, months = tmp_path / "m.json", datasets / "made-up-%s.csv"
+    complearn("lvq", str(months) % "january", "--weight", "churned=2", "--save", model)
+    for command in "predict", "report":
+        assert complearn(command, model, str(months) % "february", "--fail-on-drift")[::2] == (
+            0,
+            "",
+        )

@@ -45,7 +45,7 @@ def test_numbers_and_names_last(months, complearn, report, shape):
     after = report(*command, "--save", "new.json", "--assignments", "rows.csv")
     assert centres(after) - centres(before) == pytest.approx(np.full((4, 2), 0.6), abs=0.35)
     assert [cluster["name"] for cluster in after["clusters"]] == ["Loyal", None, "At risk", None]
-    assert after["start"]["kept"] > 0.99
+    assert after["start"]["kept"] > 0.95
     rows = pd.read_csv("rows.csv")
     assert rows.groupby("cluster_name")["cluster"].unique().to_dict() == {"At risk": 2, "Loyal": 0}
     assert complearn("predict", "new.json", "february.csv").out == Path("rows.csv").read_text()

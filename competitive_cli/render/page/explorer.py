@@ -51,9 +51,9 @@ def explorer_data(report: Report, model: Model, table: Table, examples: int) -> 
     # A class with labels has a layer of its own, so only its rate is added.
     rates = [plane for each in profiles.values() for plane in as_rate(each)]
     leading = [plane for plane in rates if not (labels and plane.name == model.roles.class_name)]
-    candidates = [*leading, *(planes[at] for at in order[:_MOST_PLANES])]
+    candidates = [*leading, *planes]
     fitted = fitting(
-        range(len(candidates)),
+        [*range(len(leading)), *(len(leading) + at for at in order[:_MOST_PLANES])],
         lambda at: attribute_plane(model, candidates[at]),
         _PLANE_BYTES,
         attrgetter("fields"),
