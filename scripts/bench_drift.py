@@ -22,11 +22,9 @@ FEW_ROWS = 100
 
 
 def trials(rows, seed):
-    """Each seed tries one kind of model, on half the rows or on few, with weights or without."""
+    """Each seed tries one kind of model, on half the rows or on few."""
     random = np.random.default_rng(seed)
     rows = rows[random.permutation(len(rows))]
-    if seed % 5 == 4:
-        rows = replace(rows, weights=random.lognormal(size=len(rows)))
     half = len(rows) // 2
     training = rows[: min(half, FEW_ROWS) if seed % 2 else half]
     name, estimator = [

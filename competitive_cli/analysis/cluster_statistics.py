@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.analysis.quantiles import Quantiles, quantiles
+from competitive_cli.analysis.medians import Quantiles, quantiles
 from competitive_cli.analysis.units import profiled_columns
 from competitive_cli.core.clusterer.silhouette import codebook_silhouettes
 from competitive_cli.core.rows import Rows

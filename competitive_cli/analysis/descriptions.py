@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from competitive_cli.support.arrays import Array
 _MOST_TRAITS = 3
 # A column can have several traits, of which only the strongest is told.
 _MOST_CANDIDATES = 30
+_MOST_ALIKE = 10
 _LEAST_DEVIATIONS = 0.5
 _LEAST_SHARE = 0.6
 _LEAST_EXTRA_SHARE = 0.15
@@ -37,20 +40,40 @@ def describe_clusters(statistics: ClusterStatistics) -> list[list[str]]:
     starts = np.cumsum([0, *(len(kind.columns) for kind in kinds)])
     owners = np.repeat(np.arange(len(kinds)), np.diff(starts)).tolist()
 
+    weights = np.ones(len(statistics.table.attributes))
+    weights[statistics.columns] = [each.weight or 1 for each in statistics.model.encoding.features]
+    strengths *= weights[columns]
+
+    def words(cluster: int, place: int) -> str:
+        return kinds[owners[place]].describe(cluster, place - starts[owners[place]])
+
     def traits(cluster: int, places: list[int]) -> list[str]:
         by_column: dict[int, int] = {}
         for place in places:
             if len(by_column) == _MOST_TRAITS or strengths[cluster, place] <= 0:
                 break
             by_column.setdefault(columns[place], place)
-        return [
-            kinds[owners[place]].describe(cluster, place - starts[owners[place]])
-            for place in by_column.values()
-        ]
+        return [words(cluster, place) for place in by_column.values()]
 
     # Rounded, so that equal traits keep the file's order whatever their last bits.
     strongest = np.argsort(-strengths.round(9), axis=1, kind="stable")[:, :_MOST_CANDIDATES]
-    return [traits(cluster, places) for cluster, places in enumerate(strongest.tolist())]
+    found = [traits(cluster, places) for cluster, places in enumerate(strongest.tolist())]
+
+    # Clusters that would read the same each gain their strongest trait that the others lack.
+    alike = defaultdict(list)
+    for cluster, description in enumerate(found):
+        alike[tuple(description)].append(cluster)
+    for group in (
+        each for shared, each in alike.items() if shared and 1 < len(each) <= _MOST_ALIKE
+    ):
+        every = [
+            [words(at, place) for place in strongest[at].tolist() if strengths[at, place] > 0]
+            for at in group
+        ]
+        uses = Counter(chain.from_iterable(every))
+        for cluster, candidates in zip(group, every, strict=True):
+            found[cluster] += [trait for trait in candidates if uses[trait] < len(group)][:1]
+    return found
 
 
 def _number_traits(statistics: ClusterStatistics) -> _Traits:
@@ -92,7 +115,7 @@ def _number_traits(statistics: ClusterStatistics) -> _Traits:
             seldom = "rarely any" if having[cluster, place] else "no"
             return f"{seldom} {name}, which {usual[place]:.0%} have overall"
         medians = statistics.quantiles.medians[cell], statistics.quantiles.overall[1, column]
-        if medians[0] != medians[1] and (medians[0] > medians[1]) == rises:
+        if medians[0] > medians[1] if rises else medians[0] < medians[1]:
             return "{} about {}, against {} overall".format(name, *_rounded(*medians))
         # Where most rows have one value, the medians show nothing.
         averages = _rounded(summary.mean[cell], whole.mean[column])

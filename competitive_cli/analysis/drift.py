@@ -35,11 +35,11 @@ _FEWEST_LABEL_ROWS = 4.5
 
 
 def drift_of(model: Model, tally: RowTally) -> Drift | None:
-    """None for the very rows that the model was trained on, and where no row has any weight."""
+    """None for the very rows that the model was trained on, and for no rows."""
     training = model.row_summary
     assert training
     now = summary_of(tally, model.encoding, training.cuts)
-    if not now.weight or now.as_document() == training.as_document():
+    if not now.rows or now.as_document() == training.as_document():
         return None
     features, groups = _Features(model, now, training), _groups(model, now, training)
     # New rows need not have the outcomes that shaped the model, and are then placed less surely.
@@ -67,7 +67,7 @@ def _groups(model: Model, now: RowSummary, training: RowSummary) -> Drift:
     groups, outliers = [], []
     for side in now, training:
         answered = side.groups.sum(keepdims=True)
-        rows = side.effective_rows * ratio(answered, side.weight)
+        rows = side.sample_rows * ratio(answered, side.rows)
         groups.append(Shares(ratio(side.groups, answered), rows))
         outliers.append(Shares(ratio(side.outliers, answered), rows))
     units, width = model.weights.shape
@@ -116,7 +116,7 @@ class _Features:
         self.by_ranks = math.log(len(features) / _CHANCE_BY_RANKS)
         self.by_shares = math.log(len(features) / _CHANCE_BY_SHARES)
 
-        missing = [Shares(ratio(s.missing, s.weight), s.effective_rows) for s in self.sides]
+        missing = [Shares(ratio(s.missing, s.rows), s.sample_rows) for s in self.sides]
         self._compare(list(self.figures), "missing", *missing)
         nominal = np.array([each.kind == "nominal" for each in features])
         known = [side.rows * (1 - side.share) for side in missing]
@@ -128,12 +128,12 @@ class _Features:
     def _numbers(self, names: list[str], known: list[Array]) -> None:
         medians, middles, zeros, below = [], [], [], []
         for side, rows in zip(self.sides, known, strict=True):
-            weight = side.zeros + side.nonzeros
-            medians.append(np.where(weight > 0, side.medians, np.nan))
+            count = side.zeros + side.nonzeros
+            medians.append(np.where(count > 0, side.medians, np.nan))
             middles.append(np.where(side.nonzeros > 0, side.cuts[len(side.cuts) // 2], np.nan))
-            zeros.append(Shares(ratio(side.zeros, weight), rows * (weight > 0)))
+            zeros.append(Shares(ratio(side.zeros, count), rows * (count > 0)))
             below.append(
-                Shares(ratio(side.below, side.nonzeros), rows * ratio(side.nonzeros, weight))
+                Shares(ratio(side.below, side.nonzeros), rows * ratio(side.nonzeros, count))
             )
         self._record(names, "median", *medians)
         self._record(names, "nonzero_median", *middles)

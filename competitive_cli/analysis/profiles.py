@@ -45,7 +45,7 @@ def add_statistics(profiles: list[Profile], statistics: ClusterStatistics) -> No
     """Add the figures of each cluster's rows, for the features and then the profile columns."""
     summary, medians = statistics.by_cluster, statistics.quantiles.medians
     numbers = _plain_statistics(summary, statistics.sizes, medians)
-    _add_cells(profiles, statistics, numbers, summary.weight, _label_counts(statistics))
+    _add_cells(profiles, statistics, numbers, summary, _label_counts(statistics))
     for feature in statistics.model.encoding.features:
         for profile in profiles if feature.kind == "numeric" else ():
             cell, transform = profile[feature.name], feature.transform
@@ -72,7 +72,7 @@ def overall_profile(statistics: ClusterStatistics) -> Profile:
         for column, (labels, lines) in _label_counts(statistics).items()
     }
     profile: Profile = {}
-    _add_cells([profile], statistics, numbers, summary.weight, counts)
+    _add_cells([profile], statistics, numbers, summary, counts)
     for column in statistics.numeric:
         cell = profile[statistics.table.attributes[column].name]
         cell["terciles"] = [figure(lower[column]), figure(upper[column])]
@@ -97,11 +97,12 @@ def _add_cells(
     profiles: list[Profile],
     statistics: ClusterStatistics,
     numbers: Array,
-    weights: Array,
+    summary: Summary,
     counts: _LabelCounts,
 ) -> None:
     """The arrays have a line for each of the profiles."""
     table, roles = statistics.table, statistics.model.roles
+    weights, missing, profiled = summary.weight, summary.missing, set(statistics.profiled)
     for column in *statistics.columns, *statistics.profiled:
         name, kind, _ = table.attributes[column]
         if kind != "numeric" and column not in counts:
@@ -114,6 +115,9 @@ def _add_cells(
             for cell, weight in zip(cells, weights[:, column].tolist(), strict=True):
                 # The last digits are only the rounding of the mean.
                 cell["sum"] = figure(float(f"{(cell['mean'] or 0) * weight:.14g}"))
+        if column in profiled:
+            for cell, rows in zip(cells, missing[:, column].tolist(), strict=True):
+                cell["missing"] = int(rows)
         if column in counts:
             names, lines = counts[column]
             for cell, line in zip(cells, lines.tolist(), strict=True):

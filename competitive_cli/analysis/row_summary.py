@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 from competitive_cli.data.dataset import Attribute, Dataset, with_columns
 from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.labels import label_places
+from competitive_cli.data.quantiles import quantiles_by_run
 from competitive_cli.data.statistics import LabelSlots, summarise
 from competitive_cli.data.table import Table, lots
 from competitive_cli.model.base import Model
@@ -19,11 +20,13 @@ from competitive_cli.model.groups import groups_of
 from competitive_cli.model.row_summary import RowSummary
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
-_SAMPLE_ROWS = (500, 100_000)
+_SAMPLE_ROWS = (500, 30_000)
 _SAMPLE_CELLS = 4_000_000
 _CELLS_AT_ONCE = 2**19
 # A wide table's features have fewer cuts each, down to the median alone.
 _MOST_CUTS, _CUTS_IN_ALL = 11, 3000
+# With more cuts, a small table's values would all be among them.
+_FEWEST_ROWS_PER_CUT = 4
 _FINGERPRINTS = 2**48
 # What a model file can hold.
 _LARGEST = 1e149
@@ -34,7 +37,6 @@ class _Piece(NamedTuple):
 
     lots: Array  # from 0 to 1; the sample is the rows with the lowest
     values: Matrix  # [row][feature]: a number, a label's place or a text's length
-    weights: Array
 
 
 @dataclass
@@ -43,7 +45,6 @@ class RowTally:
 
     end: int  # the number of rows up to the end of these
     fingerprint: int
-    weight: float
     groups: Array
     outliers: float
     missing: Array
@@ -52,7 +53,6 @@ class RowTally:
     def __iadd__(self, later: RowTally) -> RowTally:
         self.end = later.end
         self.fingerprint += later.fingerprint
-        self.weight += later.weight
         self.groups += later.groups
         self.outliers += later.outliers
         self.missing += later.missing
@@ -80,15 +80,14 @@ def tally_rows(
     model: Model, block: Dataset, first_row: int, answers: Mapping[str, Array]
 ) -> RowTally:
     """`answers` are the model's for the block, by name."""
-    block = model.encoding.completed(block)
+    # New rows often come without their weights, so neither side uses any.
+    block = replace(model.encoding.completed(block), weights=None)
     columns = model.encoding.columns_in(block.attributes)
-    weights = np.ones(len(block)) if block.weights is None else block.weights
     noun, groups = groups_of(model)
     scores = np.nan_to_num(answers["distance" if "distance" in answers else "confidence"])
     # Rows with no answer are counted first, and dropped.
     places = np.fmax(answers[noun] + 1, 0).astype(np.intp)
-    ranges = summarise(block, moments=False).pooled()
-    missing = np.where(ranges.missing, weights.sum() - ranges.weight, 0).clip(min=0)
+    missing = summarise(block, moments=False).pooled().missing
 
     end = first_row + len(block)
     row_lots = lots(first_row, len(block))
@@ -96,11 +95,10 @@ def tally_rows(
     return RowTally(
         end,
         int(scores.astype(float).view(np.uint64).sum()),
-        float(weights.sum()),
-        np.bincount(places, weights, len(groups) + 1)[1:].astype(float),
-        float(weights[answers["outlier"] == 1].sum()) if "outlier" in answers else 0.0,
+        np.bincount(places, None, len(groups) + 1)[1:].astype(float),
+        float((answers["outlier"] == 1).sum()) if "outlier" in answers else 0.0,
         missing[columns],
-        [_Piece(row_lots[drawn], _measures(model.encoding, block[drawn], columns), weights[drawn])],
+        [_Piece(row_lots[drawn], _measures(model.encoding, block[drawn], columns))],
     )
 
 
@@ -137,24 +135,20 @@ def summary_of(tally: RowTally, encoding: Encoding, cuts: Array | None = None) -
     """`cuts` are training's, where these are other rows."""
     tally.thin()
     values = stack([piece.values for piece in tally.pieces])
-    weights = np.concatenate([piece.weights for piece in tally.pieces])
-    relative = weights / (weights.max(initial=0) or 1)
-    effective_rows = min(relative.sum() ** 2 / max((relative**2).sum(), 1), len(weights))
 
     nominal = np.array([feature.kind == "nominal" for feature in encoding.features])
     attributes = tuple(Attribute("", "nominal", (*each.labels, "")) for each in encoding.features)
     slots = LabelSlots(attributes, np.flatnonzero(nominal).tolist())
-    labels = slots.count(Dataset(attributes, values, weights), weighted=True)[0].clip(min=0)
+    labels = slots.count(Dataset(attributes, values))[0]
     return RowSummary(
         tally.end,
         tally.fingerprint % _FINGERPRINTS,
-        tally.weight,
         tally.groups,
         tally.outliers,
         tally.missing,
-        float(effective_rows),
+        values.shape[0],
         labels,
-        *_distributions(values, np.flatnonzero(~nominal), weights, cuts),
+        *_distributions(values, np.flatnonzero(~nominal), cuts),
     )
 
 
@@ -166,56 +160,26 @@ def edges_of(cuts: Array) -> Array:
 
 
 def _distributions(
-    values: Matrix, columns: Array, weights: Array, training_cuts: Array | None
+    values: Matrix, columns: Array, training_cuts: Array | None
 ) -> tuple[Array, Array, Array, Array, Array]:
     """The last five fields of a `RowSummary`."""
-    count = int(np.clip(_CUTS_IN_ALL // max(1, len(columns)) - 1, 0, _MOST_CUTS - 1)) // 2 * 2 + 1
-    count = count if training_cuts is None else len(training_cuts)
+    rows = values.shape[0]
+    most = min(_MOST_CUTS, _CUTS_IN_ALL // max(1, len(columns)), rows // _FEWEST_ROWS_PER_CUT)
+    count = max(0, most - 1) // 2 * 2 + 1 if training_cuts is None else len(training_cuts)
     medians, zeros, nonzeros = np.zeros((3, len(columns)))
     cuts, below = np.zeros((count, len(columns))), np.zeros((2 * count, len(columns)))
     values = values.tocsc() if is_sparse(values) else values
-    step = max(1, _CELLS_AT_ONCE // max(1, len(weights)))
-    for start in range(0, len(columns) if len(weights) else 0, step):
+    step, whole = max(1, _CELLS_AT_ONCE // max(1, rows)), np.array([0, rows])
+    middles = ((np.arange(count) + 0.5) / count).tolist()
+    for start in range(0, len(columns), step):
         part = slice(start, start + step)
         cells = np.ascontiguousarray(dense(values[:, columns[part]]).T).clip(-_LARGEST, _LARGEST)
-        medians[part] = _Sorted(cells, weights).quantiles(1)[0]
-        zeros[part] = np.where(cells == 0, weights, 0).sum(axis=1)
+        medians[part] = np.nan_to_num(quantiles_by_run(cells, whole, [0.5])[0, :, 0]) + 0.0
         # Zeros are set apart, or they would hide what became of a column's few other values.
-        others = _Sorted(np.where(cells == 0, np.nan, cells), weights)
-        nonzeros[part], cuts[:, part] = others.totals, others.quantiles(count)
+        zeros[part] = (cells == 0).sum(axis=1)
+        cells[cells == 0] = np.nan
+        nonzeros[part] = (cells == cells).sum(axis=1)
+        cuts[:, part] = np.nan_to_num(quantiles_by_run(cells, whole, middles)[..., 0]) + 0.0
         edges = edges_of((cuts if training_cuts is None else training_cuts)[:, part])
-        below[:, part] = others.weight_below(edges)
+        below[:, part] = [(cells < edge[:, None]).sum(axis=1) for edge in edges]
     return medians, zeros, nonzeros, cuts, below
-
-
-class _Sorted:
-    """Lines of weighted values, each in rising order. Results have a column for each line."""
-
-    def __init__(self, cells: Array, weights: Array) -> None:
-        self.lines = np.arange(len(cells))
-        if (weights == 1).all():
-            self.cells = np.sort(cells)
-        else:
-            order = np.argsort(cells, kind="stable")
-            self.cells, weights = np.take_along_axis(cells, order, 1), weights[order]
-        self.running = np.cumsum(np.where(np.isnan(self.cells), 0, weights), axis=1)
-        self.totals = self.running[:, -1]
-
-    def quantiles(self, count: int) -> Array:
-        """The middles of `count` equal parts; 0 where nothing is known."""
-        targets = (np.arange(count)[:, None] + 0.5) / count * self.totals
-        ends = [self._rank(self.running, at) for at in (targets, np.nextafter(targets, np.inf))]
-        low, high = (self.cells[self.lines, end.clip(max=self.cells.shape[1] - 1)] for end in ends)
-        return np.where(self.totals > 0, (low + high) / 2, 0) + 0.0
-
-    def weight_below(self, edges: Array) -> Array:
-        ranks = self._rank(self.cells, edges)
-        return np.where(ranks > 0, self.running[self.lines, ranks - 1], 0)
-
-    def _rank(self, rising: Array, targets: Array) -> Array:
-        """`searchsorted` in every line at once."""
-        ranks, length = np.zeros(targets.shape, np.intp), rising.shape[1]
-        for bit in reversed(range(length.bit_length())):
-            further = np.minimum(ranks + 2**bit, length)
-            ranks = np.where(rising[self.lines, further - 1] < targets, further, ranks)
-        return ranks

@@ -8,18 +8,56 @@ from contextlib import contextmanager
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.report import Report, with_lists
+from competitive_cli.api.drift import drift_part
 from competitive_cli.api.reading import read_for, warn
 from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.files import load_model
 from competitive_cli.options.clustering import ClusterOptions
 from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.running import RunOptions
-from competitive_cli.support.progress import Bar, part_of
-from competitive_cli.training.continuing import continue_clusterer, kept_share, require_continuable
+from competitive_cli.support.arrays import Array
+from competitive_cli.support.progress import Bar, Progress, no_progress, part_of
+from competitive_cli.training.continuing import continue_clusterer, overlaps, require_continuable
 
-__all__ = ["continue_clusterer", "continue_on_files", "require_continuable"]
+_LEAST_OVERLAP = 0.5
+_MOST_NAMED = 5
+_FEWEST_ROWS_PER_CLUSTER = 5
+
+
+def load_start(options: ClusterOptions) -> tuple[Clusterer, str]:
+    """The model of --start, and its file's SHA-256."""
+    assert options.start
+    model, sha256 = load_model(options.start)
+    return require_continuable(model, options), sha256
+
+
+def continue_on(
+    start: Model,
+    table: Table,
+    options: ClusterOptions,
+    progress: Progress = no_progress,
+    winners: Array | None = None,
+) -> tuple[Clusterer, float]:
+    """The new model, and the share of the rows that keep their cluster.
+
+    It warns where the old names may no longer fit, since the new model takes these rows as normal.
+    """
+    start = require_continuable(start, options)
+    model = continue_clusterer(start, table, options, progress, winners)
+    kept, by_cluster = overlaps(start, model, table)
+    if drifted := (drift_part(start, table).get("drift") or {}).get("drifted"):
+        names = ", ".join(drifted[:_MOST_NAMED])
+        warn([f"these columns have drifted since the earlier model: {names}"])
+    named = [at for at, name in enumerate(model.names) if name]
+    if changed := [at for at in named if by_cluster[at] < _LEAST_OVERLAP]:
+        names = ", ".join(map(model.title, changed[:_MOST_NAMED]))
+        warn([f"most rows of these clusters have changed, so check their names: {names}"])
+    if len(table) < _FEWEST_ROWS_PER_CLUSTER * len(model.codebook.centres) and model.history:
+        warn([f"the centres and outlier limits now rest on these {len(table):,} rows alone"])
+    return model, kept
 
 
 @contextmanager
@@ -31,17 +69,14 @@ def continue_on_files(
     check: Callable[[Table], None],
 ) -> Iterator[tuple[Report, Table, Clusterer]]:
     """`som` or `lvq` with --start."""
-    assert options.start
-    saved, sha256 = load_model(options.start)
-    start = require_continuable(saved, options)
+    start, sha256 = load_start(options)
     typed = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
     with read_for(start, paths, ColumnOptions.of(typed), running, bar) as table:
         check(table)
         warn(unseen_notes(unseen_in(start.encoding, table)))
         with bar("Training") as progress:
-            model = continue_clusterer(start, table, options, part_of(progress, 0, 0.9))
+            model, kept = continue_on(start, table, options, part_of(progress, 0, 0.9))
             report = cluster_report(model, table, part_of(progress, 0.9, 1))
         report["given"] = with_lists(options.given)
-        kept = kept_share(start, model, table)
         report["start"] = {"path": options.start, "sha256": sha256, "kept": kept}
         yield report, table, model

@@ -28,7 +28,6 @@ def drift_part(model: Model, table: Table) -> Report:
 def require_row_summary(model: Model, path: str | None = None) -> None:
     if model.row_summary is None:
         raise InputError(
-            "--fail-on-drift: this older model holds nothing to measure drift by; "
-            "train and save it again",
+            "this older model holds nothing to measure drift by; train and save it again",
             path,
         )

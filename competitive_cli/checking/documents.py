@@ -38,7 +38,8 @@ def compare_documents(
     zeros = {name: size * tolerance * _ZERO for name, size in _sizes(new).items()} if report else {}
 
     def walk(saved: Any, new: Any, path: KeyPath, place: list[str]) -> Iterator[Difference]:
-        if saved == new or (report and path in _NOT_RESULTS):
+        # A model's checksum only restates its other values.
+        if saved == new or path == ("checksum",) or (report and path in _NOT_RESULTS):
             return
         if isinstance(saved, dict) and isinstance(new, dict):
             # Input files are not results, and have a comparison of their own.

@@ -15,6 +15,7 @@ from competitive_cli.model.files import load_model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
+from competitive_cli.support.errors import InputError
 from competitive_cli.support.outputs import is_stream, print_notes
 
 
@@ -72,4 +73,6 @@ def command(**values: Any) -> int:
         predict_files(model, paths, options, with_columns, running, write, progress_bar)
         print_notes(written.notes())
     drift = drift_of(model, written.tally) if written.tally else None
+    if values["fail_on_drift"] and written.tally and not written.tally.end:
+        raise InputError("--fail-on-drift: there are no rows to compare with training's", paths[0])
     return warn_of_drift(model, drift, values["fail_on_drift"])

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from competitive_cli.data.adjustments import weighted_outcomes
-from competitive_cli.data.columns import MOST_LABELS, says_outcome
+from competitive_cli.data.columns import MOST_LABELS, says_outcome, suggests_id
 from competitive_cli.data.dataset import Attribute, are_booleans
 from competitive_cli.data.dates import SECONDS
 from competitive_cli.data.role_guesses import (
+    MOST_CONTACT_LABELS,
     MOST_NUMERIC_CLASSES,
     Role,
     Verdict,
@@ -115,12 +116,20 @@ def assign_roles(
     by_name.update((names[at], role) for at, (role, _) in verdicts.items())
     reasons = {names[at]: why for at, (role, why) in sorted(verdicts.items()) if role != "feature"}
     numeric = supervised and target is not None and table.attributes[target].kind == "numeric"
-    profiled = [table.attributes[at] for at in sorted(verdicts) if verdicts[at] == _PROFILE]
+    profiled = [_as_kept(table, at) for at in sorted(verdicts) if verdicts[at] == _PROFILE]
     weights = () if supervised else options.weight
     also = frozenset(names[at] for at in weighted_outcomes(table, [*by_name.values()], weights))
     return Roles(
         by_name, reasons, labels, bag, numeric, profiled, also, table.has_file_column, _units(table)
     )
+
+
+def _as_kept(table: Table, at: int) -> Attribute:
+    """A profile column with its labels, to match spellings by, unless they may be ids or paths."""
+    column = table.attributes[at]
+    is_file = table.has_file_column and at == len(table.attributes) - 1
+    private = is_file or suggests_id(column.name) or len(column.labels) > MOST_CONTACT_LABELS
+    return column._replace(labels=()) if private else column
 
 
 def _units(table: Table) -> dict[str, str]:

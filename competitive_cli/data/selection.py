@@ -158,13 +158,14 @@ def select(
     for flag, texts in ("--id", options.id), ("--ignore", options.ignore):
         for match in finder.matches(texts, flag):
             roles.add(match, flag, flag)
+    uses = list(finder.matches(options.use, "--use"))
+    used = {at for match in uses for at in match.columns}
     for match in finder.matches(options.profile, "--profile"):
-        # The class is described anyway.
+        # The class is described anyway, and a glob or a range means the rest.
         others = [at for at in match.columns if at not in classes]
+        others = [at for at in others if match.outright or at not in used]
         roles.add(match._replace(columns=others), "--profile", "--profile")
-    used: set[int] = set()
-    for match in finder.matches(options.use, "--use"):
-        used.update(match.columns)
+    for match in uses:
         if match.outright:
             roles.add(
                 match, "--text" if by_kind.get(match.columns[0]) == "--text" else "--use", "--use"

@@ -13,7 +13,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from competitive_cli.api.continuing import continue_clusterer, require_continuable
+from competitive_cli.api.continuing import continue_on, load_start
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
 from competitive_cli.core.rows import Rows
@@ -26,7 +26,6 @@ from competitive_cli.estimators.keywords import keywords_in_errors
 from competitive_cli.estimators.targets import with_chosen_features
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
-from competitive_cli.model.files import load_model
 from competitive_cli.options.clustering import ClusterOptions, LvqOptions, SomOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -50,7 +49,7 @@ class ClusteringEstimator(
         with keywords_in_errors(self._keywords):
             options = self._cluster_options(X)
             if options.start:
-                self._set_model(require_continuable(load_model(options.start).model, options))
+                self._set_model(load_start(options)[0])
                 return self._continue(options, X, sample_weight)
             table = self._training_table(X, sample_weight, options)
             roles = assign_roles(table, options, guess=has_columns(X))
@@ -94,9 +93,9 @@ class ClusteringEstimator(
 
     def _continue(self: Chosen, options: ClusterOptions, X: Any, sample_weight: Any) -> Chosen:
         with keywords_in_errors(self._keywords):
-            start, table = require_continuable(self.model_, options), self._table(X, sample_weight)
+            start, table = self._summarised_model(), self._table(X, sample_weight)
             winners, self._fitting_on_dask = np.empty(len(table), np.int32), is_partitioned(X)
-            self._set_model(continue_clusterer(start, table, options, winners=winners), table)
+            self._set_model(continue_on(start, table, options, winners=winners)[0], table)
         self.labels_ = self.model_.codebook.clusters_of(winners)
         return self
 

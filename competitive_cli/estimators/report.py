@@ -60,6 +60,8 @@ class ShownReport(dict[str, Any]):
 
         `assignments` adds a sheet of each row's answer, and `with_columns` its own columns too.
         """
+        if not os.fspath(path).lower().endswith(".xlsx"):
+            raise InputError("a workbook's name ends in .xlsx; `render` gives the other formats")
         if with_columns and not assignments:
             raise InputError("`with_columns` is for the rows that `assignments=True` writes")
         rows = None

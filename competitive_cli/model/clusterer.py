@@ -105,11 +105,20 @@ class Clusterer(Model):
         # A row with no values has the winner -1, which finds the NaN at the end.
         return {name: np.append(cells, np.nan) for name, cells in columns.items()}
 
+    @cached_property
+    def _long_tails(self) -> Array:
+        """Those that `auto` logged; the ones of --transform have no limits to catch a far value."""
+        encoding = self.encoding
+        asked = encoding.starts[:-1][[bool(feature.asked) for feature in encoding.features]]
+        logged = encoding.transforms[:, COFACTOR] != 0
+        logged[asked] = False
+        return np.flatnonzero(logged)
+
     def _are_outliers(
         self, block: Dataset, values: Matrix, distances: Array, limits: Array
     ) -> Array:
         beyond = distances > limits
-        long_tails = np.flatnonzero(self.encoding.transforms[:, COFACTOR])
+        long_tails = self._long_tails
         if len(long_tails) and len(suspects := np.flatnonzero(beyond)):
             # Being far along a long tail is ordinary, so each is taken to end at the last unit.
             reached = self.weights[:, long_tails]

@@ -12,16 +12,15 @@ from competitive_cli.support.json_fields import Fields, matrix_rows
 
 
 class RowSummary(NamedTuple):
-    """Every count is a sum of row weights. A "number" is a numeric feature or a text's length."""
+    """Counts are of rows, unweighted. A "number" is a numeric feature or a text's length."""
 
     rows: int
     fingerprint: int  # of the model's answers, by which it knows the same rows again
-    weight: float
     groups: Array  # the count of each cluster, or of each predicted class
     outliers: float
     missing: Array  # by feature
     # The rest is measured on a sample, which is the whole of all but a large table.
-    effective_rows: float  # as many rows of equal weight would say as much as the sample
+    sample_rows: int
     labels: Array  # for each nominal feature in turn: its labels' counts, then that of all others
     medians: Array  # by number; 0 where none is known
     zeros: Array
@@ -57,11 +56,10 @@ def summary_from(fields: Fields, encoding: Encoding, groups: int) -> RowSummary:
     summary = RowSummary(
         fields.whole("rows"),
         fields.whole("fingerprint"),
-        fields.number("weight"),
         counts("groups", groups)[0],
         fields.number("outliers"),
         counts("missing", len(encoding.features))[0],
-        fields.number("effective_rows"),
+        fields.whole("sample_rows"),
         counts("labels", sum(slots))[0],
         fields.matrix("medians", 1, numbers)[0],
         counts("zeros", numbers)[0],
@@ -70,10 +68,9 @@ def summary_from(fields: Fields, encoding: Encoding, groups: int) -> RowSummary:
         counts("below", numbers, 2 * len(cuts)),
     )
     fields.require(1 <= summary.rows < 2**53, "rows", "1 or more")
-    fields.require(0 <= summary.effective_rows <= summary.rows, "effective_rows", "from 0 to rows")
+    fields.require(0 <= summary.sample_rows <= summary.rows, "sample_rows", "from 0 to rows")
     fields.require(summary.outliers >= 0, "outliers", "0 or more")
     fields.require((summary.below <= summary.nonzeros).all(), "below", "no more than nonzeros")
-    # Sums in another order round differently.
-    largest = 0.999 * max(summary.groups.sum(), summary.outliers, summary.missing.max())
-    fields.require(summary.weight > largest, "weight", "above 0, and no less than any count")
+    largest = max(summary.groups.sum(), summary.outliers, summary.missing.max())
+    fields.require(summary.rows >= largest, "rows", "no less than any count")
     return summary

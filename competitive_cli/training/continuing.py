@@ -104,11 +104,17 @@ def _with_merged_centres(codebook: Codebook, masses: Array, space: Space) -> Cod
     return codebook._replace(merged=merged._replace(centres=means_of(sums, merged.centres)))
 
 
-def kept_share(start: Clusterer, model: Clusterer, table: Table) -> float:
-    """The share of the rows that are in the same cluster under both models, on a sample."""
-    rows = model.encoding.rows(table.sample)
+def overlaps(start: Clusterer, model: Clusterer, table: Table) -> tuple[float, Array]:
+    """On a sample, the share of the rows that are in the same cluster under both models, and
+    each cluster's Jaccard overlap with its old self, which is 1 if it is empty under both."""
+    rows, count = model.encoding.rows(table.sample), len(model.codebook.centres)
     before, after = (
         each.codebook.clusters_of(rows.blanked(each.search.winners(rows.values)))
         for each in (start, model)
     )
-    return float(np.mean(before == after))
+    was, now, both = (
+        np.bincount(clusters + 1, minlength=count + 1)[1:]
+        for clusters in (before, after, after[before == after])
+    )
+    either = was + now - both
+    return float(np.mean(before == after)), np.where(either, both / np.maximum(either, 1), 1)

@@ -60,7 +60,7 @@ def test_the_figures_agree_with_pandas(weighted):
     weights = [np.arange(len(each)) % 4 if weighted else np.ones(len(each), int) for each in tables]
     model = fitted(tables[0], weights[0])
     drift = model.report(tables[1], weights[1])["drift"]
-    old, new = (each.loc[each.index.repeat(w)] for each, w in zip(tables, weights, strict=True))
+    old, new = tables
     for prefix, rows in ("training_", old), ("", new):
         for name in NUMBERS:
             cells, found = rows[name].dropna(), drift["features"][name]

@@ -8,7 +8,7 @@ import pytest
 from helpers.large import customers
 
 from competitive_cli import LVQ, SOM
-from competitive_cli.analysis import quantiles
+from competitive_cli.analysis import medians
 
 
 @pytest.fixture
@@ -59,13 +59,13 @@ def test_a_weight_counts_as_repeats_in_a_median():
         model = LVQ(n_clusters=2, method="batch").fit(rows, sample_weight=weights)
         repeated = pd.DataFrame(rows.repeat(weights, 0)).groupby(model.labels_.repeat(weights))
         clusters = model.report()["clusters"]
-        for cluster, medians in repeated.median().iterrows():
+        for cluster, expected in repeated.median().iterrows():
             found = [cell["median"] for cell in clusters[cluster]["attributes"].values()]
-            assert np.array_equal(np.array(found, float), medians, equal_nan=True)
+            assert np.array_equal(np.array(found, float), expected, equal_nan=True)
 
 
 def test_a_large_table_is_sampled_and_a_small_cluster_is_not(monkeypatch):
-    monkeypatch.setattr(quantiles, "MOST_EXACT_ROWS", 4000)
+    monkeypatch.setattr(medians, "MOST_EXACT_ROWS", 4000)
     rows = np.random.default_rng(0).normal(size=(60_000, 2))
     rows[::2, 0] += 20
     rows[:9] += 500
@@ -74,8 +74,8 @@ def test_a_large_table_is_sampled_and_a_small_cluster_is_not(monkeypatch):
     assert "from a sample" in repr(reports[0])
     small, *large = sorted(reports[0]["clusters"], key=lambda cluster: cluster["size"])
     assert small["attributes"]["column2"]["median"] == np.median(rows[:9, 1])
-    medians = sorted(cluster["attributes"]["column1"]["median"] for cluster in large)
-    assert medians == pytest.approx([0, 20], abs=0.1)
+    middles = sorted(cluster["attributes"]["column1"]["median"] for cluster in large)
+    assert middles == pytest.approx([0, 20], abs=0.1)
 
 
 def test_the_table_for_a_manager_leads_with_rates(frame, complearn, tmp_path):
@@ -143,3 +143,32 @@ def test_profile_columns_colour_the_map(frame):
     assert [axes.get_title("left")[:6] for axes in only.axes if axes.get_title("left")] == [
         "class="
     ]
+
+
+def test_gaps_in_a_profile_are_shown_and_a_refund_hides_no_share(frame):
+    frame.loc[frame["x"] > 2, "revenue"], frame.loc[frame["x"].idxmin(), "revenue"] = np.nan, -5
+    text = repr(LVQ(n_clusters=3, use="x,y", profile="*").fit(frame).report())
+    assert "revenue, missing" in text and "revenue, share of total" in text
+
+
+def test_a_weighted_outcome_is_listed_as_trained_on(frame):
+    model = LVQ(use="x,y", profile="left,season", weight={"left": 2}).fit(frame)
+    profile, trained = repr(model.report()).split("side by side")[1].split("Trained on")
+    assert "left = 1" in trained and "left = 1" not in profile
+
+
+def test_clusters_that_share_their_strongest_traits_are_told_apart():
+    rare = np.repeat([1.0, 1, 0, 0], [30, 30, 270, 270])
+    frame = pd.DataFrame(
+        {"a": rare, "b": rare, "c": rare, "age": np.repeat([20, 70] * 2, [30, 30, 270, 270])}
+    )
+    clusters = LVQ(n_clusters=4, scale="range").fit(frame).report()["clusters"]
+    assert len({cluster["description"] for cluster in clusters}) == 4
+
+
+def test_a_model_holds_no_id_even_of_a_profile_and_few_values_of_a_tiny_table(frame, tmp_path):
+    frame["customer_id"] = [f"K{at % 15:04}" for at in range(len(frame))]
+    LVQ(use="x,y", profile="customer_id").fit(frame).save(tmp_path / "m.json")
+    assert "K00" not in (tmp_path / "m.json").read_text()
+    LVQ(n_clusters=1).fit([[101.25], [202.75], [404.125]]).save(tmp_path / "m.json")
+    assert "404.125" not in (tmp_path / "m.json").read_text()

@@ -31,7 +31,7 @@ from helpers.large import (
 
 import competitive_cli
 from competitive_cli import LVQ, SOM, InputError, LVQClassifier
-from competitive_cli.analysis import quantiles
+from competitive_cli.analysis import medians
 from competitive_cli.api.training import train_and_report
 from competitive_cli.backends import open_table
 from competitive_cli.backends.dask.blocks import RemoteBlocks
@@ -230,7 +230,7 @@ def test_the_rows_stay_on_the_workers(address, monkeypatch):
 
     monkeypatch.setattr(Cluster, "gather", measured)
     # The medians' sample is bounded, but not small beside this table.
-    monkeypatch.setattr(quantiles, "MOST_EXACT_ROWS", 2000)
+    monkeypatch.setattr(medians, "MOST_EXACT_ROWS", 2000)
     options = SomOptions.of({"width": 6, "height": 6, "epochs": 3})
     with shared("long.npy", address, options) as table:
         trained(table, options)
@@ -615,7 +615,7 @@ def test_a_local_cluster_encrypts_with_the_configured_certificates(complearn, tm
 def test_profiles_stability_and_a_start_give_the_same_bytes(
     address, outputs, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(quantiles, "MOST_EXACT_ROWS", 3000)
+    monkeypatch.setattr(medians, "MOST_EXACT_ROWS", 3000)
     first = f"lvq {THREE_FILES} --clusters 4 --profile z,colour --stability 2 --format json"
     trained = outputs(first)
     assert '"exact_medians": false' in trained[0]

@@ -224,3 +224,13 @@ def test_a_weighted_outcome_that_new_rows_lack_is_no_drift(complearn, datasets, 
             0,
             "",
         )
+
+
+def test_row_weights_make_no_drift_and_a_transform_hides_no_outlier(complearn, datasets, tmp_path):
+    model, january = tmp_path / "m.json", datasets / "made-up-january.csv"
+    complearn(
+        "lvq", january, "--row-weight", "orders", "--transform", "basket=log", "--save", model
+    )
+    assert complearn("predict", model, january, "--fail-on-drift")[::2] == (0, "")
+    pd.read_csv(january)[:1].assign(basket=9e6).to_csv(tmp_path / "far.csv", index=False)
+    assert "basket is 9000000" in complearn("predict", model, tmp_path / "far.csv").out

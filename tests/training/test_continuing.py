@@ -147,3 +147,14 @@ def test_real_groups_are_stable_and_slices_of_a_ring_are_not(months, report, sha
     assert report(*command, "ring.npy", "--threads", 1)["clusters"] == ring
     plain = report(*command[:-2], "ring.npy")["clusters"]
     assert [each["attributes"] for each in plain] == [each["attributes"] for each in ring]
+
+
+def test_a_start_on_a_broken_month_is_warned_of(months, complearn):
+    complearn("lvq", "january.csv", "--clusters", 4, "--save", "old.json")
+    complearn("name", "old.json", "0=A", "1=B", "2=C", "3=D")
+    rows = pd.read_csv("january.csv")
+    rows.assign(u=100 * rows["u"] + 900).to_csv("cents.csv", index=False)
+    err = complearn("lvq", "cents.csv", "--start", "old.json").err
+    assert "drifted since the earlier model: u\n" in err and "check their names" in err
+    with pytest.warns(UserWarning, match="3 rows alone"):
+        load("old.json").partial_fit(rows[:3])

@@ -26,6 +26,7 @@ from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
 _SAMPLE_BYTES = 2**15
 _FEWEST_SAMPLE_LINES = 8
 _NEAR_LINES = 30
+_FEW_TOKENS = 5000
 
 
 def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
@@ -204,8 +205,9 @@ class CellSplitter(NamedTuple):
 
         most_rows = min(batch.line_count, len(batch.data) // width) + 1
         cells = scan(batch, verbatim, most_rows * width, run)
-        # Looking through the bytes first is far quicker, where there are many tokens.
-        named = all(name.encode() in batch.data for name in self._last_names())
+        # Where there are many tokens, looking through the bytes first is far quicker.
+        names = self._last_names() if cells and len(cells.tokens) > _FEW_TOKENS else ()
+        named = all(name.encode() in batch.data for name in names)
         return None if cells and named and self._may_repeat_header(cells.tokens) else cells
 
     def _last_names(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.layouts.segments import rate_range, segments_section
+from competitive_cli.render.layouts.segments import rate_range, segments_section, titles
 from competitive_cli.render.layouts.shared import (
     STATISTICS,
     attribute_table,
@@ -234,7 +234,7 @@ def _classes(report: Report) -> Iterator[Section]:
         f"Classes to clusters: {classes['attribute']}",
         [
             *rate_range(report),
-            ReportTable([["Cluster", *map(str, filled)]], rows, shaded=True),
+            ReportTable([["Cluster", *map(titles(report).__getitem__, filled)]], rows, shaded=True),
             f"Incorrectly clustered: {number(wrong)} ({percent(wrong / sum(map(sum, counts)))})",
             f"Purity: {number(classes['purity'])}",
             f"Adjusted Rand index: {number(classes['adjusted_rand'])}",

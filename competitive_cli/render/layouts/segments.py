@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from competitive_cli.analysis.classes import telling_label
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.dataset import number_text
 from competitive_cli.model.clusterer import cluster_title
-from competitive_cli.render.layouts.shared import has_attribute_table
+from competitive_cli.render.layouts.shared import has_attribute_table, is_trained
 from competitive_cli.render.sections import ReportTable, Section, counted, percent
 
 Cell = dict[str, Any]  # an attribute's figures in a cluster, or overall
@@ -21,6 +22,7 @@ _MOST_FEATURE_LINES = 40
 _MOST_FEATURE_LABELS, _MOST_PROFILE_LABELS = 5, 50
 # A share stands out by this much, or by less if it is doubled or halved.
 _LEAST_GAP, _LEAST_GAP_IF_DOUBLED = 0.15, 0.05
+_NOTABLE_GAPS = 0.05
 _ARROWS = {1: "↑ ", -1: "↓ ", 0: ""}
 
 
@@ -60,14 +62,33 @@ def size_lines(report: Report) -> list[Line]:
 def profile_lines(report: Report) -> list[Line]:
     """Of the class and the columns of --profile."""
     lines: list[Line] = []
+    sizes = [group["size"] for group in (report["overall"], *report["clusters"])]
     for name, cells in _cells(report, features=False):
-        if _has_labels(cells[0]):
-            lines += _share_lines(name, cells, _MOST_PROFILE_LABELS)
-            continue
-        lines += [_median_line(name, cells), _mean_line(name, cells)]
-        if cells[0]["sum"] and cells[0]["min"] >= 0:
-            shares = [(cell["sum"] or 0) / cells[0]["sum"] for cell in cells]
-            lines.append(_unmarked(f"{name}, share of total", "share", shares))
+        gaps = [
+            cell["missing"] / size if size else None
+            for cell, size in zip(cells, sizes, strict=True)
+        ]
+        if gaps[0] != 1:
+            lines += (
+                _share_lines(name, cells, _MOST_PROFILE_LABELS)
+                if _has_labels(cells[0])
+                else _amount_lines(name, cells)
+            )
+        if any((share or 0) >= _NOTABLE_GAPS for share in gaps):
+            marks = [_share_mark(share, gaps[0] or 0) for share in gaps]
+            lines.append(Line(f"{name}, missing", "share", gaps, marks))
+    return lines
+
+
+def _amount_lines(name: str, cells: list[Cell]) -> list[Line]:
+    lines, sums = (
+        [_median_line(name, cells), _mean_line(name, cells)],
+        [cell["sum"] or 0 for cell in cells],
+    )
+    if sums[0] and min(sums) >= 0:
+        lines.append(
+            _unmarked(f"{name}, share of total", "share", [each / sums[0] for each in sums])
+        )
     return lines
 
 
@@ -129,12 +150,15 @@ def _cells(report: Report, features: bool) -> Iterator[tuple[str, list[Cell]]]:
     """Each column's figures for all rows, and then for each cluster."""
     groups = [report["overall"], *report["clusters"]]
     columns = report["data"]["attributes"]
-    for role in ("feature",) if features else ("class", "profile"):
-        for name in (column["name"] for column in columns if column["role"] == role):
-            if name in groups[0]["attributes"]:
-                yield name, [group["attributes"][name] for group in groups]
-            elif role == "class" and (profile := report.get("class_profile")):
-                yield name, [profile["overall"], *profile["clusters"]]
+    # The class comes first.
+    for column in sorted(columns, key=lambda column: column["role"] != "class"):
+        name, profile = column["name"], report.get("class_profile")
+        if is_trained(column) != features:
+            continue
+        if name in groups[0]["attributes"]:
+            yield name, [group["attributes"][name] for group in groups]
+        elif column["role"] == "class" and profile:
+            yield name, [profile["overall"], *profile["clusters"]]
 
 
 def _has_labels(overall: Cell) -> bool:
@@ -176,10 +200,16 @@ def _share_lines(name: str, cells: list[Cell], most: int) -> list[Line]:
         ]
         return Line(title, "share", shares, [_share_mark(each, shares[0] or 0) for each in shares])
 
-    lines = [line(f"{name} = {label}", [label]) for label in used if label in labels[:most]]
+    lines = [line(f"{name} = {label}", [label]) for label in sorted(labels[:most], key=_natural)]
     if rest := labels[most:]:
         lines.append(line(f"{name}, {counted(len(rest), 'other label')}", rest))
     return lines
+
+
+def _natural(label: str) -> list[Any]:
+    """An order that is the same from month to month, with 9 before 10."""
+    parts = re.split("([0-9]+)", label.casefold())
+    return [(len(part), part) if at % 2 else (0, part) for at, part in enumerate(parts)]
 
 
 def _two_counts(cell: Cell, overall: Cell) -> dict[str, float]:

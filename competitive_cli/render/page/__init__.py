@@ -11,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import escape
 
+from competitive_cli.analysis.drift import has_moved
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
@@ -18,7 +19,7 @@ from competitive_cli.render.layouts.shared import is_trained
 from competitive_cli.render.layouts.sweeping import best_setting
 from competitive_cli.render.page.explorer import MOST_UNITS, explorer_data
 from competitive_cli.render.page.sizes import JSON_STYLE
-from competitive_cli.render.sections import ReportTable, Section, Verbatim, percent
+from competitive_cli.render.sections import ReportTable, Section, Verbatim, listed, percent
 from competitive_cli.render.text import shortened
 
 # The scripts are joined into one, in which each uses the names of those before it.
@@ -88,6 +89,9 @@ def _sha256(text: str) -> str:
 
 def _headlines(report: Report) -> Iterator[tuple[str, str]]:
     """The few figures that a reader looks for first, with their names."""
+    if has_moved(drift := report.get("drift")):
+        assert drift
+        yield "Drift since training", listed(drift["drifted"][:3]) or "in the shares"
     if data := report.get("data"):
         used = sum(map(is_trained, data["attributes"]))
         yield "Rows", f"{data['rows']:,}"

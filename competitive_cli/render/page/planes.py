@@ -76,12 +76,12 @@ def attribute_plane(model: Model, plane: Plane) -> PagePlane:
 
 
 def _profile_plane(plane: Plane, values: Array) -> PagePlane:
-    share = "its share of the rows won; not trained on"
+    share, name = "its share of the rows won; not trained on", f"{plane.name} (its rows)"
     if plane.kind == "labels":
         meaning = "the commonest among the rows won; not trained on"
-        return label_plane(plane.name, meaning, share, plane.labels, values)
+        return label_plane(name, meaning, share, plane.labels, values)
     meaning = share if plane.kind == "share" else "the mean of the rows won; not trained on"
-    return number_plane(plane.name, meaning, values[:, 0], plane.kind)
+    return number_plane(name, meaning, values[:, 0], plane.kind)
 
 
 def add_label_shares(planes: Sequence[PagePlane]) -> None:

@@ -28,9 +28,10 @@ function wrapLongCells(table) {
 document.querySelectorAll("details table").forEach(wrapLongCells);
 
 for (const cell of document.querySelectorAll("details td")) {
-  if (/^\d+(\.\d+)?%$/.test(cell.textContent.trim())) {
+  const share = /^(?:[↑↓] )?(\d+(?:\.\d+)?%)$/.exec(cell.textContent.trim());
+  if (share) {
     cell.classList.add("share");
-    cell.style.setProperty("--share", cell.textContent.trim());
+    cell.style.setProperty("--share", share[1]);
   }
 }
 

@@ -126,7 +126,7 @@ def _groups(plot: Plot, samples: list[Sample]) -> Groups:
     codebook = plot.clusterer.codebook
     if len(codebook.centres) > _MOST_COLOURED_CLUSTERS:
         return Groups("", [], [sample.classes for sample in samples], unit_classes)
-    names = list(map(str, range(len(codebook.centres))))
+    names = list(map(plot.clusterer.title, range(len(codebook.centres))))
     rows = [codebook.clusters_of(sample.winners) for sample in samples]
     return Groups("Cluster", names, rows, codebook.clusters_of(units))
 

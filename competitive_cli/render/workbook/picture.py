@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from contextlib import suppress
+from dataclasses import replace
 
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
@@ -21,6 +22,8 @@ def add_picture(book: Book, model: Model, table: Table) -> None:
     # Imported here, since Matplotlib is slow to load and other workbooks need none of it.
     from competitive_cli.render.plots import draw
 
+    # Without a class, a projection is coloured by cluster.
+    model = replace(model, roles=model.roles._replace(class_labels=()))
     for kind in _KINDS:
         with suppress(InputError):
             picture = draw(model, PlotOptions.of({"kind": kind}), table)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import IO
 
@@ -12,7 +12,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.render.formats import sections_of
 from competitive_cli.render.held_rows import holding
-from competitive_cli.render.sections import ReportTable
+from competitive_cli.render.sections import ReportTable, Section
 from competitive_cli.render.workbook.book import writing_book
 from competitive_cli.render.workbook.grids import grid_of
 from competitive_cli.render.workbook.pages import Block, add_page, column_widths
@@ -36,7 +36,7 @@ def write_workbook(
     """A clustering's `model` and `table` give it a picture, and `rows` fill the last sheet."""
     summary: list[Block] = []
     apart: list[Block] = []
-    for title, parts in sections_of(report, "xlsx"):
+    for title, parts in _findings_first(report, sections_of(report, "xlsx")):
         if not ("overall" in report and title in _REPLACED):
             typed = [grid_of(part) if isinstance(part, ReportTable) else part for part in parts]
             block = Block(title, typed)
@@ -55,3 +55,13 @@ def write_workbook(
             add_page(book, block.title.partition(":")[0], [block], frozen=True)
         if held:
             add_rows(book, held)
+
+
+def _findings_first(report: Report, sections: Sequence[Section]) -> Sequence[Section]:
+    """Whoever is sent a clustering wants the clusters; how they were found comes last."""
+    if "clusters" not in report:
+        return sections
+    (title, parts), *rest = sections
+    kept = [part for part in parts if str(part).startswith(("Data:", "Drift:"))]
+    method = [part for part in parts if part not in kept]
+    return [Section(title, kept), *rest, Section("Method", method)]

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.quantiles import quantiles_by_run
 from competitive_cli.data.table import Table, lots
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
 MOST_EXACT_ROWS = 100_000
 _FEWEST_ROWS = 1000
-_MOST_CELLS = 2**22
-_STRIP_CELLS = 2**20
+_MOST_CELLS = 4_000_000
+_STRIP_CELLS = 2**18
 
 
 class Quantiles(NamedTuple):
@@ -51,20 +51,21 @@ def quantiles(model: Clusterer, table: Table, sizes: Array, columns: Sequence[in
         np.concatenate, zip(*(piece[1:] for piece in pieces), strict=True)
     )
 
-    order = np.argsort(clusters, kind="stable")
+    # NumPy sorts small whole numbers by their digits, which is several times quicker.
+    order = np.argsort(clusters.astype(np.min_scalar_type(len(sizes))), kind="stable")
     bounds = np.searchsorted(clusters[order], np.arange(len(sizes) + 1))
     even = np.flatnonzero(places[order] < share)
-    weights, values = weights[order], values[order]
-    values = values.tocsc() if is_sparse(values) else values
+    weights = weights[order]
+    values = values[order].tocsc() if is_sparse(values) else values.take(order, axis=0)
     step = max(1, _STRIP_CELLS // max(1, len(order)))
     for first in range(0, len(columns), step):
         strip = np.ascontiguousarray(dense(values[:, first : first + step]).T, float)
         wanted = columns[first : first + step]
         whole = np.array([0, len(even)])
-        overall[:, wanted] = _by_run(strip[:, even], weights[even], whole, (1 / 3, 0.5, 2 / 3))[
-            ..., 0
-        ]
-        medians[:, wanted] = _by_run(strip, weights, bounds, [0.5])[0].T
+        overall[:, wanted] = quantiles_by_run(
+            strip.take(even, axis=1), whole, (1 / 3, 0.5, 2 / 3), weights[even]
+        )[..., 0]
+        medians[:, wanted] = quantiles_by_run(strip, bounds, [0.5], weights)[0].T
     return Quantiles(medians, overall, share >= 1)
 
 
@@ -80,32 +81,3 @@ def _draw(
     clusters = model.codebook.clusters_of(winners)
     kept = np.flatnonzero((clusters >= 0) & (places < shares[clusters]) & (rows.masses > 0))
     return _Drawn(block.values[:, columns][kept], rows.masses[kept], clusters[kept], places[kept])
-
-
-def _by_run(cells: Array, weights: Array, bounds: Array, shares: Sequence[float]) -> Array:
-    """[share][column][run], given [column][row] cells, which are sorted in place.
-
-    A weight counts repeats of its row. A share that falls between two values gets their mean.
-    """
-    weighted = bool(len(weights)) and weights.min() < weights.max()
-    found = np.full((len(shares), len(cells), len(bounds) - 1), np.nan)
-    runs = np.flatnonzero(np.diff(bounds))
-    if not len(runs):
-        return found
-    starts, wanted = bounds[runs], np.array(shares)[:, None, None]
-    ranks = np.empty((2, len(shares), len(cells), len(runs)), np.intp)
-    for run, (start, end) in enumerate(pairwise([*starts.tolist(), cells.shape[1]])):
-        part = cells[:, start:end]
-        masses = weights[start:end][part.argsort(axis=1, kind="stable")] if weighted else None
-        part.sort(axis=1)
-        if masses is not None:
-            below = np.cumsum(masses * ~np.isnan(part), axis=1)
-            reached = wanted * below[:, -1:]
-            ranks[0, ..., run] = (below < reached * (1 - 1e-12)).sum(axis=2)
-            ranks[1, ..., run] = (below <= reached * (1 + 1e-12)).sum(axis=2) % (end - start)
-    if not weighted:
-        reached = wanted * np.add.reduceat(~np.isnan(cells), starts, axis=1, dtype=np.intp)
-        ranks[:] = np.ceil(reached - 1e-9).clip(min=1) - 1, np.floor(reached + 1e-9)
-    low, high = cells[np.arange(len(cells))[:, None], starts + ranks]
-    found[..., runs] = np.where(low == high, low, low / 2 + high / 2)
-    return found
