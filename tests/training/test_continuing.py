@@ -37,6 +37,7 @@ def centres(report):
     )
 
 
+@pytest.mark.filterwarnings("ignore:these columns have drifted")
 @pytest.mark.parametrize("shape", SHAPES)
 def test_numbers_and_names_last(months, complearn, report, shape):
     before = report(*SHAPES[shape], "january.csv", "--save", "old.json")
@@ -156,5 +157,6 @@ def test_a_start_on_a_broken_month_is_warned_of(months, complearn):
     rows.assign(u=100 * rows["u"] + 900).to_csv("cents.csv", index=False)
     err = complearn("lvq", "cents.csv", "--start", "old.json").err
     assert "drifted since the earlier model: u\n" in err and "check their names" in err
-    with pytest.warns(UserWarning, match="3 rows alone"):
+    with pytest.warns(UserWarning) as warned:
         load("old.json").partial_fit(rows[:3])
+    assert "3 rows alone" in str(warned[-1].message)
