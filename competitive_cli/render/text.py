@@ -82,15 +82,20 @@ def escape_formula(text: str) -> str:
 
 def _wrapped(part: str, indent: int = 2) -> list[str]:
     sentence = visible(part)
-    if len(sentence) <= WIDTH or isinstance(part, Verbatim):
+    if isinstance(part, Verbatim) or max(_widths([sentence])) <= WIDTH:
         return [sentence]
-    return textwrap.wrap(
+    if not sentence.isascii():
+        # textwrap counts letters, so a wide one is given a second until the lines are cut.
+        pairs = zip(sentence, _widths(sentence), strict=True)
+        sentence = "".join(letter + "\0" * (width > 1) for letter, width in pairs)
+    lines = textwrap.wrap(
         sentence,
         WIDTH,
         subsequent_indent=" " * indent,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return [line.replace("\0", "") for line in lines]
 
 
 def _table(table: ReportTable) -> list[str]:

@@ -110,3 +110,9 @@ def test_formats_without_tables_do_not_load_tabulate(format, datasets):
     )
     assert b"numpy" in done.stderr
     assert b"tabulate" not in done.stderr and b"wcwidth" not in done.stderr
+
+
+def test_a_sentence_of_wide_letters_wraps_by_its_width():
+    sentence = " ".join(["東京都の顧客"] * 14)
+    lines = text.as_text([Section("T", [sentence])]).splitlines()[2:]
+    assert max(map(wcswidth, lines)) <= 100 and " ".join(map(str.strip, lines)) == sentence
