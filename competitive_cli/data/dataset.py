@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, chain, compress, count
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ class Dataset:
         values = self.values
         texts = sum(
             _BYTES_PER_LABEL * len(labels) + sum(map(len, labels))
-            for _, kind, labels in self.attributes
+            for _, kind, labels in filter(attrgetter("labels"), self.attributes)
             if kind == "text"
         )
         return texts + (12 * values.nnz if is_sparse(values) else values.nbytes)

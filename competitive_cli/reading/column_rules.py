@@ -178,11 +178,11 @@ class DecimalEvidence(NamedTuple):
 
 def _are_choices(found: Counter[Notation], counts: Array) -> bool:
     """Whether a column's cells with commas list the options that were ticked."""
-    alone = counts[cell_types.WHOLE] or counts[WRONG_MARK] < _FEWEST_PAIRS
-    pairs = found[PAIR] == counts[WRONG_MARK] > 0 and alone and not counts[FRACTIONS].any()
-    return bool(
-        found[LIST] and found[PAIR] >= _NUMERIC_SHARE * counts[WRONG_MARK] - found[LIST]
-    ) or bool(pairs)
+    commas = counts[WRONG_MARK]
+    if found[LIST]:
+        return bool(found[PAIR] + found[LIST] >= _NUMERIC_SHARE * commas)
+    single_answers = counts[cell_types.WHOLE] or commas < _FEWEST_PAIRS
+    return bool(found[PAIR] == commas > 0 and single_answers and not counts[FRACTIONS].any())
 
 
 def _best_rule(counts: list[int], name: str, columns: KnownColumns) -> ColumnRule:

@@ -47,14 +47,14 @@ def whole_header(sample: Sample, at: int) -> Header:
     roles = dict.fromkeys(range(records[index].used), "id") if index else {}
     end, nominal = rows[-1] + 1, []
     while end < min(at + 1 + _MOST_ROWS_BELOW, len(records)):
-        words = [cell.lower() for cell in records[end].cells]
+        words = map(str.lower, records[end].cells)
         if _is_types(sample, end):
             nominal = [column for column, word in enumerate(words) if word in _LABEL_TYPES]
-        elif _is_types(sample, end - 1) and {*words} <= {*_ROLES, ""}:
+        elif _is_types(sample, end - 1) and _is_roles(records[end]):
             roles = {column: _ROLES[word] for column, word in enumerate(words) if word}
         elif _is_below(sample, end, records[at].cells):
             rows.append(end)
-        else:
+        elif not _is_rule(records[end]):
             break
         end += 1
     cells, used = records[at].cells, [at]
@@ -104,6 +104,7 @@ def _is_worded(sample: Sample, record: Record) -> bool:
 
 def _is_types(sample: Sample, at: int) -> bool:
     cells = sample.records[at].cells
+    cells = [cells[column] for column in sampled_columns(len(cells))]
     # A column of labels may list them in place of its type.
     named = sum(cell.lower() in _TYPES for cell in cells)
     listed = sum(" " in cell or not cell for cell in cells)
@@ -111,6 +112,15 @@ def _is_types(sample: Sample, at: int) -> bool:
     if fits or named + listed < len(cells) or named <= (0 if misfits else len(cells) / 2):
         return False
     return not sample.recurs(at)
+
+
+def _is_roles(record: Record) -> bool:
+    return all(cell.lower() in _ROLES for cell in filter(None, record.cells))
+
+
+def _is_rule(record: Record) -> bool:
+    """Dashes alone underline a header, or stand for no units."""
+    return record.filled > 1 and not any(cell.strip("-=") for cell in record.cells)
 
 
 def _is_below(sample: Sample, at: int, names: list[str]) -> bool:

@@ -51,7 +51,7 @@ class Layout:
             self.header = sample.fitted(records[at].cells, first, used)
             self.names, naming = _names(self.header), [at]
             # Names that a model or an earlier file has need no other rows.
-            if not (self._known and {*self._known} <= {*self.names}):
+            if header.used != naming and not (self._known and {*self._known} <= {*self.names}):
                 self.names, naming = _names(sample.fitted(header.cells, first, used)), header.used
             self._declare(header.roles, header.nominal)
         self.skipped.update(records[above].line for above in range(first) if above not in naming)

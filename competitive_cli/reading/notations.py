@@ -190,6 +190,8 @@ def stand_for_numbers(
     if not (plain or expected or any(not each.form for each in found)):
         return False
     units = set(map(_unit, suffixes))
+    if unit and units:
+        return units == {_unit(unit)}
     if all(map(is_flag, suffixes)) and (plain or expected or len(units) != 1):
         measured = any(each.number_type in FRACTIONS for each in found)
         small = all(re.fullmatch(" [a-z]", suffix) for suffix in suffixes)
@@ -197,7 +199,7 @@ def stand_for_numbers(
         sizes = sum(map(str.isupper, suffixes)) > 1 and not measured
         return ((plain or expected) and not sizes) or not suffixes or (measured and small)
     if expected or len(units) > 1:
-        return units == {_unit(unit or "")}
+        return False
     # Among plain numbers, 7l may be a slip for 71, and 5 m or 5 lakh many times 5.
     return not plain or all(
         _is_unit(each) and len(each) > 1 and not _is_multiple(each) for each in suffixes

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from competitive_cli.data.columns import says_hours
 from competitive_cli.data.dataset import (
     TRUTHS,
     Attribute,
@@ -65,18 +66,20 @@ def _label_numbers(labels: Iterable[str], name: str, expected: bool) -> list[flo
         plain |= found_type in numbers
         if found_type in notations.WRITTEN_TYPES and (read := notations.read_notation(label, ".")):
             found[read[0]] += 1
-            found_type, value = read[0].number_type, read[1]
+            in_hours = read[0] in notations.TWO_PARTS and says_hours(name)
+            found_type, value = read[0].number_type, read[1] * (60 if in_hours else 1)
         if found_type not in (*numbers, cell_types.BLANK, cell_types.MISSING_WORD):
             return None
         values.append(value)
-    if found:
-        # A frame has no place to keep a unit in, so a model could not hold new rows to it.
-        units = any(each.suffix and not notations.is_flag(each.suffix) for each in found)
-        unit = SECONDS if expected else None
-        return (
-            values if not units and notations.stand_for_numbers(found, plain, name, unit) else None
-        )
-    return values if plain or expected else None
+    if not found:
+        return values if plain or expected else None
+    suffixes = [each.suffix for each in found if each.suffix]
+    # A frame has no place to keep a unit in, so a model could not hold new rows to it.
+    if not all(map(notations.is_flag, suffixes)):
+        return None
+    unit = "" if suffixes else SECONDS
+    numeric = notations.stand_for_numbers(found, plain, name, unit if expected else None)
+    return values if numeric else None
 
 
 def _as_codes(attribute: Attribute, labels: list[str], cells: Array) -> Array:

@@ -23,6 +23,8 @@ SAME_TABLE = {
     "total": HEADER + BODY + "Total,17.75,10,\n",
     "total and source": HEADER + BODY + "Sum,17.75,10,\n\nSource: our books,,,\n",
     "totals at both ends": HEADER + "Total,17.75,10,\n" + BODY + "Total,17.75,10,\n",
+    "underlined": HEADER + "----,----,------,----\n" + BODY,
+    "dashes for units": HEADER + ",-,-,\n" + BODY,
     "total first": HEADER + "Total,17.75,10,\n" + BODY,
     "total without a label": HEADER + BODY + ",17.75,10,\n",
     "total with an extra cell": HEADER + ",99,99,,Grand total\n" + BODY,

@@ -47,6 +47,8 @@ def test_numbers_with_one_unit(tmp_path, cells, numbers):
 def test_two_parts_are_hours_and_minutes_where_the_name_says_so(tmp_path):
     path = saved(tmp_path, "hours_worked,lap\n37:30,37:30\n7:15,7:15\n")
     assert load(path).rows() == [[135000, 2250], [26100, 435]]
+    model = LVQ(n_clusters=1, method="batch", scale="none").fit(pd.read_csv(path))
+    assert model.cluster_centers_[0] == pytest.approx([80550, 1342.5])
 
 
 @pytest.mark.parametrize(("cells", "numbers"), NUMBERS)
@@ -128,7 +130,8 @@ def test_a_model_holds_new_rows_to_its_unit(complearn, refusal, tmp_path):
     model = tmp_path / "model.json"
     complearn("lvq", saved(tmp_path, table([f"{at} kg" for at in range(5, 25)])), "--save", model)
     assert complearn("predict", model, saved(tmp_path, table(["12 kg", "13"]))).code == 0
-    assert "in kg" in refusal("predict", model, saved(tmp_path, table(["12000 g"])))
+    for cell in "12000 g", "12 st":
+        assert "in kg" in refusal("predict", model, saved(tmp_path, table([cell])))
     complearn("lvq", saved(tmp_path, table(range(5, 25))), "--id", "w", "--save", model)
     for cell in "3 million", "12 months", "7l", "12:30":
         assert cell in refusal("predict", model, saved(tmp_path, table([cell])))
