@@ -22,6 +22,7 @@ _MOST_CLASSES = 32
 _MOST_DESCRIBED = 16
 _MOST_UNITS_WITH_PIES = 900
 _MOST_UNITS_WITH_COUNTS = 900
+_TRAIT_WIDTH = 52
 
 
 def draw_umatrix(plot: Plot) -> None:
@@ -135,5 +136,7 @@ def draw_clusters(plot: Plot) -> None:
 
 
 def _wrapped_traits(description: str) -> str:
-    traits = description.split("; ")
-    return "\n".join(line for trait in traits for line in textwrap.wrap(as_label(trait, 110), 40))
+    return "\n".join(
+        textwrap.fill(as_label(trait, 110), _TRAIT_WIDTH, subsequent_indent="  ")
+        for trait in description.split("; ")
+    )
