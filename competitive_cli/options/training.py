@@ -22,8 +22,8 @@ class TrainingOptions(ColumnOptions):
 
     scale: str | None = option(
         one_of("auto", "range", "zscore", "none"),
-        "Scale numbers to -1..1, to z-scores, or not at all; auto first tames long tails and "
-        "far values.",
+        "Scale numbers to -1..1, to z-scores, or not at all; auto first shortens long tails "
+        "and clips extreme values.",
         default_text="auto",
     )
     distance: str | None = option(

@@ -1,4 +1,4 @@
-"""Text and ready bags of words, for `classify` and for clustering."""
+"""Text and document-term matrices, for `classify` and for clustering."""
 
 import csv
 import io
@@ -134,7 +134,7 @@ def bag(subjects, tmp_path):
     return tmp_path / "bag.csv"
 
 
-def test_a_ready_bag_is_weighted_like_text(report, complearn, bag, subjects):
+def test_a_document_term_matrix_is_weighted_like_text(report, complearn, bag, subjects):
     found, as_arff = (
         report("classify", path, "--cv", 3) for path in (bag, bag.with_suffix(".arff"))
     )
@@ -173,7 +173,7 @@ def test_clusters_of_text_are_described_by_words(command, report, complearn, sub
     assert Counter(row["cluster"] for row in rows) == {"0": 20, "1": 20}
 
 
-def test_clusters_of_a_ready_bag_have_words_in_place_of_a_table(complearn, report, bag):
+def test_clusters_of_documents_have_words_in_place_of_a_table(complearn, report, bag):
     assert complearn("lvq", bag).out.count("\n") < 60
     assert report("lvq", bag, "--weighting", "tfidf")["options"]["distance"] == "cosine"
 

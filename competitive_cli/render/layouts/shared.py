@@ -90,7 +90,7 @@ def encoding_lines(report: Report) -> Iterator[str]:
     """How the rows were turned into points, and how far apart two are."""
     options, columns = report["options"], report["data"]["attributes"]
     if words := report["data"]["words"]:
-        steps = ["a ready bag"]
+        steps = ["from a document-term matrix"]
         if options["stemmer"]:
             steps = [f"stemmer {options['stemmer']}", f"stop words {options['stop_words']}"]
         if options["weighting"]:
