@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.data.columns import says_hours
+from competitive_cli.reading.cell_types import WORD
 from competitive_cli.reading.cells import Cells
 from competitive_cli.reading.column_rules import NotationCounts, first_few
 from competitive_cli.reading.notations import TWO_PARTS, WRITTEN_TYPES, Notation, read_notation
 from competitive_cli.support.arrays import NO_INDICES, Array
 
-# A column with more suffixes than this holds words, such as streets, whatever else follows.
-_MOST_SUFFIXES = 100
+# A column with more different suffixes or words than these holds words, whatever else follows.
+_MOST_SUFFIXES, _MOST_WORDS = 100, 1000
 
 
 class Noted(NamedTuple):
@@ -31,10 +32,10 @@ class NotationReader:
     def __init__(self, names: Sequence[str], may_list: bool) -> None:
         self._names = names
         self._may_list = may_list
-        self._worded: list[int] = []  # the columns that are no longer worth reading
+        self._worded: set[int] = set()  # the columns that are no longer worth reading
 
     def read(self, cells: Cells, texts: list[str], types: Array, mark: str) -> Noted:
-        likely = np.isin(types, WRITTEN_TYPES) & ~np.isin(cells.token_columns, self._worded)
+        likely = np.isin(types, WRITTEN_TYPES) & ~np.isin(cells.token_columns, [*self._worded])
         if likely.any():
             likely &= ~np.char.isalpha(np.array(texts, "U1"))
         keys: dict[tuple[Notation, int], int] = {}
@@ -47,6 +48,8 @@ class NotationReader:
                     keys.setdefault((read[0], written), len(keys)),
                     read[1],
                 )
+        words = cells.token_columns[(codes < 0) & (types == WORD)]
+        self._worded.update(np.flatnonzero(np.bincount(words[words >= 0]) > _MOST_WORDS).tolist())
         tokens = np.flatnonzero(codes >= 0)
         number_types = np.array([*(notation.number_type for notation, _ in keys), -1])[codes]
         noted = Noted(tokens, values[tokens], number_types, Counter(), {})
@@ -77,7 +80,8 @@ class NotationReader:
             noted.suffixed[names[column]] = first_few(
                 np.unique(in_column[in_column == in_column]).tolist()
             )
-            self._worded += [column] * (len(found) > _MOST_SUFFIXES)
+            if len(found) > _MOST_SUFFIXES:
+                self._worded.add(column)
         two_parts = np.array([notation in TWO_PARTS for notation, _ in keys])[cell_codes]
         hours = [at for at in np.unique(columns[two_parts]).tolist() if says_hours(names[at])]
         return noted._replace(in_hours=positions[two_parts & np.isin(columns, hours)])

@@ -220,3 +220,8 @@ def test_a_guessed_encoding_is_said_with_a_word(complearn, tmp_path):
         assert code == 0 and err.count("\n") == 1
         assert "Windows-1252" in err and "'Òâåðü'" in err and "--encoding" in err
     assert complearn("lvq", path, "--encoding", "cp1252").err == ""
+
+
+def test_a_column_of_very_many_words_keeps_its_later_cells_as_written(tmp_path):
+    cells = [f"{at} High Street" for at in range(100_000)] + ["12 kg", "<5", "1:02:03"]
+    assert load(saved(tmp_path, table(cells))).cells(0) == cells
