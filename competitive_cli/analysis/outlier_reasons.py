@@ -66,13 +66,9 @@ def _reasons(
                 for own, other in zip(places.tolist(), commonest.tolist(), strict=True)
             ]
         else:
-            distinct, places = np.unique(usual[:, 0], return_inverse=True)
-            endings = [f", usually {_rounded(each, _USUAL_DIGITS)}" for each in distinct.tolist()]
-            cells = block.column(columns[at])[rows].tolist()
-            texts = [
-                f"is {_rounded(cell, _VALUE_DIGITS)}{endings[place]}"
-                for cell, place in zip(cells, places.tolist(), strict=True)
-            ]
+            cells = block.column(columns[at])[rows]
+            found = _written(cells, "is ", _VALUE_DIGITS)
+            texts = (found + _written(usual[:, 0], ", usually ", _USUAL_DIGITS)).tolist()
         yield rows, [f"{feature.name} {text}" for text in texts]
 
 
@@ -99,6 +95,12 @@ def _furthest_features(model: Clusterer, block: Dataset, gaps: Array) -> Array:
 def _directions(rows: Array) -> Array:
     lengths = np.sqrt(np.nansum(rows**2, axis=1, keepdims=True))
     return rows / np.where(lengths > 0, lengths, 1)
+
+
+def _written(numbers: Array, lead: str, digits: int) -> Array:
+    """Each different number is written once, since in a broken batch every row is an outlier."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return np.array([lead + _rounded(each, digits) for each in distinct.tolist()], object)[places]
 
 
 def _rounded(number: float, digits: int) -> str:
