@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from competitive_cli.data.dataset import Attribute, Dataset, numbered
+from competitive_cli.data.dataset import Attribute, Dataset, numbered, rounded_text
 from competitive_cli.data.labels import label_numbers
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, dense
@@ -57,8 +57,7 @@ def _reasons(
                 for word, most in zip(excess.argmax(axis=1), excess.max(axis=1), strict=True)
             ]
         elif feature.labels:
-            shares = usual if feature.width > 1 else np.hstack([1 - usual, usual])
-            commonest = shares[:, : len(feature.labels)].argmax(axis=1)
+            commonest = feature.likeliest(usual)
             places = label_numbers(block[rows], columns[at], feature.labels)
             texts = [
                 f"is {feature.labels[own]}, "
@@ -100,13 +99,6 @@ def _directions(rows: Array) -> Array:
 def _written(numbers: Array, lead: str, digits: int) -> Array:
     """Each different number is written once, since in a broken batch every row is an outlier."""
     distinct, places = np.unique(numbers, return_inverse=True)
-    return np.array([lead + _rounded(each, digits) for each in distinct.tolist()], object)[places]
-
-
-def _rounded(number: float, digits: int) -> str:
-    """To so many digits, but with all those before the point."""
-    return (
-        f"{number:.0f}"
-        if 10 ** (digits - 1) <= abs(number) < 1e15
-        else f"{number + 0.0:.{digits}g}"
-    )
+    return np.array([lead + rounded_text(each, digits) for each in distinct.tolist()], object)[
+        places
+    ]

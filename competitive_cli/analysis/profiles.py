@@ -30,10 +30,7 @@ def centre_profiles(encoding: Encoding, centres: Array) -> list[Profile]:
         if feature.kind == "numeric":
             values = cells[:, 0].tolist()
         elif feature.kind == "nominal":
-            # With two labels, the one column holds the share of the second.
-            shares = cells if feature.width > 1 else np.hstack([1 - cells, cells])
-            likeliest = shares[:, : len(feature.labels)].argmax(axis=1)
-            values = [feature.labels[label] for label in likeliest.tolist()]
+            values = [feature.labels[label] for label in feature.likeliest(cells).tolist()]
         else:
             continue
         for profile, value in zip(profiles, values, strict=True):

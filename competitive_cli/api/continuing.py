@@ -15,8 +15,7 @@ from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.files import load_model
 from competitive_cli.options.clustering import ClusterOptions
-from competitive_cli.options.declare import declared
-from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.progress import Bar, Progress, no_progress, part_of
@@ -70,8 +69,8 @@ def continue_on_files(
 ) -> Iterator[tuple[Report, Table, Clusterer]]:
     """`som` or `lvq` with --start."""
     start, sha256 = load_start(options)
-    typed = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
-    with read_for(start, paths, ColumnOptions.of(typed), running, bar) as table:
+    typed = ColumnOptions.of(options.given_for_files)
+    with read_for(start, paths, typed, running, bar) as table:
         check(table)
         warn(unseen_notes(unseen_in(start.encoding, table)))
         with bar("Training") as progress:

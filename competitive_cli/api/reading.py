@@ -16,8 +16,7 @@ from competitive_cli.data.row_weights import with_row_weights
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.conform import completed_table, reading_like
-from competitive_cli.options.declare import declared
-from competitive_cli.options.reading import ColumnOptions, FileOptions
+from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.reading import files
 from competitive_cli.support.errors import ReadingWarning
@@ -59,8 +58,7 @@ def read_for(
 
 def read_dataset(paths: Sequence[str], options: ColumnOptions) -> Dataset:
     """Every row in memory, with a note of the options that the files were read by."""
-    read_with = {key: value for key, value in options.given.items() if key in declared(FileOptions)}
-    dataset = replace(files.read(paths, options), read_with=read_with)
+    dataset = replace(files.read(paths, options), read_with=options.given_for_files)
     warn(file_doubts(dataset.sources) + column_doubts(Table.of(dataset), options))
     return dataset_with_merged_spellings(dataset, options)
 

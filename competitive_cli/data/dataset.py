@@ -138,6 +138,12 @@ def number_text(number: float) -> str:
     return repr(plain_number(number))
 
 
+def rounded_text(number: float, digits: int, grouping: str = "") -> str:
+    """To so many digits, but with all those before the point. `grouping` parts the thousands."""
+    whole = 10 ** (digits - 1) <= abs(number) < 1e15
+    return f"{number:{grouping}.0f}" if whole else f"{number + 0.0:{grouping}.{digits}g}"
+
+
 def _date_texts(seconds: Array) -> list[str]:
     if ((seconds == seconds.round()) & (np.abs(seconds) < 1e11)).all():
         return np.datetime_as_string(seconds.astype(np.int64).astype("datetime64[s]")).tolist()

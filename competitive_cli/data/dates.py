@@ -18,6 +18,7 @@ MONTHS = {
     for length in (3, 4, 9)
 }
 SECONDS = "seconds"  # the unit of durations
+SECONDS_PER_DAY = 86_400
 _LONGEST = 50
 _EPOCH = datetime(1970, 1, 1)
 _LAST_SECOND = (datetime(9999, 12, 31, 23, 59, 59) - _EPOCH).total_seconds()

@@ -51,6 +51,12 @@ class Feature(NamedTuple):
             return len(self.vocabulary.words)
         return len(self.labels) if len(self.labels) > 2 else 1
 
+    def likeliest(self, decoded: Array) -> Array:
+        """The place of the commonest label in each row of this feature's decoded columns."""
+        # With two labels, the one column holds the share of the second.
+        shares = decoded if self.width > 1 else np.hstack([1 - decoded, decoded])
+        return shares[:, : len(self.labels)].argmax(axis=1)
+
     def asked_for(self) -> dict[str, Any]:
         """What options said of it, as reports and model files have that."""
         said = {"weight": self.weight, "transform": self.asked}

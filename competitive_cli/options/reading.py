@@ -5,7 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from competitive_cli.options.declare import SWITCH, TEXT, Options, Values, one_of, option, whole
+from competitive_cli.options.declare import (
+    SWITCH,
+    TEXT,
+    Options,
+    Values,
+    declared,
+    one_of,
+    option,
+    whole,
+)
 from competitive_cli.support.errors import InputError
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -33,6 +42,11 @@ class FileOptions(Options):
     sheet: str | None = option(
         TEXT, "The sheet of a workbook.", metavar="N|NAME", default_text="the first with data"
     )
+
+    @property
+    def given_for_files(self) -> dict[str, Any]:
+        """Of the options that were given, those that say how a file is read."""
+        return {key: self.given[key] for key in self.given if key in declared(FileOptions)}
 
     @property
     def separator(self) -> str | None:

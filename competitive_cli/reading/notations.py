@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from competitive_cli.data.columns import says_duration, says_time_of_day
-from competitive_cli.data.dates import MONTHS, SECONDS
+from competitive_cli.data.dates import MONTHS, SECONDS, SECONDS_PER_DAY
 from competitive_cli.kernels.constants import MEASURE, WHOLE
 from competitive_cli.reading.cell_types import (
     CODE,
@@ -39,7 +39,6 @@ _UNITS = frozenset(_SYMBOLS.split())
 # Beside plain numbers these may stand for thousands or millions.
 _MULTIPLES = ("k", "K", "m", "M", "B", "T", "mn", "mio", "bn", "thousand", "million", "billion")
 _NO_UNITS = frozenset([*MONTHS, "am", "pm"])
-_DAY = 24 * 3600
 # Few things are timed by the clock before this hour, and few take longer.
 _EARLY = 7 * 3600
 
@@ -122,12 +121,12 @@ def _time(
     if hours and (len(minutes) != 2 or int(minutes) >= 60):
         return None
     value = 3600 * int(hours or 0) + 60 * int(minutes) + float(seconds.replace(",", "."))
-    value = -value if sign and sign != "+" else value + _DAY * int(days or 0)
+    value = -value if sign and sign != "+" else value + SECONDS_PER_DAY * int(days or 0)
     if not hours and len(seconds) == 2:
-        return TWO_PARTS[60 * value > _DAY], value
-    if days or sign:
+        return TWO_PARTS[60 * value > SECONDS_PER_DAY], value
+    if days or sign or value > SECONDS_PER_DAY:
         return _DURATION, value
-    return _DURATION if value > _DAY else _SHORT_TIME if value < _EARLY else _CLOCK_TIME, value
+    return _SHORT_TIME if value < _EARLY else _CLOCK_TIME, value
 
 
 @lru_cache(1024)

@@ -18,11 +18,11 @@ from competitive_cli.data.dataset import (
     concatenate,
     with_used_labels,
 )
+from competitive_cli.data.dates import SECONDS_PER_DAY
 from competitive_cli.support.arrays import dense, is_sparse
 from competitive_cli.support.limits import require_row_room
 from competitive_cli.support.temporary import Spool
 
-SECONDS_PER_DAY = 86_400
 # Answers that are whole only by chance.
 _MEASURES = ("distance", "confidence")
 _SURVEYED_CELLS = 2**20

@@ -41,10 +41,12 @@ def writing_in(folder: str) -> Iterator[None]:
         ) from None
 
 
-def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+def scratch_folder(ignore_cleanup_errors: bool = False) -> tempfile.TemporaryDirectory[str]:
     """For a library that needs its files to have names."""
     with writing_in(parent := temporary_folder()):
-        return tempfile.TemporaryDirectory(prefix="complearn-", dir=parent)
+        return tempfile.TemporaryDirectory(
+            "", "complearn-", parent, ignore_cleanup_errors=ignore_cleanup_errors
+        )
 
 
 class Spool(tempfile.SpooledTemporaryFile):

@@ -6,7 +6,6 @@ import logging
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -20,7 +19,7 @@ from typing import Any
 from competitive_cli.options.running import LOCAL, RunOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import available_memory
-from competitive_cli.support.temporary import temporary_folder, writing_in
+from competitive_cli.support.temporary import scratch_folder
 from competitive_cli.support.threads import all_cores
 
 LOOPBACK = "127.0.0.1"
@@ -112,11 +111,7 @@ def _local_cluster(cores: int) -> Iterator[Any]:
 
     count, threads = nprocesses_nthreads(cores)
     with ExitStack() as stack:
-        with writing_in(parent := temporary_folder()):
-            scratch = tempfile.TemporaryDirectory(
-                "", "complearn-", parent, ignore_cleanup_errors=True
-            )
-        folder = stack.enter_context(scratch)
+        folder = stack.enter_context(scratch_folder(ignore_cleanup_errors=True))
         settings = {"temporary-directory": folder, "distributed.scheduler.http.routes": []}
         with dask.config.set(settings):
             cluster = LocalCluster(

@@ -2,8 +2,7 @@
 
 A file can only be read from its start, so a shard's task reads its files through and keeps its
 portion of their blocks. To bound the reading, there are as many shards as workers or, on a cluster
-that has none yet, as the files could keep busy. A
-folder counts as one file.
+that has none yet, as the files could keep busy. A folder counts as one file.
 """
 
 from __future__ import annotations

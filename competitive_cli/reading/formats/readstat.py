@@ -11,6 +11,7 @@ import numpy as np
 
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Dataset, Kind, number_text
+from competitive_cli.data.dates import SECONDS_PER_DAY
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.formats.readstat_process import TOO_LARGE, read_apart
 from competitive_cli.reading.typed_columns import (
@@ -23,7 +24,6 @@ from competitive_cli.reading.typed_columns import (
 )
 from competitive_cli.support.limits import require_memory
 
-_DAY = 86400
 _SAS_DATES = (
     "DATE|DAY|DOWNAME|JULIAN|MONNAME|MONTH|MONYY|QTR|YEAR|YYMON|WEEKDAT[EX]|WORDDAT[EX]|NLDATE"
     "|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|([BE]|IS)8601DA"
@@ -32,8 +32,11 @@ _SAS_DATETIMES = "DATETIME|DATEAMPM|DTDATE|DTMONYY|MDYAMPM|NLDATM|([BE]|IS)8601D
 # Each program's first day, and its display formats for dates with the seconds in their unit.
 _CALENDARS: dict[str, tuple[str, dict[str, float]]] = {
     "SPSS": ("1582-10-14", {r"([AEJS]?DATE|QYR|MOYR|WKYR|DATETIME|YMDHMS)[\d.]*": 1}),
-    "Stata": ("1960-01-01", {"%-?t?d.*": _DAY, "%-?t[cC].*": 1e-3}),
-    "SAS": ("1960-01-01", {rf"({_SAS_DATES})[\d.]*": _DAY, rf"({_SAS_DATETIMES})[\d.]*": 1}),
+    "Stata": ("1960-01-01", {"%-?t?d.*": SECONDS_PER_DAY, "%-?t[cC].*": 1e-3}),
+    "SAS": (
+        "1960-01-01",
+        {rf"({_SAS_DATES})[\d.]*": SECONDS_PER_DAY, rf"({_SAS_DATETIMES})[\d.]*": 1},
+    ),
 }
 # Stata also counts months, quarters and half years.
 _MONTHS = {"m": 1, "q": 3, "h": 6}
@@ -76,7 +79,8 @@ def as_dates(column: Column, program: str, display: str) -> Column:
     if period := re.match("%-?t([mqh])", display):
         months = (cells * _MONTHS[period[1]]).astype("timedelta64[M]")
         dates = np.datetime64(origin, "M") + months
-        return Column("date", (dates - np.datetime64(0, "D")) / np.timedelta64(1, "D") * _DAY)
+        days = (dates - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+        return Column("date", days * SECONDS_PER_DAY)
     for pattern, seconds in units.items():
         if re.fullmatch(pattern, display):
             return Column("date", cells * seconds + np.datetime64(origin, "s").astype(float))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.data.dataset import rounded_text
 from competitive_cli.model.clusterer import cluster_title
 from competitive_cli.render.sections import ReportTable, Section, counted, listed, percent
 
@@ -13,6 +15,7 @@ NO_SUMMARY = "this older model holds nothing to measure drift by; train and save
 
 _MOST_FINDINGS, _MOST_SHARES = 20, 12
 _NOTABLE_ZEROS = 0.005
+_amount = partial(rounded_text, grouping=",")
 _SHARES_OF = {
     "missing": "{share} missing",
     "zeros": "{share} zeros",
@@ -111,8 +114,3 @@ def _movement(share: dict[str, Any]) -> float:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
-
-
-def _amount(number: float, digits: int) -> str:
-    whole = 10 ** (digits - 1) <= abs(number) < 1e15
-    return f"{number:,.0f}" if whole else f"{number:,.{digits}g}"

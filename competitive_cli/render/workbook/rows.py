@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import IO, Any
 
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.dates import date_text
-from competitive_cli.render.held_rows import SECONDS_PER_DAY, HeldRows, holding
+from competitive_cli.data.dates import SECONDS_PER_DAY, date_text
+from competitive_cli.render.held_rows import HeldRows, holding
 from competitive_cli.render.workbook.book import HEAD, LINE_POINTS, Book, Style, writing_book
 from competitive_cli.render.workbook.sizes import PADDING, line_count, text_width
 
