@@ -67,6 +67,15 @@ class Model(ABC):
         return None
 
     @property
+    def file_version(self) -> int:
+        """Each version adds something that a program written for the one before would miss."""
+        roles, features = self.roles, self.encoding.features
+        has_asinh = any(feature.transform and feature.transform.arcsinh for feature in features)
+        if has_asinh or roles.also_trained or roles.profiled or roles.row_weight:
+            return 3
+        return 2 if len(self.encoding.transformed_columns) else 1
+
+    @property
     def space(self) -> Space:
         return Space(self.distance, self.encoding.shares)
 

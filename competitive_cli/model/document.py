@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from competitive_cli.core.classifier.prediction import Calibration
-from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.clusterer.cluster_count import CountChoice
 from competitive_cli.core.clusterer.codebook import Codebook, Merged
 from competitive_cli.core.distances import DISTANCES
-from competitive_cli.data.roles import Roles
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.classifier_document import classifier_document, classifier_parts
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.columns_document import (
     Document,
@@ -64,9 +59,8 @@ def model_from(document: Fields) -> Model:
     learned = document.object("codebook")
     if isinstance(options, ClassifyOptions):
         document.require(roles.class_name is not None, "columns", "with a class")
-        prototypes = _prototypes(learned, options, roles, encoding.width)
-        calibration = _calibration(learned, prototypes, roles)
-        return Classifier(options, roles, encoding, _history(document), prototypes, calibration)
+        parts = classifier_parts(learned, options, roles, encoding.width)
+        return Classifier(options, roles, encoding, _history(document), *parts)
     assert isinstance(options, ClusterOptions)
     codebook = _codebook(learned, options, encoding.width)
     limits = document.numbers("outlier_limits", len(codebook.centres))
@@ -121,11 +115,7 @@ def _learned_document(model: Model) -> Document:
     codebook: Document = {"distance": model.distance.name, "weights": matrix_rows(model.weights)}
     document: Document = {"codebook": codebook, "outlier_limits": None, "cluster_scores": []}
     if isinstance(model, Classifier):
-        codebook["classes"] = model.prototypes.classes.tolist()
-        codebook["priors"] = model.calibration.priors.tolist()
-        codebook["sharpness"] = model.calibration.sharpness
-        if model.metric is not None:
-            codebook["metric"] = matrix_rows(model.metric.reshape(-1, model.encoding.width))
+        codebook |= classifier_document(model)
         return document
     assert isinstance(model, Clusterer)
     if merged := model.codebook.merged:
@@ -139,29 +129,6 @@ def _learned_document(model: Model) -> Document:
         document["stability"] = model.stability.tolist()
     choice = model.count_choice.as_dict() if model.count_choice else {}
     return document | {"outlier_limits": model.outlier_limits.tolist()} | choice
-
-
-def _prototypes(fields: Fields, options: ClassifyOptions, roles: Roles, width: int) -> Prototypes:
-    weights = fields.matrix("weights", None, width)
-    distance = DISTANCES[fields.word("distance", DISTANCES)]
-    classes = fields.indices("classes", len(weights), len(roles.class_labels))
-    fields.require((np.diff(classes) >= 0).all(), "classes", "in rising order")
-    metric = None
-    rank = options.rank or width
-    shapes = {"grlvq": (width,), "gmlvq": (rank, width), "lgmlvq": (len(weights), rank, width)}
-    if shape := shapes.get(options.algorithm):
-        metric = fields.matrix("metric", math.prod(shape[:-1]), width).reshape(shape)
-        fields.require(metric.any(), "metric", "other than zero")
-    return Prototypes(weights, classes, distance, metric)
-
-
-def _calibration(fields: Fields, prototypes: Prototypes, roles: Roles) -> Calibration:
-    priors = fields.numbers("priors", len(roles.class_labels))
-    agree = (np.sign(priors) == np.isin(np.arange(len(priors)), prototypes.classes)).all()
-    fields.require(agree, "priors", "above 0 for each class that has a prototype, and else 0")
-    sharpness = fields.number("sharpness")
-    fields.require(sharpness > 0, "sharpness", "above 0")
-    return Calibration(priors, sharpness)
 
 
 def _codebook(fields: Fields, options: ClusterOptions, width: int) -> Codebook:

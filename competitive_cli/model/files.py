@@ -35,19 +35,10 @@ class SavedModel(NamedTuple):
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    document = {"format": MODEL_FORMAT, "version": _least_version(model)} | model_document(model)
+    document = {"format": MODEL_FORMAT, "version": model.file_version} | model_document(model)
     if model.row_summary:
         document["row_summary"] = model.row_summary.as_document()
     write_text(path, as_json(document | {"checksum": _checksum(document)}))
-
-
-def _least_version(model: Model) -> int:
-    """Each version adds something that a program written for the one before would miss."""
-    roles, features = model.roles, model.encoding.features
-    has_asinh = any(feature.transform and feature.transform.arcsinh for feature in features)
-    if has_asinh or roles.also_trained or roles.profiled or roles.row_weight:
-        return 3
-    return 2 if len(model.encoding.transformed_columns) else 1
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:
