@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.api.drift import with_row_summary
+from competitive_cli.api.outcomes import with_outcomes
 from competitive_cli.api.predicting import assign
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import row_format
@@ -17,6 +18,7 @@ from competitive_cli.support.outputs import print_notes, writing
 
 
 def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
+    model = with_outcomes(model, table)
     if values.get("save"):
         save_model(with_row_summary(model, table), values["save"])
     if path := values["assignments"]:

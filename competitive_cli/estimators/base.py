@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.drift import Drift, drift_of, has_moved
 from competitive_cli.api.drift import drift_part, require_row_summary, with_row_summary
+from competitive_cli.api.outcomes import with_outcomes
 from competitive_cli.api.predicting import assign
 from competitive_cli.api.reporting import report_on
 from competitive_cli.data.columns import is_numbered, is_unnamed
@@ -77,7 +78,7 @@ class Estimator(BaseEstimator):
                 report |= drift_part(self._summarised_model(fail_on_drift), table)
         if fail_on_drift:
             _refuse_drift(report.get("drift"))
-        return ShownReport(report, self.model_, table)
+        return ShownReport(report, self._predictor(), table)
 
     def assignments(self, X: Any, *, fail_on_drift: bool = False) -> dict[str, Array]:
         """The columns that `complearn predict` writes, by name: ready for a data frame.
@@ -86,7 +87,7 @@ class Estimator(BaseEstimator):
         """
         check_is_fitted(self)
         with keywords_in_errors(self._keywords):
-            model = self._summarised_model(required=True) if fail_on_drift else self.model_
+            model = self._summarised_model(required=True) if fail_on_drift else self._predictor()
             assignments = assign(model, self._table(X), watch=fail_on_drift)
             rows = concatenate(assignments)
         if assignments.tally:
@@ -128,10 +129,16 @@ class Estimator(BaseEstimator):
             state |= {"model_": self._summarised_model(), "_trained_on": None}
         return state
 
+    def _predictor(self) -> Model:
+        """What the units predict is measured only when that is needed, to keep `fit` quick."""
+        if self._trained_on is not None:
+            self.model_ = with_outcomes(self.model_, self._trained_on)
+        return self.model_
+
     def _summarised_model(self, required: bool = False) -> Model:
         """The training rows are summarised only when that is needed, to keep `fit` quick."""
         if self.model_.row_summary is None and self._trained_on is not None:
-            self.model_ = with_row_summary(self.model_, self._trained_on)
+            self.model_ = with_row_summary(self._predictor(), self._trained_on)
         if required:
             require_row_summary(self.model_)
         return self.model_

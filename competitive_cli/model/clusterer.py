@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from competitive_cli.core.clusterer.cluster_count import CountChoice
 from competitive_cli.core.clusterer.codebook import Codebook
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.distances import Distance
-from competitive_cli.data.dataset import Attribute, Dataset, with_columns
+from competitive_cli.data.dataset import Attribute, Dataset, Kind, with_columns
 from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model.base import Answers, Model
 from competitive_cli.options.clustering import ClusterOptions
@@ -33,6 +34,22 @@ def cluster_title(number: int, name: str | None) -> str:
     return f"{number} {name}" if name else str(number)
 
 
+class Outcome(NamedTuple):
+    """What each unit predicts for the class or a profile column."""
+
+    name: str
+    values: Array  # by unit: a number, or a place among the `labels`
+    labels: Sequence[str] = ()
+    spreads: Array | None = None  # where the values are means
+
+    def answers(self, winners: Array) -> Answers:
+        kind: Kind = "nominal" if self.labels else "numeric"
+        by_unit = [(Attribute(f"predicted_{self.name}", kind, self.labels), self.values)]
+        if self.spreads is not None:
+            by_unit.append((Attribute(f"spread_{self.name}", "numeric"), self.spreads))
+        return [(column, np.append(cells, np.nan)[winners]) for column, cells in by_unit]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusterer(Model):
     options: ClusterOptions
@@ -41,6 +58,8 @@ class Clusterer(Model):
     count_choice: CountChoice | None = None  # how `--clusters auto` chose
     names: Sequence[str] = ()  # none, or one for each cluster, which may be empty
     stability: Array | None = None  # of each cluster, from --stability
+    # None until they are needed, since measuring them takes a pass over the training rows.
+    outcomes: Sequence[Outcome] | None = None
 
     @property
     def weights(self) -> Array:
@@ -58,6 +77,10 @@ class Clusterer(Model):
     def unit_noun(self) -> str:
         return "Unit" if self.lattice else "Cluster"
 
+    @property
+    def file_version(self) -> int:
+        return 4 if self.outcomes else super().file_version
+
     def answers(self, block: Dataset, values: Matrix) -> Answers:
         winners, distances = self.nearest(values)
         columns = {name: cells.take(winners) for name, cells in self._by_unit.items()}
@@ -73,7 +96,18 @@ class Clusterer(Model):
             codes = np.where(named, np.cumsum(named) - 1, np.nan)
             clusters = self.codebook.clusters_of(winners)
             answers.append((Attribute("cluster_name", "nominal", labels), codes[clusters]))
+        if self.outcomes and self.roles.also_trained:
+            winners = self.blind_winners(block)
+        for outcome in self.outcomes or ():
+            answers += outcome.answers(winners)
         return answers
+
+    def blind_winners(self, block: Dataset) -> Array:
+        """The winners by the features alone, so that no prediction sees its own answer."""
+        hidden = [at for at, name in enumerate(block.names) if name in self.roles.also_trained]
+        erase = dict.fromkeys(hidden, partial(np.full_like, fill_value=np.nan))
+        rows = self.encoding.rows(replace(block, values=with_columns(block.values, erase)))
+        return rows.blanked(self.search.winners(rows.values))
 
     def title(self, cluster: int) -> str:
         """A cluster's number, with its name if it has one."""

@@ -12,7 +12,7 @@ from competitive_cli.core.distances import DISTANCES
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.classifier_document import classifier_document, classifier_parts
-from competitive_cli.model.clusterer import Clusterer
+from competitive_cli.model.clusterer import Clusterer, Outcome
 from competitive_cli.model.columns_document import (
     Document,
     encoding_from,
@@ -66,7 +66,30 @@ def model_from(document: Fields) -> Model:
     limits = document.numbers("outlier_limits", len(codebook.centres))
     choice = _count_choice(document, len(codebook.centres))
     model = Clusterer(options, roles, encoding, _history(document), codebook, limits, choice)
+    outcomes = document.objects("outcomes") if document.has("outcomes") else []
+    model = replace(model, outcomes=[_outcome(each, model) for each in outcomes])
+    names = {each.text("name") for each in outcomes}
+    document.require(len(names) == len(outcomes), "outcomes", "differently named")
     return _with_names(_with_stability(model, document), document)
+
+
+def _outcome_document(outcome: Outcome) -> Document:
+    name, values, labels, spreads = outcome
+    if labels:
+        return {"name": name, "labels": list(labels), "values": values.astype(int).tolist()}
+    document = {"name": name, "values": values.tolist()}
+    return document if spreads is None else document | {"spreads": spreads.tolist()}
+
+
+def _outcome(fields: Fields, model: Clusterer) -> Outcome:
+    name, units = fields.text("name"), len(model.weights)
+    is_outcome = model.roles.by_name.get(name) in ("class", "profile")
+    fields.require(is_outcome, "name", "that of the class or a profile column")
+    if fields.has("labels"):
+        labels = fields.labels("labels")
+        return Outcome(name, fields.indices("values", units, len(labels)).astype(float), labels)
+    spreads = fields.numbers("spreads", units) if fields.has("spreads") else None
+    return Outcome(name, fields.numbers("values", units), spreads=spreads)
 
 
 def _with_stability(model: Clusterer, document: Fields) -> Clusterer:
@@ -127,6 +150,8 @@ def _learned_document(model: Model) -> Document:
         document["names"] = list(named)
     if model.stability is not None:
         document["stability"] = model.stability.tolist()
+    if model.outcomes:
+        document["outcomes"] = list(map(_outcome_document, model.outcomes))
     choice = model.count_choice.as_dict() if model.count_choice else {}
     return document | {"outlier_limits": model.outlier_limits.tolist()} | choice
 

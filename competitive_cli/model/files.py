@@ -23,7 +23,7 @@ from competitive_cli.support.json_text import as_json
 from competitive_cli.support.outputs import write_text
 
 MODEL_FORMAT = "complearn-model"
-MODEL_VERSION = 3
+MODEL_VERSION = 4
 
 _HEAD_BYTES = 4096
 _HOW_TO_SAVE = "som, lvq and classify write one with --save"

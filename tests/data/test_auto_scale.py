@@ -314,7 +314,7 @@ def test_a_tamed_model_is_version_2_and_can_be_applied_by_hand(complearn, datase
     assert [float(row["distance"]) for row in answers] == pytest.approx(distances.min(axis=1))
     assert (load(path).predict(read(data)) == distances.argmin(axis=1)).all()
 
-    complearn("lvq", datasets / "iris.arff", "--save", path)
+    complearn("lvq", datasets / "iris.arff", "--class", "none", "--save", path)
     assert json.loads(path.read_text())["version"] == 1
 
 

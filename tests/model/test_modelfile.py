@@ -130,7 +130,7 @@ def test_a_reformatted_file_is_the_same_model(encoding, trained):
         (lambda text: '{"name": "x"}', "JSON of another kind"),
         (lambda text: '{"a":' + "[" * 100_000, "damaged"),
         (lambda text: text.replace("complearn-model", "complearn-report"), "is a report"),
-        (lambda text: text.replace('"version": 1', f'"version": {MODEL_VERSION + 1}'), "upgrade"),
+        (lambda text: text.replace('"version": 4', f'"version": {MODEL_VERSION + 1}'), "upgrade"),
         (lambda text: text.replace('"offset": 6.1', '"offset": 6.2'), "checksum"),
         (lambda text: text.replace('"offset": 6.1', '"offset": NaN'), "features[0].offset must"),
         (lambda text: text.replace('"weights"', '"wights"'), "codebook.weights is missing"),

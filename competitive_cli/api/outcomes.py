@@ -1,0 +1,17 @@
+"""Giving a map or a network what each of its units predicts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from competitive_cli.analysis.outcomes import measure_outcomes
+from competitive_cli.data.table import Table
+from competitive_cli.model.base import Model
+from competitive_cli.model.clusterer import Clusterer
+
+
+def with_outcomes(model: Model, table: Table) -> Model:
+    """A model that has just been trained on this table, ready to predict. Any other stays as is."""
+    if isinstance(model, Clusterer) and model.outcomes is None:
+        return replace(model, outcomes=measure_outcomes(model, table))
+    return model
