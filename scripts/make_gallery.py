@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -26,6 +27,8 @@ TRAININGS = [
     "som datasets/iris.arff --width 7 --height 5 --method batch --clusters 3 --save iris.json",
     f"classify {SEGMENTS} --algorithm gmlvq --prototypes 2 --cv 0 --save classifier.json",
     "classify datasets/made-up-subjects.csv --cv 0 --save text.json",
+    "som cells.csv --width 10 --height 10 --clusters 8 --transform 'CD*=asinh:5' --save cells.json",
+    "som datasets/iris.arff --width 12 --height 6 --method batch --clusters 3 --save net.json",
 ]
 PICTURES = {
     "umatrix": "map.json",
@@ -39,7 +42,31 @@ PICTURES = {
     "relevances": "classifier.json --top 8",
     "words": "text.json --top 8",
     "training": "classifier.json",
+    "tree": "cells.json cells.csv",
+    "heatmap": "cells.json cells.csv",
+    "sammon": "net.json datasets/iris.arff",
+    "labels": "iris.json datasets/iris.arff",
 }
+MARKERS = ["CD3", "CD4", "CD8", "CD14", "CD16", "CD19", "CD45RA", "CD56"]
+# Made-up cells: how many of each sort, and the markers that are bright on it.
+POPULATIONS = {
+    "CD3 CD4 CD45RA": 4200,
+    "CD3 CD4": 3400,
+    "CD3 CD8 CD45RA": 2300,
+    "CD3 CD8": 1500,
+    "CD19 CD45RA": 1800,
+    "CD16 CD45RA CD56": 1300,
+    "CD14": 2900,
+    "CD14 CD16": 450,
+}
+
+
+def write_cells(path: Path) -> None:
+    bright = [[marker in sort.split() for marker in MARKERS] for sort in POPULATIONS]
+    cells = np.repeat(bright, list(POPULATIONS.values()), axis=0)
+    random = np.random.default_rng(0)
+    levels = random.normal(0.3 + cells * random.uniform(2.5, 4, len(MARKERS)), 0.4 + 0.1 * cells)
+    np.savetxt(path, 5 * np.sinh(levels), "%.2f", ",", header=",".join(MARKERS), comments="")
 
 
 def complearn(words: str, folder: Path) -> bytes:
@@ -76,6 +103,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(ROOT / "datasets", folder / "datasets")
+        write_cells(folder / "cells.csv")
         for training in TRAININGS:
             complearn(training, folder)
         for kind, words in PICTURES.items():

@@ -94,7 +94,7 @@ def planes_named(
         if name not in known:
             hint = suggestion(name, known) or f"; it has {', '.join(list(columns)[:10])}"
             if model.roles.by_name.get(name) in ("class", "profile"):
-                hint = "; --kind components draws it from data that has it"
+                hint = "; --kind components or heatmap draws it from data that has it"
             raise InputError(f"--attribute: the model does not use {name!r}{hint}")
     return list({plane[:3]: plane for name in names for plane in known[name]}.values())
 

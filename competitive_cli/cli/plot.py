@@ -49,6 +49,10 @@ def command(**values: Any) -> None:
       words        Text: the words that set each class or cluster apart.
       confusion *  Classifier: true against predicted classes.
       training     The error by epoch.
+      tree         The units' minimum spanning tree, with a star chart at each.
+      heatmap *    Clusters by attribute, with their shares of the rows.
+      sammon       The units laid out by their distances, with the map's links.
+      labels *     The names of each unit's rows.
     """
     options = parameters.options_from(PlotOptions, values)
     format = _picture_format(values["format"], values["output"])

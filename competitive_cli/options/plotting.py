@@ -9,13 +9,14 @@ from competitive_cli.options.declare import TEXT, Options, one_of, option, whole
 KINDS = (
     *("umatrix", "hits", "components", "classes", "clusters", "codes"),
     *("projection", "relevances", "words", "confusion", "training"),
+    *("tree", "heatmap", "sammon", "labels"),
 )
 PICTURE_FORMATS = ("png", "svg", "pdf")
 MOST_SHOWN = 400
 
 _KINDS_WITH = {
-    "attribute": ("components", "codes"),
-    "top": ("components", "codes", "relevances", "words"),
+    "attribute": ("components", "codes", "tree", "heatmap", "sammon", "labels"),
+    "top": ("components", "codes", "relevances", "words", "tree", "heatmap", "labels"),
     "embedding": ("projection",),
     "seed": ("projection",),
 }
@@ -31,14 +32,16 @@ class PlotOptions(Options):
     )
     attribute: tuple[str, ...] = option(
         TEXT,
-        "components, codes: an attribute, attribute=label or word to show.",
+        "components, codes, tree, heatmap: an attribute, attribute=label or word to show. "
+        "sammon, labels: the one to colour units by.",
         default=(),
         metavar="NAME",
         keyword="attributes",
     )
     top: int | None = option(
         whole(1, MOST_SHOWN),
-        "components, codes, relevances, words: how many attributes or words to show at most.",
+        "components, codes, relevances, words, tree, heatmap: how many attributes or words to "
+        "show at most. labels: how many rows to name in a unit.",
         default_text="as many as read well",
     )
     embedding: str | None = option(
@@ -58,5 +61,5 @@ class PlotOptions(Options):
         for key, kinds in _KINDS_WITH.items():
             if self.kind and self.kind not in kinds:
                 self.refuse([key], f"is for --kind {', '.join(kinds)}, not {self.kind}")
-        if self.attribute:
+        if self.attribute and self.kind != "labels":
             self.refuse(["top"], "and --attribute both choose the attributes; give one")

@@ -21,9 +21,10 @@ from competitive_cli.render.plots import kinds_for
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 SUBJECTS = ["call for papers workshop deadline", "phd position university vacancy"]
+OF_CLUSTERINGS = "tree heatmap sammon labels"
 FITTING = {
-    "map": "umatrix hits components classes clusters codes projection training",
-    "network": "hits classes codes projection training",
+    "map": "umatrix hits components classes clusters codes projection training " + OF_CLUSTERINGS,
+    "network": "hits classes codes projection training " + OF_CLUSTERINGS,
     "classifier": "codes projection relevances confusion training",
     "text": "codes projection words confusion training",
 }

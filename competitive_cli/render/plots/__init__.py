@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,10 +12,23 @@ from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import PlotOptions
-from competitive_cli.render.plots import charts, components, glyphs, heatmaps, maps, projection
+from competitive_cli.render.plots import (
+    charts,
+    cluster_heatmap,
+    components,
+    glyphs,
+    heatmaps,
+    maps,
+    projection,
+    row_names,
+    sammon,
+    tree,
+)
 from competitive_cli.render.plots.figure import Picture, fixed_style
 from competitive_cli.render.plots.plot import Plot
 from competitive_cli.support.errors import InputError
+
+_MOST_DISTANCE_TERMS = 25 * 10**9
 
 
 class Kind(NamedTuple):
@@ -58,7 +72,29 @@ def _kinds(model: Model) -> dict[str, Kind]:
         ),
         "confusion": Kind(isinstance(model, Classifier), "a classifier", heatmaps.draw_confusion),
         "training": Kind(bool(model.history), "a record of the epochs", charts.draw_training),
+        "tree": _of_distances(model, tree.MOST_UNITS, tree.draw_tree),
+        "heatmap": Kind(
+            bool(codebook and len(codebook.centres) <= cluster_heatmap.MOST_CLUSTERS),
+            f"a clustering with at most {cluster_heatmap.MOST_CLUSTERS} clusters (see --clusters)",
+            cluster_heatmap.draw_heatmap,
+        ),
+        "sammon": _of_distances(model, sammon.MOST_UNITS, sammon.draw_sammon),
+        "labels": Kind(
+            max(model.lattice.width, model.lattice.height) <= row_names.MOST_SIDE
+            if model.lattice
+            else bool(codebook) and units <= row_names.MOST_LISTS,
+            f"a map of at most {row_names.MOST_SIDE} units a side, "
+            f"or up to {row_names.MOST_LISTS} clusters of lvq",
+            row_names.draw_on_map if is_map else row_names.draw_lists,
+        ),
     }
+
+
+def _of_distances(model: Model, most: int, draw: Callable[[Plot], None]) -> Kind:
+    """A kind that measures from every unit to every other, which is slow for very wide units."""
+    most = min(most, math.isqrt(_MOST_DISTANCE_TERMS // model.encoding.width))
+    fits = isinstance(model, Clusterer) and len(model.weights) <= most
+    return Kind(fits, f"a clustering of at most {most:,} units", draw)
 
 
 def kinds_for(model: Model) -> list[str]:

@@ -8,6 +8,8 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import FuncNorm, to_rgba_array
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
@@ -60,28 +62,40 @@ def draw_components(plot: Plot) -> None:
     plot.finish("Component planes", panel.note, plot.values_note(planes), log_note, left_out)
 
 
+def value_scale(plane: Plane, model: Model) -> ScalarMappable:
+    """The colours of a plane's values, on the scale that training saw."""
+    values = plane.values(model)[:, 0]
+    # A rate, such as of churn, may stay far below 1.
+    ends = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
+    is_whole = plane.kind == "share" and plane.of_rows is None
+    scale = colour_scale("value", *((0, 1) if is_whole else ends))
+    if (transform := plane.transform(model)) is not None:
+        scale.norm = _log_norm(transform, *scale.get_clim())
+    return scale
+
+
 def _draw_numbers(
     panel: MapPanel, plane: Plane, model: Model, width: float, bar_axes: Axes
 ) -> None:
-    is_share, values = plane.kind == "share", plane.values(model)[:, 0]
-    # A rate, such as of churn, may stay far below 1.
-    ends = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
-    scale = colour_scale("value", *((0, 1) if is_share and plane.of_rows is None else ends))
-    transform = plane.transform(model)
-    log_norm = None if transform is None else _log_norm(transform, *scale.get_clim())
-    scale.norm = log_norm or scale.norm
-    panel.shade(values, scale, partial(value_label, plane))
+    scale = value_scale(plane, model)
+    panel.shade(plane.values(model)[:, 0], scale, partial(value_label, plane))
+    value_bar(bar_axes, scale, plane, width)
+
+
+def value_bar(bar_axes: Axes, scale: ScalarMappable, plane: Plane, width: float) -> Colorbar:
+    """The colour bar of `value_scale`, `width` inches long."""
     bar = colour_bar(bar_axes, scale, most=max(4, int(width * 2)))
-    if log_norm:
-        bar.set_ticks(_log_ticks(log_norm))
+    if isinstance(scale.norm, FuncNorm):
+        bar.set_ticks(_log_ticks(scale.norm))
         bar.minorticks_off()
     ticks = [tick for tick in bar.get_ticks() if scale.norm.vmin <= tick <= scale.norm.vmax]
     formatter = _tick_formatter(ticks)
     # Long numbers would run into each other.
     if sum(len(formatter(tick)) + 2 for tick in ticks) > 15 * width:
         bar.set_ticks([ticks[0], ticks[-1]])
-    bar.formatter = PercentFormatter(1) if is_share else formatter
+    bar.formatter = PercentFormatter(1) if plane.kind == "share" else formatter
     bar_axes.tick_params(labelsize=7.5)
+    return bar
 
 
 def _log_norm(transform: Array, low: float, high: float) -> FuncNorm:

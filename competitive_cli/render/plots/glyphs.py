@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
@@ -33,11 +35,7 @@ def draw_codes(plot: Plot) -> None:
     panel = MapPanel(plot, float(np.clip(4 + 0.25 * side + len(planes) / 40, 4.5, 14)))
     panel.fill(EMPTY)
     if len(planes) <= _MOST_PETALS:
-        names = [
-            f"{as_label(plane.name)}: {value_label(plane, low)} to {value_label(plane, high)}"
-            for plane, low, high in zip(planes, values.min(axis=0), values.max(axis=0), strict=True)
-        ]
-        _draw_roses(panel, heights, names)
+        _draw_roses(panel, heights, petal_names(planes, values))
         note = "A petal is shortest for the lowest unit and longest for the highest."
     else:
         _draw_steps(panel, heights, [as_label(plane.name) for plane in planes])
@@ -48,32 +46,58 @@ def draw_codes(plot: Plot) -> None:
 def profiles(model: Model, planes: Sequence[Plane]) -> tuple[Array, Array]:
     """[unit][plane] values, and the same from 0 for the lowest unit to 1 for the highest."""
     values = np.hstack([plane.values(model) for plane in planes])
-    levels = np.hstack([plane.levels(model) for plane in planes])
-    above, spread = levels / 2 - levels.min(axis=0) / 2, np.ptp(levels / 2, axis=0)
-    varies = spread > 1e-12 * np.abs(levels).max(axis=0)
-    return values, np.divide(above, spread, out=np.full_like(above, 0.5), where=varies)
+    return values, from_lowest_to_highest(np.hstack([plane.levels(model) for plane in planes]))
+
+
+def from_lowest_to_highest(levels: Array) -> Array:
+    """Each column from 0 to 1, passing over NaN; 0.5 if it does not vary."""
+    low, high = np.fmin.reduce(levels), np.fmax.reduce(levels)
+    above, spread = levels / 2 - low / 2, high / 2 - low / 2
+    varies = spread > 1e-12 * np.maximum(-low, high)
+    return np.divide(above, spread, out=np.full_like(above, 0.5), where=varies)
+
+
+def petals(count: int) -> list[tuple[Path, str]]:
+    """A petal of length 1 and a colour for each attribute, clockwise from the top; y runs down."""
+    ends = [360 * at / count - 90 for at in range(count + 1)]
+    shapes = list(map(Path.wedge, ends, ends[1:])) if count > 1 else [Path.unit_circle()]
+    return list(zip(shapes, category_colours(count), strict=True))
+
+
+def petal_names(planes: Sequence[Plane], values: Array) -> list[str]:
+    return [
+        f"{as_label(plane.name)}: {value_label(plane, low)} to {value_label(plane, high)}"
+        for plane, low, high in zip(planes, values.min(axis=0), values.max(axis=0), strict=True)
+    ]
+
+
+def draw_petal_key(key: Axes, names: list[str], marks: Sequence[str] = ()) -> Legend:
+    """A flower whose petals have these marks, or else numbers, over a list of their names."""
+    key.set(xlim=(-1.4, 1.4), ylim=(1.4, -1.4))
+    key.set_axis_off()
+    for at, (petal, colour) in enumerate(petals(len(names))):
+        key.add_patch(PathPatch(petal, facecolor=colour, edgecolor="white"))
+        angle = 2 * np.pi * (at + 0.5) / len(names)
+        x, y = np.sin(angle), -np.cos(angle)
+        if marks:
+            side = "center" if abs(x) < 0.01 else "left" if x > 0 else "right"
+            key.text(1.08 * x, 1.18 * y, marks[at], ha=side, va="center", size=8)
+        else:
+            points = 8 if len(names) < 25 else 6
+            key.text(1.24 * x, 1.24 * y, str(at + 1), ha="center", va="center", size=points)
+    listed = names if marks else [f"{at}. {name}" for at, name in enumerate(names, 1)]
+    colours = category_colours(len(names))
+    return add_legend(key, colours, listed, below=0.12, ncols=math.ceil(len(names) / 16))
 
 
 def _draw_roses(panel: MapPanel, heights: Array, names: list[str]) -> None:
-    """A petal for each attribute, clockwise from the top; y runs down."""
-    count = len(names)
-    colours = category_colours(count)
     # A petal's area, rather than its length, follows the value.
     radii = 0.48 * np.sqrt(0.03 + 0.97 * heights)
     panel.rasterized = heights.size > MOST_VECTOR_SHAPES
-    key = panel.figure.panel(panel.width + 0.25, 0, 1.1, 1.1)
-    key.set(xlim=(-1.4, 1.4), ylim=(1.4, -1.4))
-    key.set_axis_off()
-    for at, colour in enumerate(colours):
-        start, end = 360 * at / count - 90, 360 * (at + 1) / count - 90
-        petal = Path.wedge(start, end) if count > 1 else Path.unit_circle()
-        shapes = [Path(petal.vertices * radius, petal.codes) for radius in radii[:, at]]
+    for (petal, colour), lengths in zip(petals(len(names)), radii.T, strict=True):
+        shapes = [Path(petal.vertices * radius, petal.codes) for radius in lengths]
         panel.add_shapes(shapes, facecolors=colour, linewidths=0)
-        key.add_patch(PathPatch(petal, facecolor=colour, edgecolor="white"))
-        angle = 2 * np.pi * (at + 0.5) / count
-        place = 1.24 * np.sin(angle), -1.24 * np.cos(angle)
-        key.text(*place, str(at + 1), ha="center", va="center", size=8)
-    add_legend(key, colours, [f"{at}. {name}" for at, name in enumerate(names, 1)], below=0.12)
+    draw_petal_key(panel.figure.panel(panel.width + 0.25, 0, 1.1, 1.1), names)
 
 
 def _draw_steps(panel: MapPanel, heights: Array, names: list[str]) -> None:

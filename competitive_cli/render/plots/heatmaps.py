@@ -11,7 +11,13 @@ from matplotlib.ticker import PercentFormatter
 
 from competitive_cli.analysis.classifying import classifier_report
 from competitive_cli.render.plots.glyphs import profiles
-from competitive_cli.render.plots.labels import CENTRED, as_label, number_label, value_label
+from competitive_cli.render.plots.labels import (
+    CENTRED,
+    as_label,
+    number_label,
+    text_inches,
+    value_label,
+)
 from competitive_cli.render.plots.legends import colour_bar, colour_scale, commonest, text_colour
 from competitive_cli.render.plots.plot import Plot
 from competitive_cli.render.sections import counted, percent
@@ -20,7 +26,7 @@ from competitive_cli.support.arrays import Array
 _DEFAULT_ATTRIBUTES = 40
 _MOST_UNITS = 60
 _MOST_CLASSES = 50
-_LETTER_INCHES = 0.072
+LETTER_INCHES = 0.072
 _MOST_WRITTEN_CELLS = 2500
 
 
@@ -34,7 +40,7 @@ def draw_codes(plot: Plot) -> None:
         for plane, line in zip(planes, values[shown].T, strict=True)
     ]
     attributes, units = [plane.name for plane in planes], [names[at] for at in shown]
-    axes, bar = _heatmap(plot, heights[shown].T, "value", texts, attributes, units)
+    axes, bar = heatmap(plot, heights[shown].T, "value", texts, attributes, units)
     axes.set_xlabel(noun)
     bar.set_ticks([0, 1], labels=["lowest", "highest"])
     bar.set_label("Within each attribute", labelpad=-22)
@@ -54,7 +60,7 @@ def draw_confusion(plot: Plot) -> None:
     shares = np.divide(counts, totals, out=np.full_like(counts, np.nan), where=counts > 0)
     texts = [[number_label(count) if count else "" for count in line] for line in counts.tolist()]
     labels = [evaluation["labels"][at] for at in kept]
-    axes, bar = _heatmap(plot, shares, "count", texts, labels, labels, square=True)
+    axes, bar = heatmap(plot, shares, "count", texts, labels, labels, square=True)
     axes.set(xlabel="Predicted class", ylabel="True class")
     bar.formatter = PercentFormatter(1)
     bar.set_label("Share of the true class")
@@ -64,7 +70,7 @@ def draw_confusion(plot: Plot) -> None:
     plot.finish("Confusion matrix", note, "If the model learned from them, this flatters it.", cut)
 
 
-def _heatmap(
+def heatmap(
     plot: Plot,
     shares: Array,
     ramp: str,
@@ -72,12 +78,16 @@ def _heatmap(
     row_names: Sequence[str],
     column_names: Sequence[str],
     square: bool = False,
+    gap: float = 0.2,
 ) -> tuple[Axes, Colorbar]:
-    """`shares`, from 0 to 1, and `texts` are [row][column]. A share of NaN is left pale."""
+    """`shares`, from 0 to 1, and `texts` are [row][column]. A share of NaN is left pale.
+
+    The colour bar is `gap` inches to the right.
+    """
     rows, columns = shares.shape
     written = shares.size <= _MOST_WRITTEN_CELLS
-    letters = max(len(text) for line in texts for text in line) if written else 1
-    across = max(0.12 + _LETTER_INCHES * letters, min(1.15, 4 / columns))
+    letters = max(len(text) for line in texts for text in line) if written else 0
+    across = max(0.12 + LETTER_INCHES * (letters or 1.5), min(1.15, 4 / columns))
     down = across if square else float(np.clip(3 / rows, 0.21, 0.45))
     width, height = across * columns, down * rows
     axes = plot.figure.panel(0, 0, width, height)
@@ -96,10 +106,10 @@ def _heatmap(
     axes.xaxis.set_label_position("top")
     axes.xaxis.labelpad = axes.yaxis.labelpad = 8
     axes.set_xticks(np.arange(columns) + 0.5, heads)
-    if max(map(len, heads)) * _LETTER_INCHES > across - 0.06:
+    if max(text_inches(head, size=9) for head in heads) > across - 0.06:
         for head in axes.get_xticklabels():
             head.set(rotation=45, ha="left", rotation_mode="anchor")
     axes.set_yticks(np.arange(rows) + 0.5, map(as_label, row_names))
     axes.tick_params(length=0)
-    bar_axes = plot.figure.panel(width + 0.2, 0.05, 0.15, float(np.clip(height - 0.1, 1.7, 4)))
+    bar_axes = plot.figure.panel(width + gap, 0.05, 0.15, float(np.clip(height - 0.1, 1.7, 4)))
     return axes, colour_bar(bar_axes, scale)

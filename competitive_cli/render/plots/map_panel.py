@@ -13,6 +13,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import AffineDeltaTransform
 
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.render import tiling
 from competitive_cli.render.colours import EMPTY, INK, MUTED
 from competitive_cli.render.plots.labels import CENTRED
@@ -147,6 +148,12 @@ class MapPanel:
         if self.codebook.merged and len(self.codebook.centres) > 1:
             note += f" Lines part its {len(self.codebook.centres)} clusters."
         return note
+
+
+def links(lattice: Lattice) -> Array:
+    """Each pair of units that share a side, once: [pair][2]."""
+    pairs = lattice.neighbours()
+    return pairs[(pairs[:, 0] < pairs[:, 1]) & (lattice.squared_distances(*pairs.T) == 1)]
 
 
 def _ticks(count: int, inches: float) -> Array:

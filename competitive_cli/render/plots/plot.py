@@ -14,6 +14,7 @@ from competitive_cli.analysis.planes import (
     planes_of,
     profile_planes,
 )
+from competitive_cli.analysis.units import count_units
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
@@ -21,6 +22,7 @@ from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.plotting import MOST_SHOWN, PlotOptions
 from competitive_cli.render.plots.figure import Picture
 from competitive_cli.render.plots.labels import as_label
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
 _MOST_TITLE_LETTERS = 300
@@ -72,6 +74,17 @@ class Plot(NamedTuple):
             return [f"{name} #{number}" for number, name in enumerate(names)]
         return names
 
+    def hits(self) -> Array | None:
+        """The rows that each unit wins, for the kinds that can do without rows."""
+        if self.data is None:
+            return None
+        return self.some_hits(count_units(self.model, self.data)[0].hits)
+
+    def some_hits(self, hits: Array) -> Array:
+        if not hits.any():
+            raise InputError("no row has a known value", self.table.name)
+        return hits
+
     def no_classes(self) -> InputError:
         column = f"in a column {self.model.roles.class_name!r}"
         message = f"--kind {self.options.kind} needs rows with a known class, {column}"
@@ -100,7 +113,7 @@ class Plot(NamedTuple):
     def _profiles(self) -> dict[str, list[Plane]]:
         """The planes that rows give, where they may be wanted."""
         wanted = self.options.attribute or self.model.options.profile
-        if self.data is None or self.options.kind != "components" or not wanted:
+        if self.data is None or self.options.kind not in ("components", "heatmap") or not wanted:
             return {}
         return profile_planes(self.model, self.data)
 

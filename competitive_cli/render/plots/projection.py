@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
 
 from competitive_cli.analysis import embedding
 from competitive_cli.analysis.embedding import Embedding, Sample
@@ -20,9 +19,9 @@ from competitive_cli.core.random import RandomStream
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.render.colours import DISTINCT, INK, MUTED, OTHER, palette_indices
-from competitive_cli.render.plots.labels import as_label
+from competitive_cli.render.plots.labels import as_label, write_names
 from competitive_cli.render.plots.legends import add_legend, commonest
-from competitive_cli.render.plots.map_panel import MOST_VECTOR_SHAPES
+from competitive_cli.render.plots.map_panel import MOST_VECTOR_SHAPES, links
 from competitive_cli.render.plots.plot import Plot
 from competitive_cli.render.sections import counted, percent
 from competitive_cli.support.arrays import Array
@@ -33,7 +32,6 @@ _MOST_TSNE_ROWS = 1500
 _MOST_TSNE_UNITS = 2500
 _MOST_COLOURED_CLUSTERS = 32
 _MOST_LINKED_UNITS = 900
-_MOST_NAMES = 60
 _WIDTH = 6.6
 _MARKERS = "o^sv"
 _TITLES = {"pca": "Principal components", "tsne": "t-SNE", "learned": "The learned space"}
@@ -79,12 +77,12 @@ def draw_projection(plot: Plot) -> None:
         entries.append((_draw_prototypes(axes, units, groups.units, styles), "prototype"))
     crowded = len(styles) > len(DISTINCT)
     if not lattice and (isinstance(model, Clusterer) or (crowded and len(units) == len(styles))):
-        _write_names(axes, list(units), plot.unit_names())
+        write_names(axes, list(units), plot.unit_names())
     elif crowded:
         # Colour alone would not tell so many apart, so each group is named at its median.
         present = np.intersect1d(list(styles), groups.rows[0]).tolist()
         medians = [np.median(rows[0][groups.rows[0] == code], axis=0) for code in present]
-        _write_names(axes, medians, [groups.names[code] for code in present])
+        write_names(axes, medians, [groups.names[code] for code in present])
     handles, labels = zip(*entries, strict=True)
     add_legend(axes, handles, labels, groups.title)
 
@@ -191,8 +189,7 @@ def _draw_lattice(axes: Axes, units: Array, lattice: Lattice, linked: bool) -> L
     """The map's units; if `linked`, with a line between those that share a side."""
     boldness = float(np.clip(12 / np.sqrt(len(units)), 0.45, 2.5))
     if linked and len(units) <= _MOST_LINKED_UNITS:
-        pairs = lattice.neighbours()
-        pairs = pairs[(pairs[:, 0] < pairs[:, 1]) & (lattice.squared_distances(*pairs.T) == 1)]
+        pairs = links(lattice)
         axes.add_collection(
             LineCollection(list(units[pairs]), colors=INK, linewidths=0.45 * boldness, alpha=0.45)
         )
@@ -208,24 +205,3 @@ def _draw_prototypes(axes: Axes, units: Array, codes: Array, styles: Styles) -> 
     x, y = units.T
     axes.scatter(x, y, s=size, c=colours, marker="D", edgecolors=INK, linewidths=1.1, zorder=3)
     return _handle(INK, "D", markerfacecolor="white")
-
-
-def _write_names(axes: Axes, places: Sequence[Array], names: Sequence[str]) -> None:
-    """Each name at the first corner of its place where it covers no other; else not at all."""
-    if len(names) > _MOST_NAMES:
-        return
-    axes.autoscale_view()
-    axes.apply_aspect()
-    halo = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
-    style: dict[str, Any] = {"textcoords": "offset points", "weight": "bold", "size": 8}
-    taken: list[Bbox] = []
-    for (x, y), name in zip(places, names, strict=True):
-        text = axes.annotate(as_label(name, 18), (x, y), (0, 0), bbox=halo, zorder=2.5, **style)
-        for across, up in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-            text.set(position=(5 * across, 4 * up), ha="left" if across > 0 else "right")
-            text.set_verticalalignment("bottom" if up > 0 else "top")
-            if not (box := text.get_window_extent()).count_overlaps(taken):
-                taken.append(box)
-                break
-        else:
-            text.remove()
