@@ -88,11 +88,13 @@ def test_the_heatmap_has_medians_shares_and_sizes(som, frame):
 
 
 def test_the_heatmap_has_profile_columns_and_leaves_empty_clusters_last(frame):
-    lvq = LVQ(n_clusters=3, profile=["b"]).fit(frame)
+    lvq = LVQ(n_clusters=3, profile=["b", "colour"]).fit(frame)
     rows = frame[lvq.labels_ == 2]
     axes = lvq.plot("heatmap", rows, attributes=["b"]).axes[0]
     assert [name.get_text() for name in axes.get_yticklabels()] == ["2", "0", "1"]
     assert [text.get_text() for text in axes.texts] == [f"{rows.b.median():.0f}"]
+    heads = [head.get_text() for head in lvq.plot("heatmap").axes[0].get_xticklabels()]
+    assert sorted(heads) == ["a", "b", "colour=blue", "colour=green", "colour=red", "flag"]
 
 
 @pytest.mark.parametrize("toroidal", [False, True])

@@ -26,6 +26,7 @@ from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
 _MOST_TITLE_LETTERS = 300
+_MOST_UNASKED_LABELS = 12
 # Matplotlib overflows on an axis or a colour bar that reaches further.
 _LARGEST_DRAWN = 1e300
 
@@ -101,6 +102,8 @@ class Plot(NamedTuple):
                 message = f"the numbers in {plane.name!r} are too large to draw"
                 raise InputError(f"{message}; name other attributes with --attribute")
         if by_label:
+            leading = [plane for plane in leading if len(plane.labels) <= _MOST_UNASKED_LABELS]
+            leading = [one for plane in leading for one in plane.by_label()]
             planes = [one for plane in planes for one in plane.by_label()]
         whole_text = len(planes) > len(names) and any(plane.kind == "word" for plane in planes)
         most = MOST_SHOWN if names and not whole_text else self.options.top or default_top

@@ -39,7 +39,7 @@ def draw_sammon(plot: Plot) -> None:
     )
     noun = model.unit_noun.lower()
     notes = [
-        f"{counted(len(places), noun)}, placed to keep their {model.distance.name} distances; "
+        f"{counted(len(places), noun)}, placed by {model.distance.name} distance; "
         f"the stress is {stress:.3f}.",
         "" if hits is None else f"A {noun} is larger the more rows it has.",
         "" if hits is None or hits.all() else "A hollow one has none.",
@@ -68,7 +68,8 @@ def _draw_links(axes: Axes, places: Array, lattice: Lattice, boldness: float) ->
     """Returns the note that explains them."""
     pairs = links(lattice)
     seams = lattice._replace(toroidal=False).squared_distances(*pairs.T) > 1
-    along = np.equal(*(pairs // lattice.width).T)
+    is_chain = min(lattice.width, lattice.height) == 1
+    along = np.equal(*(pairs // lattice.width).T) | is_chain
     for chosen, colour, line in (
         (seams, OTHER, ":"),
         (~seams & ~along, OTHER, "-"),
@@ -77,7 +78,7 @@ def _draw_links(axes: Axes, places: Array, lattice: Lattice, boldness: float) ->
         lines = LineCollection(list(places[pairs[chosen]]), colors=colour, linestyles=line)
         lines.set(linewidth=(0.9 if colour == MUTED else 0.6) * boldness**0.5, zorder=1)
         axes.add_collection(lines, autolim=False)
-    note = "Lines join neighbours on the map, dark along its rows"
+    note = "Lines join neighbours on the map" + ("" if is_chain else ", dark along its rows")
     note += ", and dotted over the seams of the torus" if seams.any() else ""
     return f"{note}; they cross where it folds or twists. Its corners are marked (x, y)."
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
 from matplotlib.path import Path
 
 from competitive_cli.analysis.sammon import unit_distances
@@ -13,7 +13,7 @@ from competitive_cli.analysis.spanning_tree import patch_hubs, spanning_tree, tr
 from competitive_cli.render.colours import INK, MUTED
 from competitive_cli.render.plots import glyphs
 from competitive_cli.render.plots.labels import CENTRED, as_label
-from competitive_cli.render.plots.legends import add_legend, text_colour
+from competitive_cli.render.plots.legends import text_colour
 from competitive_cli.render.plots.map_panel import MOST_VECTOR_SHAPES
 from competitive_cli.render.plots.plot import Plot
 from competitive_cli.render.plots.unit_colours import cluster_colours, cluster_legend, tinted
@@ -26,7 +26,7 @@ _DEFAULT_PETALS, _MOST_PETALS = 12, 32
 # In radii of the largest star.
 _LEAST_RADIUS, _EMPTY_RADIUS, _NUMBER_RADIUS = 0.5, 0.14, 0.55
 _HALO, _CLEARANCE = 0.2, 0.3
-_KEY_GAP = 0.55
+_KEY_GAP, _KEY_INCHES = 0.55, 1.6
 
 
 def draw_tree(plot: Plot) -> None:
@@ -58,14 +58,16 @@ def draw_tree(plot: Plot) -> None:
     if len(hubs):
         _draw_numbers(axes, number_places, clusters[hubs], colours, inches)
 
-    key = plot.figure.panel(axes.bbox.width / plot.figure.dpi + _KEY_GAP, 0, 1.6, 1.6)
+    left = axes.bbox.width / plot.figure.dpi + _KEY_GAP
+    key = plot.figure.panel(left, 0, _KEY_INCHES, _KEY_INCHES)
     # Markers have short names, which then stand round the key as they do in FlowSOM's.
     marks = [as_label(plane.name) for plane in planes]
     are_short = len(marks) <= _DEFAULT_PETALS and max(map(len, marks)) <= 8
     legend = glyphs.draw_petal_key(key, glyphs.petal_names(planes, values), marks * are_short)
     below = 0.35 + legend.get_window_extent().height / plot.figure.dpi
     if hits is not None:
-        below += _draw_size_key(key, hits, inches, below)
+        _draw_size_key(plot, (left, _KEY_INCHES + below + 0.2), hits, inches)
+        below += 2 * inches + 0.42
     cluster_legend(key, model, colours, hits, below=below)
     noun = model.unit_noun.lower()
     plot.finish(
@@ -126,13 +128,15 @@ def _draw_numbers(
         axes.text(x, y, str(cluster), size=points, weight="bold", color=ink, bbox=tag, **CENTRED)
 
 
-def _draw_size_key(key: Axes, hits: Array, inches: float, below: float) -> float:
-    """The smallest and the largest star, and the height that they take."""
+def _draw_size_key(plot: Plot, corner: tuple[float, float], hits: Array, inches: float) -> None:
+    """The smallest star and the largest, each with its rows."""
     counts = np.unique([hits[hits > 0].min(), hits.max()])
-    ring = {"linestyle": "", "marker": "o", "color": INK, "mfc": "white", "mew": 0.5}
-    diameters = 144 * inches * _radii(counts, hits.max())
-    rings = [Line2D([], [], markersize=size, **ring) for size in diameters]  # type: ignore[arg-type]
-    room = 16 * inches + 0.4  # in letters of 9 points
-    style = {"ncols": 2, "handlelength": room, "labelspacing": room / 2, "handleheight": 0.7}
-    add_legend(key, rings, [f"{count:,}" for count in counts], "Rows", below, **style)
-    return 2 * inches + 0.45
+    radii, step = inches * _radii(counts, hits.max()), 2 * inches + 0.55
+    axes = plot.figure.panel(*corner, 2 * step, 2 * inches)
+    axes.set(xlim=(0, 2 * step), ylim=(-inches, inches))
+    axes.set_axis_off()
+    axes.set_title("Rows", size=9, weight="bold", y=1)
+    for at, (count, radius) in enumerate(zip(counts, radii, strict=True)):
+        ring = Circle((at * step + radius, 0), radius, fill=False, color=MUTED, linewidth=0.6)
+        axes.add_patch(ring).set_clip_on(False)
+        axes.text(at * step + 2 * radius + 0.06, 0, f"{count:,}", va="center")
