@@ -14,6 +14,7 @@ from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import Errors, add_fields
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Attribute, Dataset
+from competitive_cli.data.selection import FILE_COLUMN
 from competitive_cli.data.statistics import LabelSlots, RunningSummary, Summary, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
@@ -44,6 +45,9 @@ class ClusterStatistics:
         self.model, self.table = model, table
         self.columns = model.encoding.columns_in(table.attributes, table.name)  # of the features
         self.profiled = profiled_columns(model, table)
+        # A model of one file still describes its clusters by the files of a later report.
+        if table.has_file_column and FILE_COLUMN not in model.roles.by_name:
+            self.profiled.append(table.names.index(FILE_COLUMN))
         described = [*self.columns, *self.profiled]
         self.numeric = [at for at in described if table.attributes[at].kind == "numeric"]
         self.slots, self.profile_slots = (

@@ -10,7 +10,12 @@ from competitive_cli.analysis.classes import class_figures
 from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.analysis.descriptions import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
-from competitive_cli.analysis.profiles import add_statistics, centre_profiles, overall_profile
+from competitive_cli.analysis.profiles import (
+    add_statistics,
+    centre_profiles,
+    file_shares,
+    overall_profile,
+)
 from competitive_cli.analysis.report import Report, figure, model_report_head
 from competitive_cli.analysis.words import distinctive_words, word_columns
 from competitive_cli.core.clusterer.lattice import Lattice
@@ -59,6 +64,12 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
             "attributes": overall_profile(statistics),
         }
         _set_class_apart(model, report)
+    if by_file := file_shares(statistics):
+        report["by_file"] = by_file
+    if field := model.roles.field:
+        from competitive_cli.analysis.sequence import sequence_figures
+
+        report |= sequence_figures(model, table, field)
     return report
 
 

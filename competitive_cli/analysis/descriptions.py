@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.analysis.cluster_statistics import ClusterStatistics
-from competitive_cli.data.dataset import number_text
+from competitive_cli.data.dataset import number_text, rounded_text
 from competitive_cli.support.arrays import Array
 
 _MOST_TRAITS = 3
@@ -23,6 +23,8 @@ _LEAST_SHARE = 0.6
 _LEAST_EXTRA_SHARE = 0.15
 # A cluster lacks what is this common overall, if it has at most this part of that share.
 _COMMON, _LACKING = 0.25, 0.2
+# A field's lesser extreme is told if it is this part of the greater.
+_LEAST_OPPOSITE = 0.25
 
 
 class _Traits(NamedTuple):
@@ -33,6 +35,8 @@ class _Traits(NamedTuple):
 
 def describe_clusters(statistics: ClusterStatistics) -> list[list[str]]:
     """Each cluster's strongest traits, which compete in deviations from the whole."""
+    if field := statistics.model.roles.field:
+        return _field_traits(statistics, field.cells, field.unit)
     with np.errstate(all="ignore"):
         kinds = [kind(statistics) for kind in (_number_traits, _label_traits, _gap_traits)]
     strengths = np.nan_to_num(np.hstack([kind.strengths for kind in kinds]))
@@ -74,6 +78,33 @@ def describe_clusters(statistics: ClusterStatistics) -> list[list[str]]:
         for cluster, candidates in zip(group, every, strict=True):
             found[cluster] += [trait for trait in candidates if uses[trait] < len(group)][:1]
     return found
+
+
+def _field_traits(
+    statistics: ClusterStatistics, cells: Sequence[str], unit: str
+) -> list[list[str]]:
+    """Where each cluster lies furthest above and below the mean.
+
+    Neighbouring cells move together, so the strongest few would all tell of one place.
+    """
+    names, wanted = statistics.table.names, set(cells)
+    columns = [at for at in statistics.numeric if names[at] in wanted]
+    clusters, whole = statistics.by_cluster, statistics.overall
+    known = clusters.weight[:, columns] > 0
+    anomalies = np.where(known, clusters.mean[:, columns] - whole.mean[columns], 0)
+    rounding = 1e-9 * whole.deviation[columns].max(initial=0)
+    unit = f" {unit}" if unit not in ("", "1") else ""
+
+    def traits(line: Array) -> list[str]:
+        ends = [(line.max(), "above", line.argmax()), (-line.min(), "below", line.argmin())]
+        least = max(_LEAST_OPPOSITE * np.abs(line).max(), rounding)
+        return [
+            f"up to {rounded_text(size, 3)}{unit} {side} the mean, at {names[columns[at]]}"
+            for size, side, at in sorted(ends, reverse=True)
+            if size > least
+        ]
+
+    return [traits(line) if columns else [] for line in anomalies]
 
 
 def _number_traits(statistics: ClusterStatistics) -> _Traits:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from competitive_cli.data.columns import number_labels
 from competitive_cli.data.dataset import Source
@@ -13,8 +13,10 @@ from competitive_cli.options.reading import ColumnOptions
 _MOST_NOTES = 5
 
 
-def file_doubts(sources: Iterable[Source]) -> list[str]:
+def file_doubts(sources: Sequence[Source]) -> list[str]:
     notes = []
+    compensated = [each.path for each in sources if each.found.get("spillover") == "applied"]
+    units = [each.found["unit"] for each in sources if each.found.get("unit")]
     for source in sources:
         name = "standard input" if source.path == "-" else source.path
         if word := source.found.get("guessed_word"):
@@ -24,6 +26,12 @@ def file_doubts(sources: Iterable[Source]) -> list[str]:
             )
         if line := source.found.get("next_table"):
             notes.append(f"{name}: a second table was left out; --skip {line - 1} reads that one")
+        if doubt := source.found.get("doubt"):
+            notes.append(f"{name}: {doubt}")
+        if source.found.get("spillover") == "none" and compensated:
+            notes.append(f"{name} has no spillover matrix, and {compensated[0]} was compensated")
+        if source.found.get("unit") and (unit := source.found["unit"]) != units[0]:
+            notes.append(f"{name}: its unit is {unit!r}, and an earlier file's is {units[0]!r}")
     return _first_few(notes)
 
 

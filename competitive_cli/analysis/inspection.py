@@ -23,6 +23,7 @@ def inspection(table: Table, roles: Roles, options: InspectOptions) -> Report:
     data = describe_columns(table, roles)
     for file, source in zip(data["files"], table.sources, strict=True):
         file.update(rows=source.rows, **source.found)
+        file.pop("channels", None)  # the columns have them
     for at, column in enumerate(data["attributes"]):
         column.update(_values(table, at))
     data["bag_of_words"] = roles.bag_of_words

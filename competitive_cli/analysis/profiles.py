@@ -11,6 +11,7 @@ from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.analysis.report import figure
 from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.encoding import Encoding
+from competitive_cli.data.selection import FILE_COLUMN
 from competitive_cli.data.statistics import Summary
 from competitive_cli.support.arrays import Array
 
@@ -75,6 +76,23 @@ def overall_profile(statistics: ClusterStatistics) -> Profile:
         cell["terciles"] = [figure(lower[column]), figure(upper[column])]
         cell["two_values"] = bool(statistics.two_valued[column])
     return profile
+
+
+def file_shares(statistics: ClusterStatistics) -> list[dict[str, Any]]:
+    """Each file's rows by cluster, if a column names the files."""
+    if not statistics.table.has_file_column:
+        return []
+    found = _label_counts(statistics).get(len(statistics.table.attributes) - 1)
+    return group_shares(FILE_COLUMN, found[0], found[1].T) if found else []
+
+
+def group_shares(key: str, names: Sequence[str], counts: Array) -> list[dict[str, Any]]:
+    """For each group of rows, its [cluster] `counts` and their shares of it."""
+    return [
+        {key: name, "total": plain_number(total), "counts": list(map(plain_number, line))}
+        | {"shares": [count / total if total else None for count in line]}
+        for name, line, total in zip(names, counts.tolist(), counts.sum(1).tolist(), strict=True)
+    ]
 
 
 def _label_counts(statistics: ClusterStatistics) -> _LabelCounts:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from competitive_cli.analysis.scaling import describe_scaling
+from competitive_cli.data.dataset import plain_number
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
@@ -18,7 +19,7 @@ Report = dict[str, Any]
 
 REPORT_FORMAT = "complearn-report"
 REPORT_VERSION = 1
-_PASSED_OVER = ("skipped_lines", "next_table")
+_FILE_FACTS = ("skipped_lines", "next_table", "spillover")
 _IN_USE = ("feature", "class", "profile", "weight")
 
 
@@ -41,10 +42,12 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         for name, meant in (source.respelt or {}).items():
             respellings.setdefault(name, {}).update(meant)
     notations = joint_summary(source.found.get("notations", {}) for source in table.sources)
+    channels = table.sources[0].found.get("channels", {}) if table.sources else {}
     attributes = []
+    metadata = table.schema.metadata
     gaps = table.ranges.missing.tolist()
     for (name, kind, _), missing in zip(table.attributes, gaps, strict=True):
-        role = roles.by_name.get(name, "unused")
+        role = roles.by_name.get(name, "profile" if name in metadata.profiled else "unused")
         column = {
             "name": name,
             "kind": kind,
@@ -53,6 +56,10 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         }
         if role != "feature":
             column["reason"] = roles.reasons.get(name, "the model was trained without it")
+        if name in channels:
+            column["channel"] = channels[name]
+        if name in metadata.cofactors:
+            column["usual_cofactor"] = plain_number(metadata.cofactors[name])
         if name in roles.also_trained:
             column["trained"] = True
         # What a column that is left out holds, such as people's names, stays out of reports.
@@ -61,13 +68,16 @@ def describe_columns(table: Table, roles: Roles) -> dict[str, Any]:
         if name in notations and kind == "numeric" and role in _IN_USE:
             column["notations"] = notations[name]
         attributes.append(column)
-    return {"files": describe_files(table), "rows": len(table), "attributes": attributes}
+    data = {"files": describe_files(table), "rows": len(table), "attributes": attributes}
+    if field := roles.field:
+        data["field"] = field.as_dict() | {"has_areas": field.areas() is not None}
+    return data
 
 
 def describe_files(table: Table) -> list[dict[str, Any]]:
     return [
         {"path": source.path, "sha256": source.sha256}
-        | {key: source.found[key] for key in _PASSED_OVER if source.found.get(key)}
+        | {key: source.found[key] for key in _FILE_FACTS if source.found.get(key)}
         for source in table.sources
     ]
 

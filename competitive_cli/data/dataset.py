@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, chain, compress, count
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from competitive_cli.data.dates import date_text
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
+
+if TYPE_CHECKING:
+    from competitive_cli.data.field import Field
 
 Kind = Literal["numeric", "nominal", "date", "text", "relational"]
 # By column name: a label as it was typed, and the label that it is read as.
@@ -44,6 +47,19 @@ class Source(NamedTuple):
     respelt: Respellings | None = None
 
 
+class Metadata(NamedTuple):
+    """What an instrument's or a grid's format says of the columns, by name."""
+
+    left_out: Mapping[str, str] = {}  # the columns that are no measurements, with the reason
+    cofactors: Mapping[str, float] = {}  # of the arcsinh that is usual for a column
+    field: Field | None = None
+    ids: tuple[str, ...] = ()
+    profiled: tuple[str, ...] = ()
+
+
+NO_METADATA = Metadata()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Rows by attributes, every cell a number.
@@ -61,6 +77,7 @@ class Dataset:
     # whether they were typed by hand, and the options for files that were set, by key.
     hand_typed: bool = False
     read_with: Mapping[str, Any] | None = None
+    metadata: Metadata = NO_METADATA
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -70,7 +87,11 @@ class Dataset:
 
     def __getitem__(self, rows: slice | Array) -> Dataset:
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], weights=weights, sources=())
+        values = self.values[rows]
+        # The kernels take no strides, which a slice with a step would have.
+        if isinstance(rows, slice) and rows.step not in (None, 1) and not is_sparse(values):
+            values, weights = values.copy(), None if weights is None else weights.copy()
+        return replace(self, values=values, weights=weights, sources=())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -174,11 +195,11 @@ def concatenate(chunks: Iterable[Dataset]) -> Dataset:
             [np.ones(len(chunk)) if chunk.weights is None else chunk.weights for chunk in chunks]
         )
     sources = tuple(source for chunk in chunks for source in chunk.sources)
-    parts = [chunk.values for chunk in chunks]
+    parts, metadata = [chunk.values for chunk in chunks], chunks[0].metadata
     del chunks
     if any(len(attribute.labels) > MOST_FLOAT32_CODES for attribute in attributes):
         parts[0] = parts[0].astype(float)
-    return Dataset(attributes, _joined(parts, recodings), weights, sources)
+    return Dataset(attributes, _joined(parts, recodings), weights, sources, metadata=metadata)
 
 
 def _merged_labels(chunks: list[Dataset]) -> tuple[tuple[Attribute, ...], list[dict[int, Array]]]:

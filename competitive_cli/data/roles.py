@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
 
 from competitive_cli.data.adjustments import weighted_outcomes
 from competitive_cli.data.columns import MOST_LABELS, says_outcome, suggests_id
-from competitive_cli.data.dataset import Attribute, are_booleans
+from competitive_cli.data.dataset import NO_METADATA, Attribute, are_booleans
 from competitive_cli.data.dates import SECONDS
 from competitive_cli.data.role_guesses import (
     MOST_CONTACT_LABELS,
@@ -22,6 +23,9 @@ from competitive_cli.data.selection import FILE_COLUMN, Selection
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.errors import InputError
+
+if TYPE_CHECKING:
+    from competitive_cli.data.field import Field
 
 CLASS_NAMES = ("class", "label", "target")
 MOST_TEXT_CLASSES = 1000
@@ -43,6 +47,8 @@ _GIVEN: dict[str, Verdict] = {
 }
 _PROFILE: Verdict = ("profile", "it is named in --profile")
 _NOT_USED: Verdict = ("unused", "not in --use")
+MASKED = "masked in every row"
+_OFF_THE_CURVE: Verdict = ("unused", "it is no point of the curve; --use takes it by name")
 _DECLARED_REASONS = {"id": "the file has it as its index", "unused": "the file sets it aside"}
 _OUTCOME_REASON = "it is the class, as its name is an outcome's; --class none trains on it"
 
@@ -61,6 +67,9 @@ class Roles(NamedTuple):
     file_column: bool = False  # whether the reader added the column that names each row's file
     # What the file wrote beside a column's numbers, such as kg, or "seconds" for durations.
     units: Mapping[str, str] = {}
+    field: Field | None = None  # the grid or the curve that columns make up
+    # Of the arcsinh that is usual for a cytometer's channel. A model has them in its features.
+    cofactors: Mapping[str, float] = {}
 
     def named(self, role: Role) -> list[str]:
         return [name for name in self.by_name if self.by_name[name] == role]
@@ -88,12 +97,17 @@ def assign_roles(
     if options.row_weight is not None:
         table.require_usable_weights()
     nominal, texts = chosen.under("--nominal"), len(chosen.under("--text"))
-    bag = _is_bag_of_words(table)
+    metadata = table.schema.metadata
+    field, bag = metadata.field, _is_bag_of_words(table)
+    if field:
+        options.refuse(["field"], "is for a table; a grid is a field already")
     given = _declared_roles(table, options, nominal)
     given |= {at: _GIVEN[flag] for at, flag in chosen.flags.items() if flag in _GIVEN}
     if table.has_file_column:
         _require_several_files(table)
         given.setdefault(len(names) - 1, _PROFILE)
+    # No cell of a grid is an id or a class.
+    guess = guess and not field
     # The class and the ids are found as they would be without --use and --profile.
     verdicts = (guessed_roles(table, supervised, nominal) if guess else {}) | given
     if guess and options.class_column.lower() == "auto" and _CLASS not in given.values():
@@ -101,6 +115,8 @@ def assign_roles(
         features = [at for at in free if at not in verdicts]
         verdicts |= _guessed_class(table, free, features, texts, supervised, bag)
     _apply_use_and_profile(table, chosen, verdicts)
+    if options.field:
+        field = _curve(table, chosen, verdicts)
 
     target = next((at for at, (role, _) in verdicts.items() if role == "class"), None)
     if supervised and target is None:
@@ -119,9 +135,25 @@ def assign_roles(
     profiled = [_as_kept(table, at) for at in sorted(verdicts) if verdicts[at] == _PROFILE]
     weights = () if supervised else options.weight
     also = frozenset(names[at] for at in weighted_outcomes(table, [*by_name.values()], weights))
-    return Roles(
-        by_name, reasons, labels, bag, numeric, profiled, also, table.has_file_column, _units(table)
-    )
+    found = table.has_file_column, _units(table), field, metadata.cofactors
+    return Roles(by_name, reasons, labels, bag and not field, numeric, profiled, also, *found)
+
+
+def _curve(table: Table, chosen: Selection, verdicts: dict[int, Verdict]) -> Field:
+    """The curve of --field. Other columns get a verdict, unless an option names them outright."""
+    from competitive_cli.data.field import Field
+
+    features = [(at, column) for at, column in enumerate(table.attributes) if at not in verdicts]
+    dates = [name for name, kind, _ in table.attributes if kind == "date"]
+    numbers = [name for _, (name, kind, _) in features if kind == "numeric"]
+    if len(numbers) < 2:
+        raise InputError("--field needs two or more columns of numbers to train on", table.name)
+    curve = Field.curve(numbers, next(iter(dates), ""))
+    points = set(curve.cells)
+    for at, column in features:
+        if column.name not in points and at not in chosen.outright:
+            verdicts[at] = _OFF_THE_CURVE
+    return curve
 
 
 def _as_kept(table: Table, at: int) -> Attribute:
@@ -154,7 +186,7 @@ def _require_several_files(table: Table) -> None:
 
 def _apply_use_and_profile(table: Table, chosen: Selection, verdicts: dict[int, Verdict]) -> None:
     """A column that is named outright overrules a guess. A range or a glob leaves the guess be."""
-    for at in chosen.passed_over:
+    for at in chosen.passed_over.difference(_metadata_roles(table)):
         if verdicts.get(at, _NOT_USED)[0] not in ("class", "id"):
             verdicts[at] = _NOT_USED
     nominal, described = chosen.under("--nominal"), False
@@ -208,7 +240,19 @@ def _declared_roles(table: Table, options: ColumnOptions, nominal: set[int]) -> 
             verdicts |= {} if _CLASS in verdicts.values() else {at: _CLASS}
         elif role in _DECLARED_REASONS and at not in nominal:
             verdicts[at] = (role, _DECLARED_REASONS[role])
-    return verdicts
+    return verdicts | _metadata_roles(table)
+
+
+def _metadata_roles(table: Table) -> dict[int, Verdict]:
+    if (metadata := table.schema.metadata) == NO_METADATA:
+        return {}
+    by_name: dict[str, Verdict] = {name: ("unused", why) for name, why in metadata.left_out.items()}
+    by_name |= dict.fromkeys(metadata.ids, ("id", "it names the rows"))
+    by_name |= dict.fromkeys(metadata.profiled, _PROFILE)
+    if metadata.field and len(table):
+        empty = (table.ranges.missing == len(table)).tolist()
+        by_name |= dict.fromkeys(compress(table.names, empty), ("unused", MASKED))
+    return {at: by_name[name] for at, name in enumerate(table.names) if name in by_name}
 
 
 def _guessed_class(

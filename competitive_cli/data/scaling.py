@@ -15,7 +15,7 @@ from competitive_cli.data.encoding import Encoding, Feature
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.table import Table
 from competitive_cli.data.text import Tokeniser, fit_vocabulary, inverse_frequencies
-from competitive_cli.data.transforms import transformed
+from competitive_cli.data.transforms import Transform, transformed
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
@@ -72,7 +72,7 @@ def fit_encoding(
     asked = parameters.column_transforms
     _require_finite(table, columns)
     transforms = fit_transforms(table, asked)
-    offsets, spreads = _scales(transformed_table(table, transforms), columns, plain_scale)
+    offsets, spreads = _scales(table, transforms, columns, plain_scale)
     nonzero = (table.ranges.nonzero[columns] / len(table)).tolist()
     words = _word_spreads(table, columns, weighting)
     features = []
@@ -103,7 +103,13 @@ def fit_encoding(
         width >= _FEWEST_SPARSE_COLUMNS and stored <= _MOST_SPARSE_FILL * width
     )
     if auto and not is_bag(table, roles):
-        features = auto_scaled(features, table, columns, supervised, distance.is_angular)
+        shared = _sharing_a_unit(features, roles)
+        features = _with_one_scale(features, shared, table, columns)
+        if len(shared) < len(features):
+            alone = auto_scaled(features, table, columns, supervised, distance.is_angular)
+            features = [features[at] if at in shared else each for at, each in enumerate(alone)]
+    if plain_scale != "none":
+        features = _with_areas(features, roles, distance)
     # A shift would fill a sparse matrix, and would change every angle.
     if sparse or distance.is_angular:
         features = [_unshifted(each, sparse) for each in features]
@@ -114,6 +120,35 @@ def fit_encoding(
             optional = features[at].name in roles.also_trained
             features[at] = with_weight(features[at], weight)._replace(optional=optional)
     return Encoding(features, sparse), stored / width if sparse else 1.0
+
+
+def _sharing_a_unit(features: list[Feature], roles: Roles) -> set[int]:
+    """The places of a field's cells, and of a cytometer's channels that take an arcsinh."""
+    cells = set(roles.field.cells if roles.field else ())
+    return {
+        at
+        for at, feature in enumerate(features)
+        if (feature.name in cells and feature.kind == "numeric")
+        or (feature.name in roles.cofactors and feature.asked == "asinh")
+    }
+
+
+def _with_one_scale(
+    features: list[Feature], shared: set[int], table: Table, columns: list[int]
+) -> list[Feature]:
+    """The widest of their spreads. Scaled one by one, noise would count as much as signal."""
+    varies = (table.ranges.low < table.ranges.high)[columns].tolist()
+    spread = max((features[at].spread for at in shared if varies[at]), default=1.0)
+    return [f._replace(spread=spread) if at in shared else f for at, f in enumerate(features)]
+
+
+def _with_areas(features: list[Feature], roles: Roles, distance: Distance) -> list[Feature]:
+    """Each cell of a grid adds to the distance in proportion to its area."""
+    if not roles.field or (areas := roles.field.areas()) is None:
+        return features
+    weights = np.sqrt(areas) if distance.ignores_rotation else areas
+    by_name = dict(zip(roles.field.cells, weights.tolist(), strict=True))
+    return [each._replace(spread=each.spread / by_name.get(each.name, 1)) for each in features]
 
 
 def _unshifted(feature: Feature, sparse: bool) -> Feature:
@@ -134,7 +169,7 @@ def _with_plain_logarithm(feature: Feature) -> Feature:
 def is_bag(table: Table, roles: Roles) -> bool:
     """Whether the features are columns of word counts, or are unnamed and look like them."""
     columns = feature_columns(table, roles)
-    if roles.bag_of_words or len(columns) < _FEWEST_UNNAMED_WORDS:
+    if roles.bag_of_words or roles.field or len(columns) < _FEWEST_UNNAMED_WORDS:
         return roles.bag_of_words
     sparse = table.ranges.nonzero[columns].mean() <= _MOST_UNNAMED_FILL * len(table)
     return bool(sparse) and count_columns(table, columns) == columns
@@ -169,11 +204,18 @@ def _require_finite(table: Table, columns: list[int]) -> None:
         raise InputError(f"the column {name!r} holds infinity", table.name)
 
 
-def _scales(table: Table, columns: list[int], scale: str) -> tuple[list[float], list[float]]:
+def _scales(
+    table: Table, transforms: Mapping[int, Transform], columns: list[int], scale: str
+) -> tuple[list[float], list[float]]:
     numeric = np.array([table.attributes[column].kind == "numeric" for column in columns])
     known = numeric & (table.ranges.weight[columns] > 0)
-    low = np.where(known, table.ranges.low[columns], 0)
-    high = np.where(known, table.ranges.high[columns], 0)
+    ends = np.array([table.ranges.low, table.ranges.high])
+    if transforms:
+        # They keep the order of values, so the ends take no new pass.
+        ends[:, [*transforms]] = transformed(
+            ends[:, [*transforms]], np.array([*transforms.values()])
+        )
+    low, high = np.where(known, ends[:, columns], 0)
     sizes = np.maximum(-low, high)
 
     def name_of(place: np.integer) -> str:
@@ -194,7 +236,7 @@ def _scales(table: Table, columns: list[int], scale: str) -> tuple[list[float], 
         if spreads.max() > _WIDEST_FOR_ZSCORES:
             message = f"the numbers in {name_of(spreads.argmax())!r} are too far apart for z-scores"
             raise InputError(f"{message}; use --scale range", table.name)
-        moments = table.moments
+        moments = transformed_table(table, transforms).moments
         offsets, spreads = moments.mean[columns], moments.deviation[columns]
     # A constant column has no spread; its size keeps it near 1 where it cannot be shifted.
     return offsets.tolist(), np.where(spreads > 0, spreads, np.maximum(sizes, 1)).tolist()

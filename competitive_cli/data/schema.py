@@ -10,8 +10,10 @@ import numpy as np
 
 from competitive_cli.data.dataset import (
     MOST_FLOAT32_CODES,
+    NO_METADATA,
     Attribute,
     Dataset,
+    Metadata,
     Source,
     recoded,
     with_labels,
@@ -31,6 +33,7 @@ class Schema(NamedTuple):
     weighted: bool
     file_rows: tuple[int, ...]
     sources: tuple[Source, ...] = ()
+    metadata: Metadata = NO_METADATA
 
     @classmethod
     def of(cls, dataset: Dataset) -> Schema:
@@ -39,7 +42,8 @@ class Schema(NamedTuple):
             a._replace(labels=()) if a.kind == "text" else a for a in dataset.attributes
         )
         values, weighted = dataset.values, dataset.weights is not None
-        return cls(attributes, values.dtype, is_sparse(values), weighted, (len(dataset),))
+        storage = values.dtype, is_sparse(values), weighted
+        return cls(attributes, *storage, (len(dataset),), metadata=dataset.metadata)
 
     @property
     def texts(self) -> list[int]:
@@ -73,6 +77,7 @@ def joined(schemas: Sequence[Schema]) -> Schema:
         any(schema.weighted for schema in schemas),
         tuple(rows for schema in schemas for rows in schema.file_rows),
         tuple(source for schema in schemas for source in schema.sources),
+        schemas[0].metadata,
     )
 
 

@@ -126,6 +126,7 @@ class Table:
     def has_file_column(self) -> bool:
         """Whether the last column is not the files' own, but names each row's file."""
         added = any(source.found.get("file_column") for source in self.sources)
+        added |= FILE_COLUMN in self.schema.metadata.profiled
         return added and self.attributes[-1].name == FILE_COLUMN
 
     def selection(self, options: ColumnOptions) -> Selection:

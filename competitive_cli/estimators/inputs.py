@@ -16,6 +16,7 @@ from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.frames import (
     WordKinds,
     as_dataset,
+    is_xarray,
     numeric_words,
     unnamed_attributes,
     word_kinds,
@@ -41,6 +42,8 @@ def is_partitioned(X: Any) -> bool:
 def _is_plain_matrix(X: Any) -> bool:
     """Whether `X` is for scikit-learn to check and convert, as it holds only numbers."""
     if isinstance(X, Dataset | np.ma.MaskedArray) or hasattr(X, "columns"):
+        return False
+    if is_xarray(X) or getattr(X, "ndim", 2) > 2:
         return False
     if not isinstance(X, list | np.ndarray):
         return True

@@ -67,9 +67,22 @@ class Model(ABC):
         return None
 
     @property
+    def fields(self) -> Array | None:
+        """Each unit as its grid or curve, in the data's units. Masked cells are NaN."""
+        if (grid := self.roles.field) is None:
+            return None
+        starts = dict(zip(self.encoding.kinds, self.encoding.starts.tolist(), strict=False))
+        decoded = np.pad(
+            self.encoding.decode(self.weights), ((0, 0), (0, 1)), constant_values=np.nan
+        )
+        return decoded[:, [starts.get(name, -1) for name in grid.cells]].reshape(-1, *grid.shape)
+
+    @property
     def file_version(self) -> int:
         """Each version adds something that a program written for the one before would miss."""
         roles, features = self.roles, self.encoding.features
+        if roles.field or self.options.compensate is not None:
+            return 4
         has_asinh = any(feature.transform and feature.transform.arcsinh for feature in features)
         if has_asinh or roles.also_trained or roles.profiled or roles.row_weight:
             return 3

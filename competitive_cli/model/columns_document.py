@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Collection
 from typing import Any, get_args
 
 from competitive_cli.data.dataset import Attribute
 from competitive_cli.data.encoding import Encoding, Feature
+from competitive_cli.data.field import FIELD_NOTES, Axis, Field
 from competitive_cli.data.role_guesses import Role
 from competitive_cli.data.roles import Roles
 from competitive_cli.data.text import Tokeniser, Vocabulary, stemmers
@@ -35,7 +37,9 @@ def roles_document(roles: Roles) -> Document:
         "columns": columns,
         "class_labels": list(roles.class_labels),
         "bag_of_words": roles.bag_of_words,
-    } | {key: True for key, on in switches.items() if on}
+        **{key: True for key, on in switches.items() if on},
+        **({"field": roles.field.as_dict()} if roles.field else {}),
+    }
 
 
 def roles_from(document: Fields) -> Roles:
@@ -57,6 +61,7 @@ def roles_from(document: Fields) -> Roles:
         frozenset(each.text("name") for each in outcomes if _is_on(each, "trained")),
         _is_on(document, "file_column"),
         {each.text("name"): each.text("unit") for each in columns if each.has("unit")},
+        _field(document.object("field"), by_name) if document.has("field") else None,
     )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
     if numeric_class:
@@ -64,6 +69,28 @@ def roles_from(document: Fields) -> Roles:
         numbers = all(re.fullmatch(number, label) for label in labels)
         document.require(numbers, "class_labels", "whole numbers, or True and False")
     return roles
+
+
+def _field(fields: Fields, names: Collection[str]) -> Field:
+    axes = tuple(map(_axis, fields.objects("axes")))
+    columns = fields.labels("columns") if fields.has("columns") else ()
+    notes = {key: fields.text(key) for key in FIELD_NOTES if fields.has(key)}
+    field, size = Field(axes, columns, **notes), math.prod(axis.size for axis in axes)
+    fits = axes and size <= len(names) and len(set(field.cells).intersection(names)) == size
+    fields.require(fits and len(field.cells) == size, "axes", "those of the model's columns")
+    return field
+
+
+def _axis(fields: Fields) -> Axis:
+    axis = Axis(fields.text("name"), fields.whole("size"))
+    fields.require(axis.size > 0, "size", "above 0")
+    if not fields.has("values"):
+        return axis
+    values = fields.values["values"]
+    named = isinstance(values, list) and values and isinstance(values[0], str)
+    values = fields.labels("values") if named else tuple(fields.numbers("values").tolist())
+    fields.require(len(values) == axis.size, "values", "as many as the size")
+    return axis._replace(values=values)
 
 
 def _is_on(fields: Fields, key: str) -> bool:

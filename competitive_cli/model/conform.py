@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +48,8 @@ def reading_like(
         optional = {name: optional[name] for name in roles.also_trained}
     file_column = roles.file_column and FILE_COLUMN in optional
     ids = given_ids(training, roles)
-    hints = Hints(kinds, _labels(roles, columns), training, optional, ids, file_column, roles.units)
+    labels = _labels(roles, columns)
+    hints = Hints(kinds, labels, training, optional, ids, file_column, roles.units, roles.field)
     return replace(typed, missing=(*training.missing, *typed.missing)), hints
 
 
@@ -84,25 +85,34 @@ def _measured_kinds(roles: Roles) -> dict[str, Kind]:
 
 def with_model_names(model: Model, estimator: str, dataset: Dataset) -> Dataset:
     """Columns are matched by name or, where either side has no names, by position."""
-    trained = list(model.roles.by_name)
+    trained, field = list(model.roles.by_name), model.roles.field
+    if grid := dataset.metadata.field:
+        fitted = grid.fitted_to(field)
+        if fitted.axes != grid.axes:
+            dataset = _renamed(dataset, dict(zip(grid.cells, fitted.cells, strict=True)))
     features = model.roles.named("feature")
     classless = [name for name, role in model.roles.by_name.items() if role != "class"]
     present = dataset.names
     by_name = set(features) <= set(present) or not (is_numbered(present) or is_unnamed(classless))
     if present == trained or (by_name and not is_unnamed(present)):
         return dataset
-    for names in (trained, classless, list(model.encoding.kinds), features):
+    cells = list(field.cells if field else ())
+    for names in (trained, classless, list(model.encoding.kinds), features, cells):
         if len(names) == len(present):
             if names == present:
                 return dataset
-            renamed = zip(dataset.attributes, names, strict=True)
-            dataset = replace(dataset, attributes=tuple(a._replace(name=n) for a, n in renamed))
+            dataset = _renamed(dataset, dict(zip(present, names, strict=True)))
             _refuse_codes(model.encoding, model.encoding.completed(dataset))
             return dataset
     raise InputError(
         f"X has {len(present)} features, but {estimator} is expecting "
         f"{len(features)} features as input"
     )
+
+
+def _renamed(dataset: Dataset, names: Mapping[str, str]) -> Dataset:
+    attributes = tuple(a._replace(name=names.get(a.name, a.name)) for a in dataset.attributes)
+    return replace(dataset, attributes=attributes)
 
 
 def _labels(roles: Roles, columns: Sequence[Feature | Attribute]) -> dict[str, Sequence[str]]:

@@ -42,6 +42,12 @@ class FileOptions(Options):
     sheet: str | None = option(
         TEXT, "The sheet of a workbook.", metavar="N|NAME", default_text="the first with data"
     )
+    variable: str | None = option(
+        TEXT, "The variable of a NetCDF file.", metavar="NAME", default_text="its only field"
+    )
+    compensate: bool | None = option(
+        SWITCH, "Whether to apply an FCS file's spillover matrix.", default_text="yes"
+    )
 
     @property
     def given_for_files(self) -> dict[str, Any]:
@@ -121,6 +127,9 @@ class ColumnOptions(FileOptions):
     )
     row_weight: str | None = option(
         TEXT, "A column that says how many rows each row counts for.", metavar="COLUMN"
+    )
+    field: bool = option(
+        SWITCH, "The columns are one curve, such as a spectrum, on one scale.", default=False
     )
 
     def check(self) -> None:

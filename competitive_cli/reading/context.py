@@ -42,13 +42,16 @@ class ReadContext:
         hints: Hints | None,
         chunk_bytes: int | None,
         threads: int | None,
+        several: bool = False,
     ) -> None:
         self.plan = plan
         self.options = options
         self.hints = hints
         self.model_kinds = usable_kinds(hints.kinds) if hints else {}
         self.model_labels = hints.labels if hints else {}
+        self.model_field = hints.field if hints else None
         self.training_options = (hints and hints.training) or FileOptions()
+        self.several = several  # whether the table has more than one file
         self._chunk_bytes = chunk_bytes
         self._threads = min(threads or all_cores(), _MOST_THREADS)
         # What the files so far have shown.
@@ -76,13 +79,22 @@ class ReadContext:
     def require_verbatim(self, names: Iterable[str]) -> None:
         self.require_plan(self.plan._replace(verbatim=self.plan.verbatim.union(names)))
 
-    def set_columns(self, names: Sequence[str]) -> None:
-        """Every reader gives its file's columns before it reads a row."""
+    def file_option(self, name: str) -> Any:
+        """As it was typed or, failing that, as it was in training."""
+        typed = getattr(self.options, name)
+        return getattr(self.training_options, name) if typed is None else typed
+
+    def set_columns(self, names: Sequence[str], samples: bool = False) -> None:
+        """Every reader gives its file's columns before it reads a row.
+
+        Where files are `samples` to be compared, each row's file is named without being asked for.
+        """
         partition = self.file.partition
         # Some programs write a partition's columns into its files as well.
         added = [name for name in partition.kinds if name not in names] if partition else []
         if not self.columns.names:
             wanted = self.hints.file_column if self.hints else asks_for_file(self.options)
+            wanted |= samples and self.several
             self.file_column = wanted and FILE_COLUMN not in (*names, *added)
             every = [*names, *added, *[FILE_COLUMN] * self.file_column]
             known = known_columns(every, self.options, self.hints, self.file_column)

@@ -43,6 +43,8 @@ _STATA_MAGIC = (
     *(bytes([n, order, 1]) for n in range(104, 116) for order in (1, 2)),
 )
 _SAS_MAGIC = (bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD*******LIB")
+_FCS_MAGIC = (b"FCS2.0  ", b"FCS3.0  ", b"FCS3.1  ")
+_NETCDF_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _JSON_OPENING = rb'((#|//|```).*\n)*{[ \t]*["}]'
 
 # Any text that no other format recognises.
@@ -61,6 +63,8 @@ FORMATS = (
     Format("SPSS", "readstat", ("encoding",), _SPSS_MAGIC),
     Format("Stata", "readstat", ("encoding",), _STATA_MAGIC),
     Format("SAS", "readstat", ("encoding",), _SAS_MAGIC),
+    Format("FCS", "fcs", ("compensate",), _FCS_MAGIC),
+    Format("NetCDF", "netcdf", ("variable",), _NETCDF_MAGIC, declares_text=True),
 )
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -76,7 +77,8 @@ def read_chunks(
         inputs = [stack.enter_context(closing(Input(path, folder))) for path in paths]
 
         def new_pass(plan: ReadPlan) -> Chunks:
-            context = ReadContext(plan, options, hints, chunk_bytes, threads)
+            several = len(among or paths) > 1 or len(inputs[0].files) > 1
+            context = ReadContext(plan, options, hints, chunk_bytes, threads, several)
             return Chunks(inputs, context, among or paths)
 
         while True:
@@ -205,6 +207,7 @@ class Chunks(Iterator[Dataset]):
         """A file's chunks, each like the first of all. Work by column is slow in wide tables."""
         context, file = self._context, self._context.file
         last_kinds: list[Kind] = []
+        file_name = cache(partial(short_name, file.path, self._paths))
         for chunk in chunks:
             chunk = self._with_same_sparsity(chunk)
             if len(self._found) > 1:
@@ -228,8 +231,11 @@ class Chunks(Iterator[Dataset]):
                     labels.update(dict.fromkeys(chunk.attributes[at].labels[: MOST_LABELS + 1]))
             if context.file_column:
                 file.found["file_column"] = True
-                column = Attribute(FILE_COLUMN, "nominal", [short_name(file.path, self._paths)])
+                column = Attribute(FILE_COLUMN, "nominal", [file_name()])
                 chunk = with_constants(chunk, [column], 0)
+                if context.several:
+                    profiled = chunk.metadata._replace(profiled=(FILE_COLUMN,))
+                    chunk = replace(chunk, metadata=profiled)
             yield chunk
 
     def _with_same_sparsity(self, chunk: Dataset) -> Dataset:

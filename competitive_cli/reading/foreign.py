@@ -25,12 +25,7 @@ BY_START: Starts = {
     ("a picture", ""): (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
     ("a MATLAB file", "in MATLAB, save the table with writetable"): (b"MATLAB 5.0", b"MATLAB 7.3"),
     ("an R data file", _FROM_R): (b"RDX2\n", b"RDX3\n", b"RDA2\nA\n", b"RDA3\nA\n"),
-    ("an FCS file", "export its events as CSV"): (
-        b"FCS2.0  ",
-        b"FCS3.0  ",
-        b"FCS3.1  ",
-        b"FCS3.2  ",
-    ),
+    ("an FCS 1.0 or 3.2 file", "export it as FCS 3.1"): (b"FCS1.0  ", b"FCS3.2  "),
     ("a FITS file", _TO_NPY): (b"SIMPLE  =    ",),
     ("a SAS CPORT file", "in SAS, save it as .sas7bdat"): (b"**COMPRESSED** **COMPRESSED**",),
 }
@@ -53,8 +48,7 @@ _BINARY = {
     ("an R data file", _FROM_R): rb"X\n\0\0\0[\x02\x03]",
     ("a Python pickle", "save the table with to_csv or to_parquet"): rb"\x80[\x02-\x05]",
     ("a .npz archive of several arrays", _TO_NPY): rb"PK\x03\x04.{26}[ -~]{1,200}\.npy",
-    ("an HDF5 or NetCDF-4 file", _TO_NPY): rb"\x89HDF",
-    ("a NetCDF file", _TO_NPY): rb"CDF[\x01\x02\x05]",
+    ("a GRIB file", "convert it to NetCDF, as cdo -f nc4 copy does"): rb"GRIB...[\x01\x02]",
     ("an Arrow or Feather file", _TO_PARQUET): rb"ARROW1\0|FEA1\0|\xff{4}..\0\0\x10\0\0\0",
     ("an Avro file", _TO_PARQUET): rb"Obj\x01",
     ("an ORC file", _TO_PARQUET): rb"ORC[^\x20-\x7e\t\r].{0,20}[\0-\x08]",

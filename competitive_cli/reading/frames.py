@@ -11,6 +11,13 @@ import numpy as np
 
 from competitive_cli.data.columns import MOST_LABELS, positional_name, require_width, word_kind
 from competitive_cli.data.dataset import Attribute, Dataset, Kind, are_booleans
+from competitive_cli.reading.grids import (
+    GridRows,
+    bare_grid,
+    chosen_variable,
+    values_of,
+    variable_rows,
+)
 from competitive_cli.reading.plan import Outline, joint_outline
 from competitive_cli.reading.recast import are_numbers, recast
 from competitive_cli.reading.typed_columns import (
@@ -76,10 +83,21 @@ def as_dataset(X: Any, weights: Any = None, kinds: WordKinds = word_kinds) -> Da
     return replace(dataset, weights=checked_weights(weights, len(dataset)))
 
 
+def is_xarray(X: Any) -> bool:
+    """Whether `X` is xarray's Dataset, or its DataArray of two or more dimensions."""
+    return type(X).__module__.startswith("xarray.") and getattr(X, "ndim", 2) > 1
+
+
 def converted(X: Any) -> Dataset:
     """Words are of kind text, unless they are declared categories."""
     if hasattr(X, "tocsr"):
         return finite(_from_sparse(X))
+    if is_xarray(X):
+        remedy = "X[NAME]"
+        variable, rows = variable_rows(
+            X if hasattr(X, "ndim") else chosen_variable(X, None, remedy)
+        )
+        return finite(rows(values_of(variable)))
     if hasattr(X, "iloc"):
         return finite(_from_pandas(X.to_frame() if X.ndim == 1 else X))
     if hasattr(X, "__arrow_c_stream__"):
@@ -97,6 +115,8 @@ def converted(X: Any) -> Dataset:
             array = np.array(X, object)
     except ValueError:
         raise InputError("the rows differ in length") from None
+    if array.ndim > 2 and 0 not in array.shape[1:]:
+        return finite(GridRows(bare_grid(array.shape[1:]))(array))
     if array.ndim != (1 if array.dtype.names else 2):
         message = f"the data must be rows by columns, not of shape {array.shape}"
         raise InputError(f"{message}. Reshape your data, or read a file with read(path)")

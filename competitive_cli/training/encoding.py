@@ -47,11 +47,19 @@ def resolve_encoding(table: Table, roles: Roles, options: TrainingOptions) -> En
     if options.weight:
         weights = _column_weights(table, roles, options, columns, distance)
         parameters = parameters._replace(column_weights=weights)
+    transforms = _usual_transforms(table, roles, columns) if scale == "auto" else {}
     if options.transform:
         counts = count_columns(table, columns) if weighting and not texts else []
-        transforms = _column_transforms(table, options, set(columns).difference(counts), scale)
-        parameters = parameters._replace(column_transforms=transforms)
-    return parameters
+        transforms |= _column_transforms(table, options, set(columns).difference(counts), scale)
+    return parameters._replace(column_transforms=transforms)
+
+
+def _usual_transforms(table: Table, roles: Roles, columns: list[int]) -> dict[int, str]:
+    return {
+        at: f"asinh:{roles.cofactors[column.name]}"
+        for at in (columns if roles.cofactors else ())
+        if (column := table.attributes[at]).kind == "numeric" and column.name in roles.cofactors
+    }
 
 
 def _column_weights(

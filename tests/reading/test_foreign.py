@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from helpers.reading import TABLE, load, refused, saved
 from pyarrow import feather, orc
-from scipy.io import mmwrite, netcdf_file, savemat
+from scipy.io import mmwrite, savemat
 
 
 def tar(path):
@@ -28,7 +28,6 @@ def arrow_stream(path):
 WRITERS = {
     "tar": tar,
     ".npz": lambda path: np.savez(path, X=np.eye(2), y=np.ones(2)),
-    "NetCDF": lambda path: netcdf_file(path, "w").close(),
     "MATLAB": lambda path: savemat(path, {"X": np.eye(2)}, appendmat=False),
     "Feather": lambda path: feather.write_feather(pa.table({"u": [1]}), path),
     "Arrow": arrow_stream,
@@ -53,7 +52,7 @@ def test_matrix_market_is_named(tmp_path):
         (gzip.compress(b"X\n\0\0\0\3\0\4\3\1"), "write.csv"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data"),
         *((pickle.dumps(["text"] * 9, protocol), "pickle") for protocol in (2, 5)),
-        (b"FCS3.1         256    1455", "FCS"),
+        (b"FCS3.2         256    1455", "FCS"),
         (b"Obj\1\4\x14avro.codec", "Avro"),
         (b"FEA1\0\0\0\0", "Feather"),
         (b"\0\1\0\0Standard ACE DB\0", "Access"),

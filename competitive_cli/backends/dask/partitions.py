@@ -132,9 +132,9 @@ class _PartShard:
 def _partitions(X: Any) -> list[Any]:
     if not hasattr(X, "numblocks"):
         return X.to_delayed()
-    if X.ndim == 2 and X.numblocks[1] > 1:
-        known = all(size == size for size in X.shape)
-        X = X.rechunk({0: "auto", 1: -1}) if known else X.compute_chunk_sizes().rechunk({1: -1})
+    if max(X.numblocks[1:], default=1) > 1:
+        known, whole = all(size == size for size in X.shape), dict.fromkeys(range(1, X.ndim), -1)
+        X = X.rechunk({0: "auto", **whole}) if known else X.compute_chunk_sizes().rechunk(whole)
     return X.to_delayed().ravel().tolist()
 
 
@@ -165,7 +165,7 @@ def _with_kinds(
     dataset = recast(dataset, kinds)
     # What cannot be recast differs only where a partition has no value in that column.
     attributes = tuple(a._replace(kind=kinds.get(a.name, a.kind)) for a in dataset.attributes)
-    return adjust(Dataset(attributes, dataset.values, weights))
+    return adjust(Dataset(attributes, dataset.values, weights, metadata=dataset.metadata))
 
 
 def _finish(weights: Array | None, finish: bytes, dataset: Dataset) -> Dataset:

@@ -15,6 +15,7 @@ from competitive_cli.data.columns import require_width
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.frames import from_array, numeric_words
+from competitive_cli.reading.grids import GridRows, bare_grid
 from competitive_cli.reading.recast import recast
 from competitive_cli.reading.stream import ArrayFile
 from competitive_cli.reading.typed_columns import finite
@@ -31,7 +32,10 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
     shape, by_column, dtype = _header(stream)
     rows, width = shape[0], math.prod(shape[1:])
     require_width(width)
-    context.set_columns(from_array(np.empty((0, *shape[1:]), dtype)).names)
+    grid = None
+    if len(shape) > 2:
+        grid = GridRows(bare_grid(shape[1:]).fitted_to(context.model_field))
+    context.set_columns((grid or from_array)(np.empty((0, *shape[1:]), dtype)).names)
     # A record's fields, or a long string, count as the numbers that would take their room.
     step = context.chunk_rows(width * max(len(dtype.names or ()), dtype.itemsize // 8, 1))
     file, start = context.file, stream.tell()
@@ -51,10 +55,11 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
         count = min(step, rows - first)
         if by_column and len(shape) > 1:
             block = np.stack([run(column * rows + first, count) for column in range(width)], 1)
+            block = block.reshape((count, *shape[1:]), order="F")
         else:
             block = run(first * width, count * width).reshape(count, *shape[1:])
         try:
-            chunk = finite(from_array(block, verbatim), first)
+            chunk = finite(grid(block) if grid else from_array(block, verbatim), first)
         except SystemError:  # how NumPy fails on a number that is no character
             raise InputError("the file is damaged: a string in it is not Unicode") from None
         yield recast(chunk, numeric_words(chunk.attributes, verbatim.__contains__))
@@ -74,7 +79,7 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
         raise InputError("the .npy file's header is damaged") from None
     if dtype.hasobject or not dtype.itemsize:
         raise InputError("the array holds Python objects; save it as numbers, or as CSV")
-    if len(shape) not in (1, 2) or min(shape) < 0 or 0 in shape[1:]:
+    if not shape or min(shape) < 0 or 0 in shape[1:]:
         raise InputError(f"the array's shape is {shape}; reshape it to rows by columns")
     if math.prod(shape) * dtype.itemsize > _LARGEST_FILE:
         raise InputError("the file is cut short")

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.layouts.segments import rate_range, segments_section, titles
+from competitive_cli.render.layouts.segments import (
+    is_wide_field,
+    rate_range,
+    segments_section,
+    shares_sections,
+    titles,
+)
 from competitive_cli.render.layouts.shared import (
     STATISTICS,
     attribute_table,
@@ -38,6 +44,8 @@ def sections(report: Report) -> list[Section]:
         _cluster_count,
         _sizes,
         segments_section,
+        shares_sections,
+        _transitions,
         _attributes,
         _map,
         _quality,
@@ -49,17 +57,19 @@ def sections(report: Report) -> list[Section]:
 def records(report: Report) -> list[list[Any]]:
     """A row for each cluster and attribute, each of a nominal one's labels, and a text's words."""
     head = ["cluster", "size", "attribute", "value", *STATISTICS, "label", "count", "median", "sum"]
-    rows: list[list[Any]] = [[*head, "cluster_name"]]
+    rows: list[list[Any]] = [[*head, "cluster_name", "label_total", "label_share"]]
+    overall = report.get("overall", {}).get("attributes", {})
     for cluster in report["clusters"]:
         first, title = [cluster["id"], cluster["size"]], cluster.get("name")
         for name, cell in cluster["attributes"].items():
             row = [*first, name, *map(cell.get, ("value", *STATISTICS))]
             last = [cell.get("median"), cell.get("sum"), title]
-            counts = cell.get("counts", {None: None}).items()
-            rows += [[*row, *count, *last] for count in counts]
+            for label, count in cell.get("counts", {None: None}).items():
+                total = None if label is None else overall[name]["counts"][label]
+                rows.append([*row, label, count, *last, total, count / total if total else None])
         for word, weight in cluster.get("words", {}).items():
             if word not in cluster["attributes"]:
-                rows.append([*first, word, weight, *[None] * 8, title])
+                rows.append([*first, word, weight, *[None] * 8, title, None, None])
     return rows
 
 
@@ -165,8 +175,19 @@ def _sizes(report: Report) -> Iterator[Section]:
     yield Section("Clusters", parts)
 
 
+def _transitions(report: Report) -> Iterator[Section]:
+    if "transitions" in report:
+        from competitive_cli.render.layouts.sequence import transitions_section
+
+        yield from transitions_section(report)
+
+
 def _attributes(report: Report) -> Iterator[Section]:
     clusters = report["clusters"]
+    if is_wide_field(report):
+        line = "plot --kind fields draws the units, and --format csv lists their every value."
+        yield Section("Attributes by cluster", [line])
+        return
     if not has_attribute_table(report):
         return
     sizes = ["rows", *(str(cluster["size"] or "empty") for cluster in clusters)]

@@ -6,13 +6,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitive_cli.analysis.report import Report
-from competitive_cli.render.layouts.shared import Column, column_notes, size_of, skipped_lines
+from competitive_cli.render.layouts.shared import (
+    Column,
+    column_notes,
+    instrument_lines,
+    size_of,
+    skipped_lines,
+)
 from competitive_cli.render.sections import Label, ReportTable, Section, counted, listed
 from competitive_cli.render.text import shortened
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", None: "none"}
 _DECIMAL_MARKS = {".": "point", ",": "comma"}
-_MOST_COLUMNS = 200
+_MOST_COLUMNS, _MOST_CELLS = 200, 10
 _CELL_WIDTH = 24
 _VALUES_WIDTH = 52
 
@@ -24,10 +30,12 @@ def sections(report: Report) -> list[Section]:
     shown = [
         at for at, column in enumerate(columns) if at < _MOST_COLUMNS or column["role"] != "feature"
     ][: 2 * _MOST_COLUMNS]
+    if "field" in data:
+        shown = shown[:_MOST_CELLS]
     parts: list[str | ReportTable] = [_column_table(columns, shown)]
     if more := len(columns) - len(shown):
         parts.append(f"And {counted(more, 'more column')}; --format csv lists them all.")
-    parts += column_notes(columns)
+    parts += [*instrument_lines(data), *column_notes(columns), *_usual_lines(columns)]
     for at in shown:
         if alike := columns[at].get("alike"):
             groups = listed([" and ".join(map(repr, group)) for group in alike])
@@ -42,6 +50,13 @@ def records(report: Report) -> list[list[Any]]:
     """A row for each column."""
     keys = ["name", "kind", "role", "missing", "min", "max", "labels", "reason"]
     return [keys, *([column.get(key) for key in keys] for column in report["data"]["attributes"])]
+
+
+def _usual_lines(columns: list[Column]) -> Iterator[str]:
+    features = [each for each in columns if "usual_cofactor" in each and each["role"] == "feature"]
+    for cofactor in sorted({each["usual_cofactor"] for each in features}):
+        names = [each["name"] for each in features if each["usual_cofactor"] == cofactor]
+        yield f"--scale auto takes the asinh of x/{cofactor:g} of: {listed(names)}"
 
 
 def _file_section(file: dict[str, Any]) -> Section:
@@ -73,7 +88,13 @@ def _column_table(columns: list[Column], shown: list[int]) -> ReportTable:
         missing = f"{column['missing']:,}"
         rows.append([str(at + 1), name, column["kind"], column["role"], missing, _values(column)])
     head = ["#", "Column", "Kind", "Role", "Missing", "Values"]
-    return ReportTable([head], rows, text_columns=[1, 2, 3, 5])
+    if "channel" not in columns[0]:
+        return ReportTable([head], rows, text_columns=[1, 2, 3, 5])
+    # All of a cytometer's channels are numbers, so what they measure says more.
+    for row, at in zip(rows, shown, strict=True):
+        channel = columns[at].get("channel", {"detector": "", "kind": row[2]})
+        row[2:3] = shortened(channel["detector"], _CELL_WIDTH), channel["kind"]
+    return ReportTable([[*head[:2], "Detector", *head[2:]]], rows, text_columns=[1, 2, 3, 4, 6])
 
 
 def _values(column: Column) -> str:

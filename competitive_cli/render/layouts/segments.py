@@ -12,7 +12,7 @@ from competitive_cli.analysis.report import Report
 from competitive_cli.data.dataset import number_text
 from competitive_cli.model.clusterer import cluster_title
 from competitive_cli.render.layouts.shared import has_attribute_table, is_trained
-from competitive_cli.render.sections import ReportTable, Section, counted, percent
+from competitive_cli.render.sections import Label, ReportTable, Section, counted, number, percent
 
 Cell = dict[str, Any]  # an attribute's figures in a cluster, or overall
 
@@ -116,7 +116,10 @@ def segments_section(report: Report) -> Iterator[Section]:
     asked = any(column["role"] == "profile" for column in report["data"]["attributes"])
     if "overall" not in report or not (asked or len(report["clusters"]) <= _MOST_CLUSTERS):
         return
-    profiled, features = profile_lines(report), feature_lines(report)
+    profiled, features = (
+        profile_lines(report),
+        [] if is_wide_field(report) else feature_lines(report),
+    )
     if not (profiled or features):
         return
     ranked = sorted(range(len(features)), key=lambda at: -sum(map(abs, features[at].marks)))
@@ -129,6 +132,25 @@ def segments_section(report: Report) -> Iterator[Section]:
     if more := len(features) - len(shown):
         parts.append(f"Less stands out in the {counted(more, 'line')} not shown.")
     yield Section("Clusters side by side", parts)
+
+
+def is_wide_field(report: Report) -> bool:
+    """Whether the features are more cells of a field than a table could usefully list."""
+    data = report["data"]
+    return "field" in data and sum(map(is_trained, data["attributes"])) > _MOST_FEATURE_LINES
+
+
+def shares_sections(report: Report) -> Iterator[Section]:
+    """How the rows of each file, and of each season, are shared among the clusters."""
+    for key in "file", "season":
+        if not (groups := report.get(f"by_{key}")):
+            continue
+        parts: list[str | ReportTable] = []
+        for title, values, text in ("Rows", "counts", number), ("Share", "shares", percent):
+            lines = [[Label(group[key]), *map(text, group[values])] for group in groups]
+            head = [f"{title} in cluster", *titles(report)]
+            parts.append(ReportTable([head], lines, shaded=values == "counts"))
+        yield Section(f"Clusters by {key}", parts)
 
 
 def rate_range(report: Report) -> Iterator[str]:

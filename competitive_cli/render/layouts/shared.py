@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.data.roles import MASKED
 from competitive_cli.render.sections import Label, ReportTable, counted, listed, numbers
 
 Column = dict[str, Any]  # one of the report's `data.attributes`
@@ -24,6 +25,14 @@ _NOTATIONS = {
     "two_parts": "Times in two parts, read as minutes:seconds unless the name says hours",
     "unit": "Read without their units",
 }
+_SPILLOVER = {
+    "applied": "by each file's spillover matrix",
+    "applied before": "done before the channels were exported",
+    "not applied": "none, as --no-compensate asks",
+    "none": "none, for want of a spillover matrix",
+}
+_AMPLIFIERS = {"decades": "Made linear, from a log amplifier", "gain": "Divided by their gain"}
+_MOST_CELLS_NAMED = 3
 _MOST_OUTLIER_LINES = 10
 _MOST_GROUPS = 10
 
@@ -37,10 +46,40 @@ def data_lines(data: dict[str, Any]) -> Iterator[str]:
         places = [f" of {file['path']}" * (len(paths) > 1) for file in skipping]
         lines = [skipped_lines(file) + place for file, place in zip(skipping, places, strict=True)]
         yield f"Skipped lines: {listed(lines)}"
-    yield f"Used: {_names(features)}"
+    yield from instrument_lines(data)
+    yield f"Used: {_names(features, _MOST_CELLS_NAMED if 'field' in data else None)}"
     yield from column_notes(data["attributes"])
     if missing := sum(column["missing"] for column in features):
         yield f"Missing: {counted(missing, 'value')}, left out of distances and statistics"
+
+
+def instrument_lines(data: dict[str, Any]) -> Iterator[str]:
+    """The grid or the curve, and what was done to a cytometer's channels as they were read."""
+    if field := data.get("field"):
+        sizes = " x ".join(f"{axis['size']:,}" for axis in field["axes"])
+        spans = ", ".join(_span(axis) for axis in field["axes"] if "values" in axis)
+        what = field.get("variable", "") + (f" in {field['unit']}" if "unit" in field else "")
+        size = f"{sizes} {'points' if 'columns' in field else 'cells'}"
+        line = ", ".join(filter(None, [what.strip(), size])) + f" ({spans})" * bool(spans)
+        yield f"{'Curve' if 'columns' in field else 'Field'}: {line}"
+    states = Counter(file["spillover"] for file in data["files"] if "spillover" in file)
+    for state, files in states.items():
+        yield f"Compensation: {_SPILLOVER[state]}" + f" ({counted(files, 'file')})" * (
+            len(states) > 1
+        )
+    channels = [column for column in data["attributes"] if "channel" in column]
+    if channels:
+        yield "Channels are named by their markers, or by their detectors where they have none."
+    for key, title in _AMPLIFIERS.items():
+        if changed := [column for column in channels if key in column["channel"]]:
+            yield f"{title}: {_names(changed)}"
+
+
+def _span(axis: dict[str, Any]) -> str:
+    ends = (axis["values"][at] for at in (0, -1))
+    return f"{axis['name']} " + " to ".join(
+        each if isinstance(each, str) else f"{each:.8g}" for each in ends
+    )
 
 
 def is_trained(column: Column) -> bool:
@@ -71,7 +110,8 @@ def column_notes(columns: Sequence[Column]) -> Iterator[str]:
         if not is_trained(column) and column["role"] not in _ROLES:
             by_reason[column["reason"]].append(column)
     for reason, left_out in by_reason.items():
-        yield f"Left out: {_names(left_out)} ({reason})"
+        most = _MOST_CELLS_NAMED if reason == MASKED else None
+        yield f"Left out: {_names(left_out, most)} ({reason})"
 
     for column in columns:
         spellings = defaultdict(list)
@@ -102,6 +142,7 @@ def encoding_lines(report: Report) -> Iterator[str]:
         scale = "zscore" if report["command"] == "classify" else "range"
     scaled = has_attribute_table(report) or not options["weighting"]
     yield f"Distance: {options['distance']}" + f", with numbers {_SCALES[scale]}" * scaled
+    yield from _shared_scale_lines(report)
     yield from _grouped("Weights", columns, _weight)
     yield from _grouped("Transformed", columns, _formula)
     if logged := [column for column in columns if "log" in column and "transform" not in column]:
@@ -110,6 +151,18 @@ def encoding_lines(report: Report) -> Iterator[str]:
         if light := [column for column in columns if column.get("downweighted") == reason]:
             yield f"{title}: {_names(light)}"
     yield from _outlier_lines([column for column in columns if "far" in column])
+
+
+def _shared_scale_lines(report: Report) -> Iterator[str]:
+    scale, field = report["options"]["scale"], report["data"].get("field", {})
+    if scale == "auto" and field:
+        yield "One scale serves the whole " + ("curve." if "columns" in field else "field.")
+    elif scale == "auto" and any(
+        "usual_cofactor" in c and "asinh" in c for c in report["data"]["attributes"]
+    ):
+        yield "One scale serves all the channels that take an arcsinh."
+    if field.get("has_areas") and scale != "none":
+        yield "Each cell counts by its area, the cosine of its latitude."
 
 
 def _grouped(
@@ -163,8 +216,11 @@ def _outlier_lines(columns: Sequence[Column]) -> Iterator[str]:
         yield "Correct any that is a slip; --missing VALUE reads one as missing, in every column."
 
 
-def _names(columns: Sequence[Column]) -> str:
-    return listed([column["name"] for column in columns])
+def _names(columns: Sequence[Column], most: int | None = None) -> str:
+    names = [column["name"] for column in columns]
+    if most and len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return listed(names)
 
 
 def has_attribute_table(report: Report) -> bool:

@@ -34,6 +34,21 @@ def profile_block(report: Report) -> Block:
     return Block("Clusters side by side", [grid, *notes])
 
 
+def shares_block(report: Report, key: str) -> Block:
+    """A row for each file or season and each cluster, as a statistical test takes them."""
+
+    def cell(value: float | None, code: str = "General") -> Cell:
+        return Cell("") if value is None else Cell(f"{value:g}", value, {"num_format": code})
+
+    rows = [
+        [text_cell(group[key]), cell(at), cell(count), cell(group["total"]), cell(share, "0.00%")]
+        for group in report[f"by_{key}"]
+        for at, (count, share) in enumerate(zip(group["counts"], group["shares"], strict=True))
+    ]
+    grid = Grid([[key, "cluster", "count", "total", "share"]], rows, ["left", *["right"] * 4])
+    return Block(f"Clusters by {key}", [grid])
+
+
 def _row(line: Line, indent: str = "") -> list[Cell]:
     places = line.decimals
     if line.style == "share":

@@ -17,11 +17,12 @@ from competitive_cli.render.workbook.book import writing_book
 from competitive_cli.render.workbook.grids import grid_of
 from competitive_cli.render.workbook.pages import Block, add_page, column_widths
 from competitive_cli.render.workbook.picture import add_picture
-from competitive_cli.render.workbook.profile import profile_block
+from competitive_cli.render.workbook.profile import profile_block, shares_block
 from competitive_cli.render.workbook.rows import add_rows
 
 # The profile and the picture stand in for these, if the report has statistics.
 _REPLACED = ("Clusters side by side", "Attributes by cluster", "Map")
+_TIDIED = ("Clusters by file", "Clusters by season")
 # A wider section would stretch the summary, so it has a sheet to itself.
 _WIDEST_IN_SUMMARY = 170
 
@@ -37,7 +38,7 @@ def write_workbook(
     summary: list[Block] = []
     apart: list[Block] = []
     for title, parts in _findings_first(report, sections_of(report, "xlsx")):
-        if not ("overall" in report and title in _REPLACED):
+        if not ("overall" in report and title in _REPLACED) and title not in _TIDIED:
             typed = [grid_of(part) if isinstance(part, ReportTable) else part for part in parts]
             block = Block(title, typed)
             (summary if sum(column_widths([block])) <= _WIDEST_IN_SUMMARY else apart).append(block)
@@ -51,6 +52,9 @@ def write_workbook(
             add_page(book, "Profile", [profile_block(report)], frozen=True)
             if model and table is not None:
                 add_picture(book, model, table)
+        for key in "file", "season":
+            if f"by_{key}" in report:
+                add_page(book, f"By {key}", [shares_block(report, key)], frozen=True)
         for block in apart:
             add_page(book, block.title.partition(":")[0], [block], frozen=True)
         if held:

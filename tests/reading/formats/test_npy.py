@@ -29,7 +29,7 @@ def test_npy_of_one_column_or_of_records(tmp_path):
     ("array", "cause"),
     [
         (np.array([[None]]), "Python objects"),
-        (np.zeros((2, 2, 2)), "shape"),
+        (np.zeros((2, 0, 2)), "shape"),
         (np.array([[1, 2], [3, np.inf]]), "row 2, column 'column2'"),
     ],
 )
