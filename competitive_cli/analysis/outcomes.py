@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.clusterer.borrowing import lenders
+from competitive_cli.core.clusterer.borrowing import with_borrowed
 from competitive_cli.core.tally import add_fields
 from competitive_cli.data.classes import ClassColumn
-from competitive_cli.data.columns import suggests_id
+from competitive_cli.data.columns import says_id, suggests_id
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.role_guesses import guessed_roles
+from competitive_cli.data.roles import Roles
 from competitive_cli.data.selection import FILE_COLUMN
 from competitive_cli.data.statistics import RunningSummary, Summary, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer, Outcome
 from competitive_cli.support.arrays import Array, dense
 
-# What a model file can hold.
-_LARGEST = 1e149
+# Larger numbers have no square, and no place in a model file.
+_LARGEST = 1e140
 
 
 class _Sums(NamedTuple):
@@ -36,8 +37,8 @@ class _Sums(NamedTuple):
 
 
 def measure_outcomes(model: Clusterer, table: Table) -> list[Outcome]:
-    """For each column to predict of which the table has a value, in the order of training."""
-    columns = _columns_to_predict(model, table)
+    """One for each column to predict of which the table has a value."""
+    columns = list(_columns_to_predict(model.roles, table))
     if not columns:
         return []
     numbers, labels = table.blocks.total(partial(_sum_block, model, columns))
@@ -53,32 +54,42 @@ def measure_outcomes(model: Clusterer, table: Table) -> list[Outcome]:
     return outcomes
 
 
-def _columns_to_predict(model: Clusterer, table: Table) -> list[ClassColumn]:
-    """With no labels where the column is a measurement."""
-    roles, places = model.roles, {name: at for at, name in enumerate(table.names)}
-    wanted = [name for name, role in roles.by_name.items() if role in ("class", "profile")]
-    # A model holds no ids and no paths, and a unit that wins one row would give that row's away.
-    held = {column.name for column in roles.profiled if column.labels} | roles.also_trained
-    doubtful = {name for name in roles.named("profile") if name in places} - held
-    odd = guessed_roles(table, False, set()) if doubtful else {}
-    columns = []
-    for name in filter(places.__contains__, wanted):
+def _columns_to_predict(roles: Roles, table: Table) -> Iterator[ClassColumn]:
+    """The class, then the profile columns. A measurement has no labels."""
+    places = {name: at for at, name in enumerate(table.names)}
+    profiled = [name for name in roles.named("profile") if name in places]
+    private = _private(profiled, roles, table)
+    if (classes := ClassColumn.as_found(table, roles)).labels:
+        yield classes
+    elif roles.class_name in places and not roles.class_labels:
+        profiled.insert(0, roles.class_name)
+    for name in profiled:
         _, kind, labels = table.attributes[at := places[name]]
-        is_file = roles.file_column and name == FILE_COLUMN
-        if name in doubtful and (at in odd or is_file or (labels and suggests_id(name))):
-            continue
+        is_label = kind == "nominal" and name != roles.class_name
         size = max(-table.ranges.low[at], table.ranges.high[at])
-        if name == roles.class_name and roles.class_labels:
-            columns.append(ClassColumn.as_found(table, roles))
-        elif kind == "nominal" or (kind == "numeric" and size < _LARGEST):
-            columns.append(ClassColumn(at, labels))
-    return [column for column in columns if column.position >= 0]
+        if name not in private and (is_label or (kind == "numeric" and size < _LARGEST)):
+            yield ClassColumn(at, labels)
+
+
+def _private(profiled: Sequence[str], roles: Roles, table: Table) -> set[str]:
+    """The columns that may hold ids or paths, which a unit of one row would put in the model."""
+    held = {column.name for column in roles.profiled if column.labels} | roles.also_trained
+    if not (doubtful := set(profiled) - held):
+        return set()
+    no_features = guessed_roles(table, False, set())
+    return doubtful & {
+        name
+        for at, (name, _, labels) in enumerate(table.attributes)
+        if at in no_features
+        or (suggests_id if labels else says_id)(name)
+        or (roles.file_column and name == FILE_COLUMN)
+    }
 
 
 def _sum_block(
     model: Clusterer, columns: Sequence[ClassColumn], block: Dataset, first_row: int
 ) -> _Sums:
-    winners, units = model.blind_winners(block), len(model.weights)
+    winners, units = model.winners(block), len(model.weights)
     places = [column.position for column in columns]
     values = np.ascontiguousarray(dense(block.values[:, places]))
     part = replace(block, attributes=tuple(block.attributes[at] for at in places), values=values)
@@ -90,9 +101,10 @@ def _commonest(model: Clusterer, name: str, labels: Sequence[str], counts: Array
     """A tie goes to the label that is commoner in the table, and then to the first by name."""
     totals = counts.sum(axis=0).tolist()
     order = sorted(range(len(labels)), key=lambda at: (-totals[at], labels[at]))
-    commonest = counts[:, order].argmax(axis=1)
-    sources = lenders(model.codebook, model.space, counts.sum(axis=1) > 0)
-    used, places = np.unique(commonest[sources], return_inverse=True)
+    counts = with_borrowed(counts[:, order], model.codebook, model.space)
+    # Borrowed counts are rounded, and a tie must stay one.
+    commonest = (counts >= counts.max(axis=1, keepdims=True) * (1 - 1e-12)).argmax(axis=1)
+    used, places = np.unique(commonest, return_inverse=True)
     return Outcome(name, places.astype(float), tuple(labels[order[at]] for at in used))
 
 
@@ -102,5 +114,14 @@ def _as_numbers(outcome: Outcome) -> Outcome:
 
 
 def _mean(model: Clusterer, name: str, summary: Summary) -> Outcome:
-    sources = lenders(model.codebook, model.space, summary.weight > 0)
-    return Outcome(name, summary.mean[sources], spreads=summary.deviation[sources])
+    filled = summary.weight > 0
+    # Sums are taken about one of the means, so that a large offset does not drown the spread.
+    origin = summary.mean[filled][0]
+    gaps = summary.mean - origin
+    moments = np.column_stack([np.ones(len(gaps)), gaps, gaps**2 + summary.deviation**2])
+    shares = summary.weight[:, None] / summary.weight.max()
+    sums = np.where(filled[:, None], shares * moments, 0)
+    weight, total, square = with_borrowed(sums, model.codebook, model.space).T
+    spreads = np.sqrt(np.maximum(square / weight - (total / weight) ** 2, 0))
+    means = np.where(filled, summary.mean, origin + total / weight)
+    return Outcome(name, means, spreads=np.where(filled, summary.deviation, spreads))

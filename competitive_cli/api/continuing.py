@@ -8,8 +8,11 @@ from contextlib import contextmanager
 from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.clustering import cluster_report
 from competitive_cli.analysis.report import Report, with_lists
+from competitive_cli.api.codebooks import codebook_in, start_from
 from competitive_cli.api.drift import drift_part
-from competitive_cli.api.reading import read_for, warn
+from competitive_cli.api.outcomes import with_renewed_outcomes
+from competitive_cli.api.reading import read_for, read_table, warn
+from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
@@ -46,6 +49,7 @@ def continue_on(
     """
     start = require_continuable(start, options)
     model = continue_clusterer(start, table, options, progress, winners)
+    model = with_renewed_outcomes(model, start, table)
     kept, by_cluster = overlaps(start, model, table)
     if drifted := (drift_part(start, table).get("drift") or {}).get("drifted"):
         names = ", ".join(drifted[:_MOST_NAMED])
@@ -68,13 +72,21 @@ def continue_on_files(
     check: Callable[[Table], None],
 ) -> Iterator[tuple[Report, Table, Clusterer]]:
     """`som` or `lvq` with --start."""
-    start, sha256 = load_start(options)
-    typed = ColumnOptions.of(options.given_for_files)
-    with read_for(start, paths, typed, running, bar) as table:
+    if codebook := codebook_in(options.start, options):
+        sha256, reading = codebook.sha256, read_table(paths, options, running, bar)
+    else:
+        start, sha256 = load_start(options)
+        reading = read_for(start, paths, ColumnOptions.of(options.given_for_files), running, bar)
+    with reading as table:
         check(table)
-        warn(unseen_notes(unseen_in(start.encoding, table)))
         with bar("Training") as progress:
-            model, kept = continue_on(start, table, options, part_of(progress, 0, 0.9))
+            training = part_of(progress, 0, 0.9)
+            if codebook:
+                roles = assign_roles(table, options)
+                model, kept = start_from(codebook, table, roles, options, training)
+            else:
+                warn(unseen_notes(unseen_in(start.encoding, table)))
+                model, kept = continue_on(start, table, options, training)
             report = cluster_report(model, table, part_of(progress, 0.9, 1))
         report["given"] = with_lists(options.given)
         report["start"] = {"path": options.start, "sha256": sha256, "kept": kept}

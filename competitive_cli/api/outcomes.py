@@ -15,3 +15,10 @@ def with_outcomes(model: Model, table: Table) -> Model:
     if isinstance(model, Clusterer) and model.outcomes is None:
         return replace(model, outcomes=measure_outcomes(model, table))
     return model
+
+
+def with_renewed_outcomes(model: Clusterer, start: Clusterer, table: Table) -> Clusterer:
+    """A model that went on from `start`. A column that the table lacks keeps its predictions."""
+    renewed = measure_outcomes(model, table) if model.history else []
+    by_name = {outcome.name: outcome for outcome in (*(start.outcomes or ()), *renewed)}
+    return replace(model, outcomes=list(by_name.values()))

@@ -13,7 +13,7 @@ from competitive_cli.support.errors import InputError, suggestion
 
 PROGRAM = "complearn"
 _TRAINING_COMMANDS = ("som", "lvq", "classify")
-_MODEL_COMMANDS = ("predict", "report", "name", "plot")
+_MODEL_COMMANDS = ("predict", "report", "name", "plot", "export")
 COMMANDS = (*_TRAINING_COMMANDS, *_MODEL_COMMANDS, "sweep", "check", "inspect", "weka")
 _COMPLETION_VARIABLE = "_COMPLEARN_COMPLETE"
 

@@ -39,6 +39,7 @@ from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.reading.frames import WordKinds, unnamed_attributes, word_kinds
 from competitive_cli.reading.typed_columns import finite
+from competitive_cli.render.codebook import write_codebook
 from competitive_cli.render.layouts.drift import drift_notes
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import DriftError, InputError
@@ -117,6 +118,11 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         save_model(self._summarised_model(), path)
 
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the codebook in the data's units, as `.csv`, `.npy` or SOM_PAK's `.cod`."""
+        check_is_fitted(self)
+        write_codebook(self.model_, os.fspath(path), format)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
@@ -181,6 +187,8 @@ class Estimator(BaseEstimator):
         keywords = dict(vars(self))
         if isinstance(keywords["random_state"], np.random.RandomState):
             keywords["random_state"] = keywords["random_state"].randint(2**31)
+        if not isinstance(keywords.get("start"), str | os.PathLike | None):
+            keywords["start"] = "array"
         known = declared(self._options_type).values()
         read_with = X.read_with if isinstance(X, Dataset) else None
         return self._options_type.of({**(read_with or {}), **given_by(keywords, known)})

@@ -13,6 +13,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from competitive_cli.api.codebooks import codebook_in, start_from
 from competitive_cli.api.continuing import continue_on, load_start
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
@@ -38,6 +39,7 @@ class ClusteringEstimator(
     ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator
 ):
     model_: Clusterer
+    start: Any
     cluster_centers_ = ReadOnly()
 
     def fit(self: Chosen, X: Any, y: Any = None, sample_weight: Any = None) -> Chosen:
@@ -48,7 +50,8 @@ class ClusteringEstimator(
         """
         with keywords_in_errors(self._keywords):
             options = self._cluster_options(X)
-            if options.start:
+            given = codebook_in(self.start, options)
+            if options.start and not given:
                 self._set_model(load_start(options)[0])
                 return self._continue(options, X, sample_weight)
             table = self._training_table(X, sample_weight, options)
@@ -56,7 +59,11 @@ class ClusteringEstimator(
             if y is not None:
                 roles = with_chosen_features(table, roles, options)
             winners = np.empty(len(table), np.int32)
-            model = train(table, roles, options, winners=winners)
+            model: Model
+            if given:
+                model = start_from(given, table, roles, options, winners=winners)[0]
+            else:
+                model = train(table, roles, options, winners=winners)
         self._set_model(model, table)
         self._set_feature_names(X, table)
         codebook = self.model_.codebook

@@ -79,7 +79,8 @@ class Clusterer(Model):
 
     @property
     def file_version(self) -> int:
-        return 4 if self.outcomes else super().file_version
+        even_shifted = self.lattice and self.lattice.even_shifted
+        return 4 if self.outcomes or even_shifted else super().file_version
 
     def answers(self, block: Dataset, values: Matrix) -> Answers:
         winners, distances = self.nearest(values)
@@ -96,17 +97,17 @@ class Clusterer(Model):
             codes = np.where(named, np.cumsum(named) - 1, np.nan)
             clusters = self.codebook.clusters_of(winners)
             answers.append((Attribute("cluster_name", "nominal", labels), codes[clusters]))
-        if self.outcomes and self.roles.also_trained:
-            winners = self.blind_winners(block)
+        trained = self.roles.also_trained if self.outcomes else ()
+        # No prediction may see its own answer, which the rows of a test file have.
+        if trained and (seen := [at for at, name in enumerate(block.names) if name in trained]):
+            erase = dict.fromkeys(seen, partial(np.full_like, fill_value=np.nan))
+            winners = self.winners(replace(block, values=with_columns(block.values, erase)))
         for outcome in self.outcomes or ():
             answers += outcome.answers(winners)
         return answers
 
-    def blind_winners(self, block: Dataset) -> Array:
-        """The winners by the features alone, so that no prediction sees its own answer."""
-        hidden = [at for at, name in enumerate(block.names) if name in self.roles.also_trained]
-        erase = dict.fromkeys(hidden, partial(np.full_like, fill_value=np.nan))
-        rows = self.encoding.rows(replace(block, values=with_columns(block.values, erase)))
+    def winners(self, block: Dataset) -> Array:
+        rows = self.encoding.rows(block)
         return rows.blanked(self.search.winners(rows.values))
 
     def title(self, cluster: int) -> str:

@@ -20,7 +20,7 @@ from competitive_cli.model.row_summary import summary_from
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
 from competitive_cli.support.json_text import as_json
-from competitive_cli.support.outputs import write_text
+from competitive_cli.support.outputs import is_stream, write_text
 
 MODEL_FORMAT = "complearn-model"
 MODEL_VERSION = 4
@@ -47,7 +47,7 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
     with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
         content = file.read(_HEAD_BYTES)
         # A large table, given in the model's place, is not read to its end.
-        if not content.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{"):
+        if not _opens_object(content):
             found = "is not a model file" if content else "is empty, not a model file"
             raise InputError(f"{found}; MODEL comes before DATA, and {_HOW_TO_SAVE}", name)
         content += file.read()
@@ -57,6 +57,18 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
         remedy = "restore it from a copy, or train again"
         raise InputError(f"the model file is damaged: {damage}; {remedy}", name) from None
     return SavedModel(model, hashlib.sha256(content).hexdigest())
+
+
+def may_be_model(path: str) -> bool:
+    """By its first bytes. Those of a pipe could not be read again, so it is taken for one."""
+    if is_stream(path):
+        return True
+    with open(path, "rb") as file:
+        return _opens_object(file.read(_HEAD_BYTES))
+
+
+def _opens_object(content: bytes) -> bool:
+    return content.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{")
 
 
 def _model_in(content: bytes, name: str) -> Model:

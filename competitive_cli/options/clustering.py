@@ -17,6 +17,7 @@ CLUSTERS = UNITS_OR_AUTO._replace(spans=True)
 SIGMA = Values(float, low=0.001, high=MAX_UNITS)
 STARTS = ("center", "random", "sample", "pca")
 MERGERS = ("kmeans", "average", "ward", "graph")
+EVEN_HEXAGONS = "hexagonal-even"
 
 SIDE = 2
 SOM_RATE = 1.0
@@ -38,8 +39,9 @@ class ClusterOptions(TrainingOptions):
     no_stats: bool = option(SWITCH, "Report the centres alone, without statistics.", default=False)
     start: str | None = option(
         TEXT,
-        "Go on from a saved model, with its columns, scaling, shape, cluster numbers and names.",
-        metavar="MODEL",
+        "Go on from a saved model, with its columns, scaling, shape, cluster numbers and names; "
+        "or from a codebook in the data's units: CSV, .npy or .cod.",
+        metavar="MODEL|CODEBOOK",
     )
     stability: int | None = option(
         whole(1, 10_000), "Train again on this many resamples, and say how well each cluster lasts."
@@ -62,7 +64,7 @@ class ClusterOptions(TrainingOptions):
     def check(self) -> None:
         super().check()
         if self.given.get("epochs") == 0 and not self.start:
-            raise InputError("--epochs 0 takes the model of --start as it is; give at least 1")
+            raise InputError("--epochs 0 takes the units of --start as they are; give at least 1")
         if self.no_stats:
             self.refuse(["profile"], "describes the clusters' rows, which --no-stats leaves out")
         given = self.online_only() or (self.order and f"--order {self.order}")
@@ -95,7 +97,9 @@ class SomOptions(ClusterOptions):
         default_text="auto",
     )
     topology: str = option(
-        one_of("rectangular", "hexagonal"), "The lattice.", default="rectangular"
+        one_of("rectangular", "hexagonal", EVEN_HEXAGONS),
+        f"The lattice. Hexagons shift the odd rows right, and {EVEN_HEXAGONS} the even ones.",
+        default="rectangular",
     )
     toroidal: bool = option(SWITCH, "Join the map's opposite edges.", default=False)
     neighborhood: str = option(
@@ -138,14 +142,14 @@ class SomOptions(ClusterOptions):
 
     def lattice(self) -> Lattice:
         """The lattice that --width and --height give."""
-        hexagonal = self.topology == "hexagonal"
-        return Lattice(self.width or SIDE, self.height or SIDE, hexagonal, self.toroidal)
+        hexagonal, even = self.topology != "rectangular", self.topology == EVEN_HEXAGONS
+        return Lattice(self.width or SIDE, self.height or SIDE, hexagonal, self.toroidal, even)
 
     def check(self) -> None:
         super().check()
         if self.size is not None:
             self.refuse(["width", "height"], "and --size both set the map's size; give one")
-        width, height, hexagonal, toroidal = self.lattice()
+        width, height, hexagonal, toroidal, _ = self.lattice()
         if (units := width * height) > MAX_UNITS:
             raise InputError(
                 f"a {width} x {height} map has {units:,} units; the limit is {MAX_UNITS:,}"

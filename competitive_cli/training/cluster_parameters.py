@@ -61,7 +61,9 @@ def _lattice(options: SomOptions, blocks: Blocks[Rows], space: Space) -> Lattice
     # The sides follow the deviations along the first two principal axes.
     _, _, (first, second) = principal_plane(fixed_sample(blocks, space), space)
     ratio = first / max(second, first / _MOST_SIDE_RATIO) if first else 1
-    return shaped_for(units, ratio, options.topology == "hexagonal", options.toroidal)
+    kind = options.lattice()
+    shaped = shaped_for(units, ratio, kind.hexagonal, kind.toroidal)
+    return shaped._replace(even_shifted=kind.even_shifted)
 
 
 def _is_online(

@@ -12,6 +12,7 @@ import numpy as np
 from competitive_cli.core.clusterer import kmeans, maps
 from competitive_cli.core.clusterer.cluster_count import CountChoice, choose_count
 from competitive_cli.core.clusterer.codebook import Codebook, Fit
+from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -57,9 +58,19 @@ def train_clusterer(
     training, resampling = split_progress(progress, options)
     room = partial(require_room, encoding) if require_room else None
     rng = RandomStream(options.seed)
-    resolved, codebook, history, errors, choice = _train_codebook(
-        blocks, space, options, rng, training, winners, room
-    )
+    trained = _train_codebook(blocks, space, options, rng, training, winners, room)
+    return clusterer_of(trained, roles, encoding, blocks, space, resampling)
+
+
+def clusterer_of(
+    trained: Trained,
+    roles: Roles,
+    encoding: Encoding,
+    blocks: Blocks[Rows],
+    space: Space,
+    resampling: Progress,
+) -> Clusterer:
+    resolved, codebook, history, errors, choice = trained
     choice = choice and grouping.with_final_score(choice, codebook, blocks, space)
     limits = outlier_limits(codebook, errors)
     model = Clusterer(resolved, roles, encoding, history, codebook, limits, choice)
@@ -93,7 +104,7 @@ def with_stability(
     return replace(model, stability=found)
 
 
-class _Trained(NamedTuple):
+class Trained(NamedTuple):
     options: ClusterOptions  # as resolved
     codebook: Codebook
     history: list[tuple[int, float]]
@@ -109,7 +120,7 @@ def _train_codebook(
     progress: Progress,
     winners: Array | None = None,
     require_room: Callable[[int], None] | None = None,
-) -> _Trained:
+) -> Trained:
     parameters: Parameters
     lattice, count_choice = None, None
     if isinstance(options, SomOptions):
@@ -132,9 +143,22 @@ def _train_codebook(
         require_room(clusters)
 
     fit = _fit(blocks, space, parameters, rng, progress)
-    errors = errors_by_unit(Search(fit.weights, space), blocks, winners)
-    codebook = Codebook(fit.weights, space.distance, lattice)
+    trained = with_clusters(options, fit, lattice, blocks, space, rng, winners)
+    return trained._replace(count_choice=count_choice) if count_choice else trained
 
+
+def with_clusters(
+    options: ClusterOptions,
+    fit: Fit,
+    lattice: Lattice | None,
+    blocks: Blocks[Rows],
+    space: Space,
+    rng: RandomStream,
+    winners: Array | None,
+) -> Trained:
+    """The units measured on every row, and merged if a map's --clusters asks for that."""
+    errors = errors_by_unit(Search(fit.weights, space), blocks, winners)
+    codebook, count_choice = Codebook(fit.weights, space.distance, lattice), None
     if isinstance(options, SomOptions) and options.clusters:
         units, method = Rows(fit.weights, errors.weight), options.merge or "auto"
         merged, count_choice = grouping.merge_units(
@@ -142,7 +166,7 @@ def _train_codebook(
         )
         options = replace(options, clusters=len(merged.centres), merge=method)
         codebook = codebook._replace(merged=merged)
-    return _Trained(options, codebook, fit.history, errors, count_choice)
+    return Trained(options, codebook, fit.history, errors, count_choice)
 
 
 def _fit(

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from competitive_cli.core.clusterer.batch import Trainer
-from competitive_cli.core.clusterer.codebook import Codebook
-from competitive_cli.core.clusterer.maps import MOST_CLUSTERING_UNITS
+from competitive_cli.core.clusterer.codebook import Codebook, Fit
+from competitive_cli.core.clusterer.maps import MOST_CLUSTERING_UNITS, geometric
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
@@ -20,6 +20,7 @@ from competitive_cli.options.clustering import ClusterOptions, SomOptions
 from competitive_cli.options.declare import declared, flag
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training.clustering import (
@@ -35,6 +36,7 @@ _FREE_KEYS = ("start", "epochs", *_REPORTING_KEYS, *declared(FileOptions))
 _MOST_EPOCHS = 100
 _TOLERANCE = 1e-4
 _MAP_EPOCHS = 5
+_ORDERING_EPOCHS = 20
 
 
 def require_continuable(start: Model, options: ClusterOptions) -> Clusterer:
@@ -63,23 +65,41 @@ def continue_clusterer(
     blocks = table.blocks.derive(encoding.rows, keep=encoding.sparse)
     training, resampling = split_progress(progress, options)
     epochs, around = options.given.get("epochs"), _last_neighbourhood(start)
-    trainer = Trainer(start.weights, space, training, (epochs or _MAP_EPOCHS) * len(table))
-    if epochs is None and not around:
-        trainer.settle(blocks, _MOST_EPOCHS, _TOLERANCE)
-    else:
-        for _ in range(_MAP_EPOCHS if epochs is None else epochs):
-            trainer.run_epoch(blocks, around)
-    errors = errors_by_unit(Search(trainer.weights, space), blocks, winners)
+    fit = move_units(start.weights, blocks, space, epochs, around, training)
+    errors = errors_by_unit(Search(fit.weights, space), blocks, winners)
 
-    codebook, limits = start.codebook._replace(weights=trainer.weights), start.outlier_limits
+    codebook, limits = start.codebook._replace(weights=fit.weights), start.outlier_limits
     if epochs != 0:
         codebook = _with_merged_centres(codebook, errors.weight, space)
         limits = outlier_limits(codebook, errors)
     free = {key: getattr(options, key) for key in _REPORTING_KEYS}
-    free |= {"epochs": len(trainer.history), "start": "model"}
+    free |= {"epochs": len(fit.history), "start": "model"}
     resolved = replace(start.options, **free)
-    model = Clusterer(resolved, start.roles, encoding, trainer.history, codebook, limits)
+    model = Clusterer(resolved, start.roles, encoding, fit.history, codebook, limits)
     return with_stability(replace(model, names=start.names), blocks, space, resampling)
+
+
+def move_units(
+    weights: Array,
+    blocks: Blocks[Rows],
+    space: Space,
+    epochs: int | None,
+    around: Neighbourhood | None,
+    progress: Progress,
+    first_sigma: float | None = None,
+) -> Fit:
+    """Batch passes at the radius of `around`, or that shrink to it from `first_sigma`."""
+    settles = epochs is None and not around
+    if epochs is None:
+        epochs = _ORDERING_EPOCHS if first_sigma else _MAP_EPOCHS
+    trainer = Trainer(weights, space, progress, max(1, epochs) * blocks.rows)
+    if settles:
+        trainer.settle(blocks, _MOST_EPOCHS, _TOLERANCE)
+    else:
+        last = around.sigma if around else 1
+        for sigma in geometric(first_sigma or last, last, epochs):
+            trainer.run_epoch(blocks, around and around._replace(sigma=sigma))
+    return trainer.fit
 
 
 def _last_neighbourhood(model: Clusterer) -> Neighbourhood | None:

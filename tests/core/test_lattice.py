@@ -15,6 +15,7 @@ LATTICES = [
     )
     if not (hexagonal and toroidal and height % 2)
 ]
+LATTICES += [lattice._replace(even_shifted=True) for lattice in LATTICES if lattice.hexagonal]
 
 
 @pytest.mark.parametrize("lattice", LATTICES, ids=str)

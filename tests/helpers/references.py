@@ -18,11 +18,15 @@ def distances(rows, units, kind="euclidean"):
         return np.where(lengths > 0, 1 - (rows * units).sum(axis=2) / lengths, 1) + 0 * share
 
 
-def lattice_distances(width, height, hexagonal=False, toroidal=False):
+def lattice_distances(width, height, hexagonal=False, toroidal=False, even=False):
     """[unit][unit], from points on the plane and, on a torus, their eight copies around it."""
     rise = np.sqrt(3) / 2 if hexagonal else 1
     points = np.array(
-        [(x + hexagonal * (y % 2) / 2, y * rise) for y in range(height) for x in range(width)]
+        [
+            (x + hexagonal * (y % 2 != even) / 2, y * rise)
+            for y in range(height)
+            for x in range(width)
+        ]
     )
     turns = (-1, 0, 1) if toroidal else (0,)
     copies = [points + np.array([a * width, b * height * rise]) for a in turns for b in turns]

@@ -21,6 +21,7 @@ class Lattice(NamedTuple):
     height: int
     hexagonal: bool = False
     toroidal: bool = False
+    even_shifted: bool = False  # the even rows in place of the odd, as in R's kohonen
 
     @property
     def units(self) -> int:
@@ -41,7 +42,7 @@ class Lattice(NamedTuple):
         return 0.75 if self.hexagonal else 1.0
 
     def shift(self, row: Array | int) -> Array | float:
-        return (row % 2) * (0.5 if self.hexagonal else 0.0)
+        return ((row + self.even_shifted) % 2) * (0.5 if self.hexagonal else 0.0)
 
     def positions(self) -> Array:
         """The x and y of every unit on the plane."""

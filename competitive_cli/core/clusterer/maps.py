@@ -219,9 +219,9 @@ def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
 def _sigmas(parameters: BatchMap, epochs: int) -> list[float]:
     first, last = parameters.sigma, parameters.final_sigma
     if parameters.ends_with_winner:
-        return _geometric(first, last, epochs)
-    return [*_geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
+        return geometric(first, last, epochs)
+    return [*geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
 
 
-def _geometric(first: float, last: float, count: int) -> list[float]:
+def geometric(first: float, last: float, count: int) -> list[float]:
     return (first * (last / first) ** (np.arange(count) / max(1, count - 1))).tolist()
