@@ -183,7 +183,7 @@ def test_the_shell_completes_commands_options_and_values():
 
     assert completions("complearn sw") == ["plain,sweep"]
     assert completions("complearn som --wid") == ["plain,--width"]
-    assert completions("complearn som --topology h") == ["plain,hexagonal"]
+    assert completions("complearn som --topology r") == ["plain,rectangular"]
 
 
 @posix_only
