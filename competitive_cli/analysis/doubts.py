@@ -42,8 +42,9 @@ def column_doubts(table: Table, options: ColumnOptions) -> list[str]:
 def _numbers_as_labels(table: Table, options: ColumnOptions) -> Iterator[str]:
     chosen = table.selection(options)
     meant = chosen.under("--id", "--ignore", "--nominal", "--text") | chosen.passed_over
+    known = (options.class_column, *table.schema.metadata.ids)
     for at, (name, kind, labels) in enumerate(table.attributes):
-        if kind not in ("nominal", "text") or at in meant or name == options.class_column:
+        if kind not in ("nominal", "text") or at in meant or name in known:
             continue
         labels = labels if kind == "nominal" else list(dict.fromkeys(known_cells(table, at)))
         if not (found := number_labels(name, labels)):

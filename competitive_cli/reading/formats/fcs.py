@@ -25,7 +25,7 @@ from competitive_cli.support.errors import InputError
 _KINDS = {
     "time": r"(?i)(hdr-t|time)(?![a-z]).*",
     "acquisition": r"(?i)(event|cell)[ _]?(length|count|number|#)|center|offset|width|residual"
-    r"|amplitude|file([ _]?number)?|sample[ _]?id|original[ _]?id",
+    r"|hdr-\w+|amplitude|file([ _]?number)?|sample[ _]?id|original[ _]?id",
     "scatter": r"(?i)(\w+ |[vb]|violet)?(fsc|ssc|fs|ss)(?![a-z]).*|(forward|side) scatter.*",
     "mass": r".*\d{2,3}\)?D[id]",
 }
@@ -64,9 +64,7 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
             if compensation:
                 columns, matrix = compensation
                 values[columns] = times(matrix.T, values[columns])
-            values = np.ascontiguousarray(
-                values.T, float if header.event[0].itemsize == 8 else "f4"
-            )
+            values = np.ascontiguousarray(values.T, float if header.event[0].itemsize > 4 else "f4")
         return finite(Dataset(attributes, values, metadata=metadata), run[0])
 
     yield from context.parse(runs(), chunk, chunk)
@@ -121,6 +119,8 @@ def _linear(events: Array, header: Header, kinds: list[str]) -> Array:
         header.event.names or (), values, header.channels, kinds, strict=True
     ):
         stored = events[field]
+        if stored.ndim > 1:
+            stored = stored @ header.byte_values
         if stored.dtype.kind == "u" and channel.range > 1:
             # The bits above the range may hold flags.
             bits = min((math.ceil(channel.range) - 1).bit_length(), 8 * stored.itemsize)
@@ -148,7 +148,8 @@ def _compensation(header: Header, context: ReadContext) -> _Compensation | None:
     text = header.keywords.get("spillover") or header.keywords.get("spill") or "0"
     count, *cells = (cell.strip() for cell in text.split(","))
     found["spillover"] = "none"
-    if not cells:
+    # Some instruments list the channels, and no numbers, when there is nothing to compensate.
+    if not cells or count == str(len(cells)):
         return None
     if context.file_option("compensate") is False:
         found["spillover"] = "not applied"

@@ -10,11 +10,12 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
 _HEADER_BYTES = 58
 _BYTE_ORDERS = {"1,2,3,4": "<", "1,2": "<", "4,3,2,1": ">", "2,1": ">"}
-_TYPES = {"F32": "f4", "D64": "f8", "I8": "u1", "I16": "u2", "I32": "u4", "I64": "u8"}
+_TYPES = {"F32": "f4", "D64": "f8", "I8": "u1", "I16": "u2", "I24": "3u1", "I32": "u4", "I64": "u8"}
 _MOST_DECADES = 30
 
 
@@ -34,6 +35,12 @@ class Header(NamedTuple):
     event: np.dtype  # a field for each channel
     start: int
     events: int
+
+    @property
+    def byte_values(self) -> Array:
+        """What each byte of a 24-bit number stands for. NumPy has no such type."""
+        rising = np.array([1, 2**8, 2**16], np.uint32)
+        return rising if self.keywords["byteord"].startswith("1") else rising[::-1]
 
 
 def damaged(cause: str) -> InputError:

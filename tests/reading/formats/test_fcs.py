@@ -46,6 +46,14 @@ def test_events_are_those_that_flowio_reads(
     assert load(path, chunk_bytes=chunk_bytes).values == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize(("order", "name"), [("1,2,3,4", "little"), ("4,3,2,1", "big")])
+def test_numbers_of_24_bits(tmp_path, order, name):
+    stored = b"".join(number.to_bytes(3, name) for number in (70_000, 2**23 + 5))
+    keywords = {"$DATATYPE": "I", "$BYTEORD": order, "$P1B": 24}
+    path = fcs(tmp_path, keywords, np.frombuffer(stored, "V3").reshape(2, 1))
+    assert load(path).rows() == [[70_000], [5]]
+
+
 def test_a_file_that_flowio_wrote(tmp_path):
     with open(path := tmp_path / "cells.fcs", "wb") as file:
         flowio.create_fcs(file, EVENTS.ravel().tolist(), ["a", "b", "c"], ["CD3", "", "NK1/1"])
@@ -99,6 +107,7 @@ def test_channels_that_were_exported_compensated_stay_as_they_are(tmp_path):
         {"$BEGINDATA": 0, "$ENDDATA": 0},
         {"$ENDDATA": 99999},
         {"$TOT": "2   ", "$P1G": 0, "$TIMESTEP": " ", "COMMENT": "", "$SPILLOVER": "0"},
+        {"$SPILLOVER": "2,FL1-A,FL2-A"},
         {"$BEGINANALYSIS": 9000, "$ENDANALYSIS": 9999},
     ],
 )
