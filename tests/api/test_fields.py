@@ -10,6 +10,7 @@ import dask.array
 import numpy as np
 import pytest
 import xarray as xr
+from helpers import TESTS
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up_lab import pressure, write_spectra
@@ -128,6 +129,14 @@ def test_a_damaged_grid_in_a_model(model, written, refusal, change):
     change(document["field"])
     model.write_text(json.dumps(document | {"checksum": None}))
     assert "damaged: field.axes" in refusal("predict", model, written())
+
+
+def test_a_stored_model_of_a_grid_still_gives_its_answers():
+    steps = np.sin(np.arange(8 * 6.0)).reshape(8, 2, 3) * [1, np.nan, 2]
+    field = xr.DataArray(steps, {"lat": [60, 0], "lon": [0, 5, 10]}, ("time", "lat", "lon"), "z")
+    stored = load(TESTS / "stored" / "v4" / "grid" / "som.json")
+    assert stored.predict(field[:, ::-1]).tolist() == [0, 0, 0, 0, 1, 1, 2, 2]
+    assert stored.score(field) == pytest.approx(-0.28416425)
 
 
 def transitions(report):
