@@ -54,13 +54,21 @@ def _opened(stream: IO[bytes], context: ReadContext) -> Iterator[Any]:
 
     file, version = context.file, context.file.found["type"]
     source: Any = os.path.abspath(file.place)
+    content = None
     # Given a path to a file of the older kinds, the NetCDF library reads zeros past its end.
     engine = "scipy" if version in ("classic", "64-bit offset") else "netcdf4"
     if not file.stamp or "compression" in file.found or version == "64-bit data":
         require_memory(3 * stream.seek(0, io.SEEK_END), "reading the file", "save it as NetCDF-4")
         stream.seek(0)
-        source = stream.read()
+        content = stream.read()
     with _library():
+        if content is not None and engine == "scipy":
+            source = io.BytesIO(content)
+        elif content is not None:
+            import netCDF4
+
+            source = xarray.backends.NetCDF4DataStore(netCDF4.Dataset("in memory", memory=content))
+            engine = "store"
         options: dict[str, Any] = {"engine": engine, "cache": False, "decode_timedelta": False}
         stored = xarray.open_dataset(source, decode_times=False, **options)
         variables = stored
