@@ -75,14 +75,21 @@ class Field:
     def has_coordinates(self) -> bool:
         return any(axis.values for axis in self.axes)
 
+    @property
+    def map_order(self) -> list[int]:
+        """The places of the axes, ending with those that run up and across a map."""
+        ranks = [
+            (axis.name in (LONGITUDE, "x"), axis.name in (LATITUDE, "y")) for axis in self.axes
+        ]
+        return sorted(range(len(ranks)), key=ranks.__getitem__)
+
     @cached_property
     def cells(self) -> Sequence[str]:
         """The columns' names, such as `lat=50 lon=-10`: alike however a file orders its axes."""
         if self.columns:
             return self.columns
         parts = [[f"{axis.name}={label}" for label in axis.labels] for axis in self.axes]
-        ranks = [(axis.name == LONGITUDE, axis.name == LATITUDE) for axis in self.axes]
-        order = sorted(range(len(parts)), key=ranks.__getitem__)
+        order = self.map_order
         return [" ".join([cell[at] for at in order]) for cell in product(*parts)]
 
     def areas(self) -> Array | None:
