@@ -4,6 +4,10 @@
 
 It needs Rscript with the package, which Debian has as r-cran-kohonen. Both sides train a hexagonal
 map of the same size on the same random splits, and predict the other rows from the features alone.
+
+`xyf` predicts by its units' means, which leaves a row in an empty unit blank, or by its codes. A
+blank counts as a wrong label, but is left out of an RMSE. Each ± is the standard error of the
+difference from the codes.
 """
 
 from __future__ import annotations
@@ -50,12 +54,14 @@ def weight_like_xyf(training: pd.DataFrame, scale: str, ratio: float) -> float:
 def split_errors(task: str, table: pd.DataFrame, split: int, xyf: pd.DataFrame) -> list[float]:
     side, scale, ratio = TASKS[task]
     training, test = table.drop(index=xyf["row"]), table.loc[xyf["row"]]
-    settings = {
-        scale: weight_like_xyf(training, scale, ratio),
-        "auto": np.sqrt(table.shape[1] - 1) / 2,
-    }
+    settings = [
+        (scale, weight_like_xyf(training, scale, ratio)),
+        # The manual's advice: half the weight that would equal all the features.
+        (scale, weight_like_xyf(training, scale, 1) / 2),
+        ("auto", np.sqrt(table.shape[1] - 1) / 2),
+    ]
     predictions = [xyf["means"].to_numpy(), xyf["codes"].to_numpy()]
-    for scale, weight in settings.items():
+    for scale, weight in settings:
         som = SOM(width=side, height=side, topology="hexagonal", scale=scale, random_state=split)
         som.set_params(class_column="none", profile="y", weight={"y": weight}).fit(training)
         predictions.append(som.assignments(test.drop(columns="y"))["predicted_y"])
@@ -64,18 +70,18 @@ def split_errors(task: str, table: pd.DataFrame, split: int, xyf: pd.DataFrame) 
 
 def main(splits: int) -> None:
     title = f"Mean error over {splits} splits: % wrong for wines, else RMSE"
-    heads = ("xyf, unit means", "no answer", "xyf, codes", "ours, set as xyf", "ours, auto scale")
-    print_head(title, "task", *heads, "set as xyf, less xyf's better (± its standard error)")
+    ours = ("ours, as xyf", "ours, half weight", "ours, half weight, auto scale")
+    print_head(title, "task", "xyf, unit means", "xyf, codes", *ours)
     with tempfile.TemporaryDirectory() as folder:
         script = Path(__file__).with_suffix(".R")
         subprocess.run(["Rscript", script, folder, str(splits)], check=True)
         for task in TASKS:
             table, xyf = (pd.read_csv(f"{folder}/{task}-{part}.csv") for part in ("table", "xyf"))
             errors = np.array([split_errors(task, table, *each) for each in xyf.groupby("split")])
-            means, codes, alike, auto = errors.mean(axis=0).tolist()
-            gaps = errors[:, 2] - errors[:, int(codes < means)]
-            gap = f"{gaps.mean():+.2g} ± {gaps.std(ddof=1) / np.sqrt(splits):.2g}"
-            print_row(task, means, f"{xyf['means'].isna().mean():.0%}", codes, alike, auto, gap)
+            means, codes, *mine = errors.mean(axis=0).tolist()
+            doubts = (errors[:, 2:] - errors[:, [1]]).std(axis=0, ddof=1) / np.sqrt(splits)
+            cells = [f"{mean:.3g} ± {doubt:.2g}" for mean, doubt in zip(mine, doubts, strict=True)]
+            print_row(task, f"{means:.3g} ({xyf['means'].isna().mean():.0%} blank)", codes, *cells)
 
 
 if __name__ == "__main__":
