@@ -49,6 +49,8 @@ class Assigner:
         by_name = {column.name: cells for column, cells in answers}
         if isinstance(self.model, Clusterer):
             answers.append(outlier_reasons(self.model, block, by_name))
+            # Their number varies, so they come last, and the other columns keep their places.
+            answers.sort(key=lambda answer: answer[0].name.startswith(("predicted_", "spread_")))
         tally = tally_rows(self.model, block, first_row, by_name) if self.watch else None
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
         names = block.names

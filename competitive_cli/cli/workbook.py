@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from competitive_cli.api.outcomes import with_outcomes
 from competitive_cli.api.predicting import assign
 from competitive_cli.api.training import Result
 from competitive_cli.cli.drawing import load_matplotlib
@@ -12,7 +13,7 @@ from competitive_cli.support.outputs import print_notes, writing
 
 def save_workbook(result: Result, path: str, with_rows: bool, with_columns: bool) -> None:
     report, table, model = result
-    rows = assign(model, table, with_columns) if model and with_rows else None
+    rows = assign(with_outcomes(model, table), table, with_columns) if model and with_rows else None
     if "clusters" in report:
         load_matplotlib()
     with progress_bar("Writing the workbook"), writing(path) as stream:

@@ -111,7 +111,7 @@ def test_the_command_and_python_agree_and_never_see_the_answer(weight, rows_of):
     pd.testing.assert_frame_equal(trained, rows_of("predict", "m.json", "old.csv"))
 
     bare = rows_of("predict", "m.json", "bare.csv")
-    assert [name for name in bare if name in PREDICTED] == PREDICTED
+    assert list(bare)[-5:] == ["outlier_reason", *PREDICTED]
     assert bare[PREDICTED].equals(rows_of("predict", "m.json", "new.csv")[PREDICTED])
     assert 0.7 < (bare["predicted_class"] == new["class"]).mean() < 0.9
     assert "'=old" in set(bare["predicted_survey"])
@@ -194,6 +194,11 @@ def test_an_older_model_predicts_nothing_new(rows_of):
     reported = rows_of("report", model, rows, "-o", "r.txt", "--assignments", "-")
     expected = list(pd.read_csv(model.with_suffix(".csv")))
     assert list(rows_of("predict", model, rows)) == list(reported) == expected
+
+
+def test_the_rows_of_a_workbook_have_the_predictions(complearn, datasets):
+    complearn("lvq", datasets / "iris.arff", "-o", "all.xlsx", "--assignments", "all.xlsx")
+    assert read("all.xlsx", sheet="Rows").names[-1] == "predicted_class"
 
 
 def test_text_predicts_its_class(datasets):

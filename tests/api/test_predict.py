@@ -110,7 +110,7 @@ def test_answers_match_a_plain_reference(report, predict, datasets):
     apart = np.linalg.norm(read(iris).values[:, None, :4] - saved["codebook"]["weights"], axis=2)
     rows = predict(iris)
     columns = ["row", "cluster", "distance", "x", "y", "unit", "outlier", "outlier_reason"]
-    assert [name for name in rows[0] if name != "predicted_class"] == columns
+    assert list(rows[0]) == [*columns, "predicted_class"]
     for row, distances in zip(rows, apart, strict=True):
         unit = distances.argmin()
         cluster = saved["codebook"]["clusters"][unit]

@@ -96,7 +96,8 @@ def _summary(report: Report) -> Iterator[Section]:
 
 def _training(options: dict[str, Any]) -> Iterator[str]:
     if options.get("start"):
-        yield f"{counted(options['epochs'], 'batch epoch')} from an earlier model"
+        origin = "a codebook" if options["start"] == "codebook" else "an earlier model"
+        yield f"{counted(options['epochs'], 'batch epoch')} from {origin}"
         return
     yield options["method"]
     if options.get("ordering_epochs"):
@@ -209,8 +210,8 @@ def _map(report: Report) -> Iterator[Section]:
     parts: list[str | ReportTable] = []
     if "clusters" not in by_unit:
         parts.append(f"The unit at (x, y) is cluster x + {options['width']}y.")
-    if options["topology"] == "hexagonal":
-        parts.append("Odd rows lie half a unit to the right.")
+    if shifted := {"hexagonal": "Odd", "hexagonal-even": "Even"}.get(options["topology"]):
+        parts.append(f"{shifted} rows lie half a unit to the right.")
     titles = {"hits": "Rows", "clusters": "Cluster", "classes": "Commonest class"}
     for key, lattice in by_unit.items():
         head = [titles[key], *(f"x={x}" for x in range(options["width"]))]
