@@ -23,7 +23,8 @@ _LONGEST_STEP = 1.5
 def sequence_figures(model: Clusterer, table: Table, field: Field) -> dict[str, Any]:
     """The keys that a report gains. An array's rows are taken to be in order; a table's are not."""
     at = table.names.index(field.time) if field.time and field.time in table.names else None
-    if at is None and (field.has_coordinates or field.columns):
+    is_array = not (field.has_coordinates or field.variable)
+    if at is None and (field.columns or not (field.time or is_array)):
         return {}
     calendar = (table.schema.metadata.field or field).calendar
     blocks = table.blocks.collect(partial(_block_steps, model, at, calendar))

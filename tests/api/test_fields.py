@@ -164,6 +164,12 @@ def test_rows_out_of_order_have_seasons_but_no_transitions():
     assert "by_season" in report and "transitions" not in report
 
 
+def test_a_time_dimension_without_dates_is_in_order_and_another_is_not():
+    undated = FIELD.drop_vars("time")
+    assert sum(transitions(som().fit(undated).report()).values()) == len(FIELD) - 1
+    assert "transitions" not in som().fit(undated.rename(time="member")).report()
+
+
 def test_an_array_has_transitions_within_each_file(tmp_path, report):
     paths = [tmp_path / "a.npy", tmp_path / "b.npy"]
     for path, half in zip(paths, np.split(FIELD.values, 2), strict=True):
