@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from competitive_cli.options.declare import TEXT, Options, one_of, option, whole
+from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, option, whole
 
 KINDS = (
     *("umatrix", "hits", "components", "classes", "clusters", "codes"),
     *("projection", "relevances", "words", "confusion", "training"),
-    *("tree", "heatmap", "sammon", "labels"),
+    *("tree", "heatmap", "sammon", "labels", "fields"),
 )
 PICTURE_FORMATS = ("png", "svg", "pdf")
 MOST_SHOWN = 400
@@ -17,6 +17,7 @@ MOST_SHOWN = 400
 _KINDS_WITH = {
     "attribute": ("components", "codes", "tree", "heatmap", "sammon", "labels"),
     "top": ("components", "codes", "relevances", "words", "tree", "heatmap", "labels"),
+    "anomalies": ("fields",),
     "embedding": ("projection",),
     "seed": ("projection",),
 }
@@ -44,6 +45,7 @@ class PlotOptions(Options):
         "show at most. labels: how many rows to name in a unit.",
         default_text="as many as read well",
     )
+    anomalies: bool = option(SWITCH, "fields: draw each unit less the mean of all.", default=False)
     embedding: str | None = option(
         one_of("pca", "tsne", "learned"),
         "projection: how rows are laid on the plane.",

@@ -16,6 +16,7 @@ from competitive_cli.render.plots import (
     charts,
     cluster_heatmap,
     components,
+    fields,
     glyphs,
     heatmaps,
     maps,
@@ -77,6 +78,11 @@ def _kinds(model: Model) -> dict[str, Kind]:
             bool(codebook and len(codebook.centres) <= cluster_heatmap.MOST_CLUSTERS),
             f"a clustering with at most {cluster_heatmap.MOST_CLUSTERS} clusters (see --clusters)",
             cluster_heatmap.draw_heatmap,
+        ),
+        "fields": Kind(
+            bool(codebook and model.roles.field) and units <= fields.MOST_UNITS,
+            f"a clustering of a grid, or with --field, of at most {fields.MOST_UNITS} units",
+            fields.draw_fields,
         ),
         "sammon": _of_distances(model, sammon.MOST_UNITS, sammon.draw_sammon),
         "labels": Kind(
