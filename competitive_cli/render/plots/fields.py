@@ -134,7 +134,7 @@ def _draw_grids(
     scale = _scale(values)
     for axes, cells in zip(panels, values, strict=True):
         axes.pcolormesh(
-            _edges(x), _edges(y), cells, cmap=scale.cmap, norm=scale.norm, rasterized=True
+            _edges(x), _edges(y), cells, cmap=scale.cmap, rasterized=True, clim=scale.get_clim()
         )
         # An array without coordinates is shown as a picture is, with its first line on top.
         axes.yaxis.set_inverted(not up.values)
