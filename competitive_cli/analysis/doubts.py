@@ -11,12 +11,11 @@ from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 
 _MOST_NOTES = 5
+_COMPENSATED = ("applied", "applied before")
 
 
 def file_doubts(sources: Sequence[Source]) -> list[str]:
     notes = []
-    compensated = [each.path for each in sources if each.found.get("spillover") == "applied"]
-    units = [each.found["unit"] for each in sources if each.found.get("unit")]
     for source in sources:
         name = "standard input" if source.path == "-" else source.path
         if word := source.found.get("guessed_word"):
@@ -26,13 +25,24 @@ def file_doubts(sources: Sequence[Source]) -> list[str]:
             )
         if line := source.found.get("next_table"):
             notes.append(f"{name}: a second table was left out; --skip {line - 1} reads that one")
-        if doubt := source.found.get("doubt"):
-            notes.append(f"{name}: {doubt}")
-        if source.found.get("spillover") == "none" and compensated:
-            notes.append(f"{name} has no spillover matrix, and {compensated[0]} was compensated")
-        if source.found.get("unit") and (unit := source.found["unit"]) != units[0]:
-            notes.append(f"{name}: its unit is {unit!r}, and an earlier file's is {units[0]!r}")
-    return _first_few(notes)
+        notes += [f"{name}: {doubt}" for doubt in source.found.get("doubts", ())]
+    return _first_few([*notes, *_unlike_files(sources)])
+
+
+def _unlike_files(sources: Sequence[Source]) -> Iterator[str]:
+    """Files whose columns have the same names, but whose numbers cannot be compared."""
+    compensated = [each.path for each in sources if each.found.get("spillover") in _COMPENSATED]
+    earlier: dict[str, str] = {}
+    for path, found in ((each.path, each.found) for each in sources):
+        if found.get("spillover") == "none" and compensated:
+            yield f"{path} has no spillover matrix, and {compensated[0]} was compensated"
+        facts = {key: found.get(key) for key in ("variable", "unit", "level")}
+        if channels := found.get("channels"):
+            is_logarithmic = any("decades" in channel for channel in channels.values())
+            facts["amplifier"] = "logarithmic" if is_logarithmic else "linear"
+        for key, fact in facts.items():
+            if fact and fact != (first := earlier.setdefault(key, fact)):
+                yield f"{path}: its {key} is {fact!r}, and an earlier file's is {first!r}"
 
 
 def column_doubts(table: Table, options: ColumnOptions) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array
 
 _SEASONS = ("DJF", "MAM", "JJA", "SON")
+_DATE = re.compile(r"-?\d+-\d\d-\d\d")
 # A longer step than this many usual ones is a gap, such as that between two winters.
 _LONGEST_STEP = 1.5
 
@@ -84,7 +86,7 @@ def _times(texts: Sequence[str], calendar: str) -> tuple[Array, Array]:
     """Each one's time, and its month from 0. A plain number has no month, and a word neither."""
     no_months = np.full(len(texts), -1)
     try:
-        if not all("T" in text for text in texts):
+        if not all(map(_DATE.match, texts)):
             return np.array(texts, float), no_months
         months = np.array([int(text.split("-")[-2]) - 1 for text in texts], int)
         if not calendar:

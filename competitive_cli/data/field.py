@@ -17,13 +17,15 @@ from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
 LATITUDE, LONGITUDE = "lat", "lon"
-FIELD_NOTES = ("variable", "unit", "time", "calendar")
+FIELD_NOTES = ("variable", "unit", "level", "time", "calendar")
 # A cell at a pole has no area, but its weight must have an inverse.
 _LEAST_AREA = 1e-4
 # Where this share of a table's names are numbered alike, the others are no part of its curve.
 _NUMBERED_SHARE = 0.75
-# A dash after a letter is no minus sign.
-_NUMBERED = r"(\D*?)((?:(?<![^\W_])-)?\d+(?:[.,]\d+)?)(\D*)"
+# A time of day, or a number. A dash after a letter or a digit is no minus sign.
+_NUMBER = r"(\d+(?::\d\d){1,2}|(?:(?<![^\W_])-)?\d+(?:[.,]\d+)?(?:[eE][-+]\d\d)?)"
+# Coordinates that differ by fewer degrees differ only by rounding.
+_SAME_DEGREES = 1e-4
 
 
 class Axis(NamedTuple):
@@ -38,6 +40,23 @@ class Axis(NamedTuple):
             for value in self.values or range(self.size)
         ]
 
+    def written_like(self, other: Axis) -> Axis:
+        """With the other's numbers for the same latitudes or longitudes: -10 for 350, say."""
+        if self.name not in (LATITUDE, LONGITUDE) or self.name != other.name:
+            return self
+        own, others = np.array(self.values), np.array(other.values)
+        if not (own.size and others.size and own.dtype.kind == others.dtype.kind == "f"):
+            return self
+        values, rising = own.copy(), np.sort(own)
+        for turn in 0, 360, -360:
+            wanted = others[~np.isin(others, values)]
+            places = np.searchsorted(rising, wanted + turn - _SAME_DEGREES).clip(max=self.size - 1)
+            places = np.argsort(own)[places]
+            alike = np.abs(own[places] - wanted - turn) <= _SAME_DEGREES
+            alike &= ~np.isin(values[places], others)
+            values[places[alike]] = wanted[alike]
+        return self._replace(values=tuple(values.tolist()))
+
     def __str__(self) -> str:
         return self.name + (f" {self.labels[0]} to {self.labels[-1]}" if self.values else "")
 
@@ -48,24 +67,20 @@ class Field:
     columns: tuple[str, ...] = ()  # a curve's names in its table; a grid's cells name themselves
     variable: str = ""
     unit: str = ""
+    level: str = ""  # the one height, depth or pressure at which it lies
     time: str = ""  # the column that dates the rows
     calendar: str = ""  # of that column, unless it is the usual one
 
     @classmethod
     def curve(cls, names: Sequence[str], time: str = "") -> Field:
         """Of a table's columns. Names such as `nm900` give their places along it."""
-        pairs = [(name, re.fullmatch(_NUMBERED, name)) for name in names]
-        forms = Counter(match.group(1, 3) for _, match in pairs if match)
+        split = {name: re.split(_NUMBER, name) for name in names}
+        forms = Counter(tuple(parts[::2]) for parts in split.values() if len(parts) > 1)
         if not forms or max(forms.values()) < _NUMBERED_SHARE * len(names):
             return cls((Axis("column", len(names)),), tuple(names), time=time)
         [(form, _)] = forms.most_common(1)
-        places = {
-            name: float(match[2].replace(",", "."))
-            for name, match in pairs
-            if match and match.group(1, 3) == form
-        }
-        title = " ".join(form).strip(" _-.=()[]") or "position"
-        return cls((Axis(title, len(places), tuple(places.values())),), tuple(places), time=time)
+        points = {name: parts for name, parts in split.items() if tuple(parts[::2]) == form}
+        return cls((_curve_axis(list(points.values())),), tuple(points), time=time)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -107,9 +122,21 @@ class Field:
         if not (self.has_coordinates and trained.has_coordinates):
             if self.shape == trained.shape:
                 return replace(self, axes=trained.axes)
-        elif set(self.cells).issuperset(trained.cells):
-            return self
+        else:
+            others = {axis.name: axis for axis in trained.axes}
+            axes = tuple(axis.written_like(others.get(axis.name, axis)) for axis in self.axes)
+            if set((fitted := replace(self, axes=axes)).cells).issuperset(trained.cells):
+                return fitted
         raise InputError(f"its grid is {self}, and the model's is {trained}; regrid it to that")
+
+    def doubts(self, trained: Field | None) -> list[str]:
+        """How it differs from a model's field in other ways than its grid."""
+        pairs = {key: (getattr(self, key), getattr(trained, key, "")) for key in ("unit", "level")}
+        return [
+            f"its {key} is {own!r}, and the model's is {other!r}"
+            for key, (own, other) in pairs.items()
+            if own and other and own != other
+        ]
 
     def __str__(self) -> str:
         sizes = " x ".join(map(str, self.shape))
@@ -124,3 +151,19 @@ class Field:
         notes = {key: getattr(self, key) for key in FIELD_NOTES}
         notes["columns"] = list(self.columns)
         return {"axes": axes} | {key: note for key, note in notes.items() if note}
+
+
+def _curve_axis(names: list[list[str]]) -> Axis:
+    """Of names that are split into words and numbers by turns. One number gives the place."""
+    varying = [at for at, parts in enumerate(zip(*names, strict=True)) if len(set(parts)) > 1]
+    if len(varying) != 1:
+        return Axis("column", len(names))
+    [at], first = varying, names[0]
+    words = "".join(first[:at]), "".join(first[at + 1 :])
+    title = " ".join(filter(None, (word.strip(" _-.=()[]") for word in words)))
+    # A time of day is in hours.
+    places = (
+        sum(float(part) / 60**n for n, part in enumerate(name[at].replace(",", ".").split(":")))
+        for name in names
+    )
+    return Axis(title or ("hour" if ":" in first[at] else "position"), len(names), tuple(places))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ _GEOGRAPHIC = {
     LONGITUDE: (("lon", "lons", "longitude", "grid_longitude"), ("_east", "_e")),
 }
 _TIME_NAMES = ("time", "t", "date", "year", "month", "day")
+_LEVEL_NAMES = ("level", "lev", "plev", "pressure_level", "isobaricinhpa", "depth", "height")
 # What the NetCDF library leaves in a cell that was never written.
 _UNWRITTEN = 9.969209968386869e36
 
@@ -30,9 +32,15 @@ class GridRows:
 
     def __init__(self, field: Field, ids: tuple[str, Column] | None = None) -> None:
         require_width(math.prod(field.shape))
-        self._ids, self._metadata = ids, Metadata(field=field)
+        self.field, self._ids, self._metadata = field, ids, Metadata(field=field)
         self._cells = tuple(Attribute(name, "numeric") for name in field.cells)
         self.names = [*([ids[0]] if ids else []), *field.cells]
+
+    def require_first_grid(self, first_names: Sequence[str]) -> None:
+        """Of a file that joins a table. Otherwise the message would name one cell."""
+        first_cells = {name for name in first_names if "=" in name}
+        if first_cells and first_cells != set(self.field.cells):
+            raise InputError(f"its grid, {self.field}, is not the first file's; regrid it to that")
 
     def __call__(self, steps: Array, first: int = 0) -> Dataset:
         if steps.dtype.kind not in "fiub":
@@ -81,7 +89,9 @@ def variable_rows(variable: Any, trained: Field | None = None) -> tuple[Any, Gri
     if len({axis.name for axis in axes}) < len(axes) or not all(axis.size for axis in axes):
         raise InputError(f"the dimensions {', '.join(map(str, variable.dims))} are not a grid")
     unit = str(variable.attrs.get("units", ""))
-    field = Field(axes, variable=str(variable.name or ""), unit=unit)
+    levels = (each for each in variable.coords.values() if not each.ndim and _is_level(each))
+    level = ", ".join(str(label_text(each.item())) for each in levels)
+    field = Field(axes, variable=str(variable.name or ""), unit=unit, level=level)
     coordinate, ids = variable[along], None
     if _is_time(coordinate):
         calendar = getattr(next(iter(coordinate.values), None), "calendar", "")
@@ -107,7 +117,10 @@ def _with_rows_first(variable: Any) -> tuple[Any, Any]:
     # A lone time step may have its time as a scalar.
     scalars = [name for name, each in variable.coords.items() if not each.ndim and _is_time(each)]
     along = max(times, key=variable.sizes.get) if times else next(iter(others), None)
-    if along is None or (scalars and not times and variable.sizes[along] == 1):
+    is_one_step = scalars and not times
+    if along is None or (
+        is_one_step and (variable.sizes[along] == 1 or _is_level(variable[along]))
+    ):
         along = next(iter(scalars), "step")
         variable = variable.expand_dims(along)
     lone = [name for name in others if name != along and variable.sizes[name] == 1]
@@ -120,6 +133,11 @@ def _is_time(coordinate: Any) -> bool:
     dated = coordinate.dtype.kind == "M" or hasattr(first, "calendar")
     marked = coordinate.attrs.get("axis") == "T" or " since " in str(coordinate.attrs.get("units"))
     return dated or marked or str(coordinate.name).lower() in _TIME_NAMES
+
+
+def _is_level(coordinate: Any) -> bool:
+    marked = coordinate.attrs.get("axis") == "Z" or "positive" in coordinate.attrs
+    return marked or str(coordinate.name).lower() in _LEVEL_NAMES
 
 
 def _geographic(coordinate: Any) -> str | None:

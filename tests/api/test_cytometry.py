@@ -129,6 +129,23 @@ def test_a_file_of_another_panel_is_refused(samples, tmp_path, report, refusal):
     assert "other.fcs: it lacks the first file's column" in refusal("som", samples[0], other)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "warning"),
+    [
+        ({"SPILL": "1,FL1-A,1"}, {}, "b.fcs has no spillover matrix, and"),
+        ({"$P1N": "Comp-FL1-A"}, {}, "b.fcs has no spillover matrix, and"),
+        ({}, {"$P1E": "4,1"}, "its amplifier is 'logarithmic', and an earlier file's is 'linear'"),
+        ({"$P1N": "Comp-FL1-A"}, {"SPILL": "1,FL1-A,1"}, ""),
+    ],
+)
+def test_files_that_cannot_be_compared_get_a_warning(tmp_path, complearn, first, second, warning):
+    paths = tmp_path / "a.fcs", tmp_path / "b.fcs"
+    for path, keywords in zip(paths, (first, second), strict=True):
+        path.write_bytes(fcs_bytes(np.eye(2, dtype="<f4"), keywords | {"$P1S": "CD3"}))
+    said = complearn("inspect", *paths).err
+    assert warning in said and bool(said) == bool(warning)
+
+
 def test_python_gives_the_commands_map_even_on_part_of_the_rows(samples, report):
     rows = read(samples)
     som = SOM(use="CD*,HLA-DR", width=6, height=6, n_clusters=6, method="batch")

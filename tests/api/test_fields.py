@@ -103,6 +103,40 @@ def test_new_rows_are_matched_by_coordinates_or_by_place(model, written, tmp_pat
         assert load(model).predict(X).tolist() == expected
 
 
+def test_longitudes_from_0_to_360_and_rounded_latitudes_are_the_same_grid(
+    model, written, complearn
+):
+    expected = som().fit(FIELD).labels_.tolist()
+    eastward = FIELD.assign_coords(lon=FIELD.lon % 360, lat=FIELD.lat + 3e-5).sortby("lon")
+    cyclic = FIELD.reindex(lon=[*FIELD.lon.values, 360], fill_value=99)
+    for field in eastward, cyclic:
+        assert clusters_of(complearn("predict", model, written(field))) == expected
+        assert load(model).predict(field).tolist() == expected
+    fitted = som().fit(eastward)
+    assert fitted.predict(FIELD).tolist() == fitted.labels_.tolist()
+    with pytest.raises(ValueError, match="regrid"):
+        fitted.predict(FIELD.assign_coords(lon=FIELD.lon + 0.01))
+
+
+def test_files_of_other_fields_do_not_join_unnoticed(written, tmp_path, complearn, refusal):
+    first = written(FIELD.expand_dims(level=[500], axis=1), "first.nc")
+    lower = FIELD.assign_coords(level=850)
+    for other, warning in [
+        (FIELD.rename("zg"), "its variable is 'zg', and an earlier file's is 'slp'"),
+        (FIELD.assign_attrs(units="Pa"), "its unit is 'Pa', and an earlier file's is 'hPa'"),
+        (lower, "its level is '850', and an earlier file's is '500'"),
+    ]:
+        assert warning in complearn("inspect", first, written(other)).err
+    complearn("som", first, *MAP, "--save", model := tmp_path / "model.json")
+    said = complearn("predict", model, written(lower)).err
+    assert "its level is '850', and the model's is '500'" in said
+    message = refusal("som", first, written(FIELD[:, 1:]))
+    assert "its grid, 5 x 10 (lat 65 to 25, lon -60 to 30), is not the first file's" in message
+    np.save(one := tmp_path / "a.npy", np.ones((2, 3, 4)))
+    np.save(other := tmp_path / "b.npy", np.ones((2, 4, 3)))
+    assert "b.npy: its grid, 4 x 3, is not the first file's" in refusal("som", one, other)
+
+
 def test_data_that_does_not_fit_the_model(model, written, tmp_path, refusal, complearn):
     message = refusal("predict", model, written(FIELD[:, 1:]))
     assert "its grid is 5 x 10 (lat 65 to 25, lon -60 to 30), and the model's is 6 x 10" in message
@@ -157,6 +191,12 @@ def test_seasons_and_transitions_against_plain_counting(calendar):
     assert transitions(report) == Counter(
         (a, b) for (day, a), (then, b) in steps if then == day + 1
     )
+
+
+def test_dates_that_are_stored_as_text_have_seasons_and_transitions():
+    texts = FIELD.assign_coords(time=FIELD.time.dt.strftime("%Y-%m-%d"))
+    found, expected = (som().fit(each).report() for each in (texts, FIELD))
+    assert all(found[key] == expected[key] for key in ("by_season", "transitions"))
 
 
 def test_rows_out_of_order_have_seasons_but_no_transitions():
@@ -235,7 +275,7 @@ def test_a_table_of_dated_curves_has_seasons_and_transitions(tmp_path, report):
 
 
 @given(
-    form=st.sampled_from(["{}", "nm{}", "X{}", "{} cm", "band_{}"]),
+    form=st.sampled_from(["{}", "nm{}", "X{}", "{} cm-1", "band2_{}", "{:.8e}"]),
     places=st.lists(st.integers(0, 40_000).map(lambda n: n / 8), min_size=3, unique=True),
 )
 def test_a_curves_names_give_its_places(form, places):
@@ -243,3 +283,17 @@ def test_a_curves_names_give_its_places(form, places):
     curve = Field.curve(["protein", *names])
     assert (curve.cells, curve.axes[0].values) == ((*names,), (*places,))
     assert Field.curve(["Jan", "Feb", names[0]]).shape == (3,)
+
+
+@pytest.mark.parametrize(
+    ("names", "axis"),
+    [
+        (["0:00", "00:30", "23:15:00"], ("hour", 3, (0, 0.5, 23.25))),
+        (["-5", "0", "2,5"], ("position", 3, (-5, 0, 2.5))),
+        (["00:00-00:30", "00:30-01:00", "01:00-01:30"], ("column", 3, ())),
+        (["2020-01-30", "2020-01-31", "2020-02-01"], ("column", 3, ())),
+    ],
+)
+def test_times_and_dates_are_a_curve_and_another_column_is_no_part_of_it(names, axis):
+    curve = Field.curve([*names, "temperature"])
+    assert (curve.cells, curve.axes) == ((*names,), (axis,))

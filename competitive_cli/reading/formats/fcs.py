@@ -26,10 +26,16 @@ _KINDS = {
     "time": r"(?i)(hdr-t|time)(?![a-z]).*",
     "acquisition": r"(?i)(event|cell)[ _]?(length|count|number|#)|center|offset|width|residual"
     r"|hdr-\w+|amplitude|file([ _]?number)?|sample[ _]?id|original[ _]?id",
-    "scatter": r"(?i)(\w+ |[vb]|violet)?(fsc|ssc|fs|ss)(?![a-z]).*|(forward|side) scatter.*",
+    "derived": r"(?i)(opt-?|fit-?|t-?|vi)sne(?![a-z]).*|(umap|trimap|flowsom|phenograph)(?![a-z]).*"
+    r"|(meta)?cluster([ _]?id)?|bead_?dist|bc_separation_dist|mahalanobis_dist|barcode",
+    "scatter": r"(?i)(\w+ |[vb]|violet)?(fsc|ssc|bsc|fs|ss)(?![a-z]).*|(forward|side) scatter.*",
     "mass": r".*\d{2,3}\)?D[id]",
 }
-_LEFT_OUT = {"time": "it is the time of acquisition", "acquisition": "it describes the acquisition"}
+_LEFT_OUT = {
+    "time": "it is the time of acquisition",
+    "acquisition": "it describes the acquisition",
+    "derived": "an earlier analysis added it",
+}
 # The usual cofactors. A logarithmic amplifier's scale starts at 1, so it takes the small one.
 _MASS_COFACTOR, _FLUORESCENCE_COFACTOR, _LOGARITHMIC_COFACTOR = 5.0, 150.0, 5.0
 _WORST_CONDITION = 1e8
@@ -108,7 +114,7 @@ def _facts(header: Header, names: list[str], kinds: list[str]) -> dict[str, Any]
             found["gain"] = channel.gain
     facts = {"type": f"version {header.version}", "channels": channels}
     if header.keywords.get("nextdata", "").strip("0"):
-        return facts | {"doubt": "it holds several data sets, and only the first was read"}
+        return facts | {"doubts": ["it holds several data sets, and only the first was read"]}
     return facts
 
 
@@ -145,6 +151,11 @@ def _time_step(header: Header) -> float:
 
 def _compensation(header: Header, context: ReadContext) -> _Compensation | None:
     found = context.file.found
+    detectors = [channel.detector for channel in header.channels]
+    # FlowJo exports compensated channels under these names, with or without the matrix.
+    if any(name.startswith(("Comp-", "FJComp-")) for name in detectors):
+        found["spillover"] = "applied before"
+        return None
     text = header.keywords.get("spillover") or header.keywords.get("spill") or "0"
     count, *cells = (cell.strip() for cell in text.split(","))
     found["spillover"] = "none"
@@ -154,7 +165,6 @@ def _compensation(header: Header, context: ReadContext) -> _Compensation | None:
     if context.file_option("compensate") is False:
         found["spillover"] = "not applied"
         return None
-    detectors = [channel.detector for channel in header.channels]
     # Some instruments list the channels' numbers.
     places = {str(at + 1): at for at in range(len(detectors))}
     places |= {detector: at for at, detector in enumerate(detectors)}
@@ -163,10 +173,6 @@ def _compensation(header: Header, context: ReadContext) -> _Compensation | None:
         spillover = np.array(cells[len(listed) :], float).reshape(len(listed), len(listed))
     except ValueError:
         raise _bad_spillover("is not a square of numbers") from None
-    # FlowJo exports compensated channels under these names, and keeps the matrix.
-    if any(f"{mark}Comp-{name}" in places for name in listed for mark in ("", "FJ")):
-        found["spillover"] = "applied before"
-        return None
     if absent := [name for name in listed if name not in places]:
         raise _bad_spillover(f"names {absent[0]!r}, which is no channel")
     with one_blas_thread():

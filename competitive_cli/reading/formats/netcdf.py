@@ -13,15 +13,20 @@ from importlib.util import find_spec
 from threading import Lock
 from typing import IO, Any
 
+import numpy as np
+
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.grids import chosen_variable, values_of, variable_rows
 from competitive_cli.reading.stream import peek
 from competitive_cli.reading.typed_columns import finite
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import require_memory
 
 _VERSIONS = {b"CDF\x01": "classic", b"CDF\x02": "64-bit offset", b"CDF\x05": "64-bit data"}
+# What the library leaves in a whole number that was never written, by its type.
+_UNWRITTEN = {"i2": 1 - 2**15, "i4": 1 - 2**31, "u2": 2**16 - 1, "u4": 2**32 - 1}
 # The NetCDF library is not safe on several threads, and a Dask worker has them.
 _lock = Lock()
 
@@ -37,15 +42,50 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
             name = context.options.variable or (trained.variable if trained else "") or None
             variable = chosen_variable(variables, name or context.training_options.variable)
             variable, rows = variable_rows(variable, trained)
+        rows.require_first_grid(context.columns.names)
         context.set_columns(rows.names)
-        found["variable"], found["unit"] = str(variable.name), str(variable.attrs.get("units", ""))
-        if trained and found["unit"] and trained.unit not in ("", found["unit"]):
-            found["doubt"] = f"its unit is {found['unit']!r}, and the model's is {trained.unit!r}"
+        field = rows.field
+        found |= {"variable": field.variable, "unit": field.unit}
+        found |= {"level": field.level} if field.level else {}
+        if doubts := field.doubts(trained):
+            found["doubts"] = doubts
         step = context.chunk_rows(len(rows.names))
         for first in range(0, len(variable) or 1, step):
             with _library():
-                steps = values_of(variable[first : first + step])
+                steps = _valid_values(variable[first : first + step])
             yield finite(rows(steps, first), first)
+
+
+def _valid_values(variable: Any) -> Array:
+    """Without the whole numbers that the NetCDF library masks and xarray does not.
+
+    A valid range of floats is passed over: programs leave it on anomalies, which lie outside it.
+    """
+    values, packing, notes = values_of(variable), variable.encoding, variable.attrs
+    stored, scale = np.dtype(packing.get("dtype", float)), packing.get("scale_factor", 1)
+    if stored.kind not in "iu":
+        return values
+
+    def unpacked(number: Any) -> Array:
+        """By xarray's own steps, so that it is rounded as the values were."""
+        value = np.array(number, stored)
+        if str(packing.get("_Unsigned")).lower() == "true":
+            value = value.astype(f"u{stored.itemsize}")
+        value = value.astype(values.dtype)
+        value *= scale
+        value += packing.get("add_offset", 0)
+        return value
+
+    gaps = np.zeros(values.shape, bool)
+    if packing.get("_FillValue") is None and (unwritten := _UNWRITTEN.get(stored.str[1:])):
+        gaps |= values == unpacked(unwritten)
+    ends = notes.get("valid_range", [notes.get("valid_min"), notes.get("valid_max")])
+    tests = (np.greater, np.less) if scale < 0 else (np.less, np.greater)
+    for end, is_outside in zip(ends if np.size(ends) == 2 else (), tests, strict=False):
+        # A range of another type may be meant for the unpacked numbers.
+        if np.asarray(end).dtype.str[1:] == stored.str[1:]:
+            gaps |= is_outside(values, unpacked(end))
+    return np.where(gaps, np.nan, values) if gaps.any() else values
 
 
 @contextmanager

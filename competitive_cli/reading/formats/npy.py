@@ -35,6 +35,7 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
     grid = None
     if len(shape) > 2:
         grid = GridRows(bare_grid(shape[1:]).fitted_to(context.model_field))
+        grid.require_first_grid(context.columns.names)
     context.set_columns((grid or from_array)(np.empty((0, *shape[1:]), dtype)).names)
     # A record's fields, or a long string, count as the numbers that would take their room.
     step = context.chunk_rows(width * max(len(dtype.names or ()), dtype.itemsize // 8, 1))

@@ -74,6 +74,8 @@ def test_channels_are_named_by_marker_and_told_apart_by_detector(tmp_path):
         *[(name, 150) for name in ("FITC-A", "FL1-H", "B530-A", "Timer-A", "SSEA-4")],
         *[(name, 5) for name in ("Nd142Di", "(Yb176)Dd", "BCKG190Di")],
         *[(name, None) for name in ("FSC-A", "SSC-B-H", "FS INT LIN", "VSSC-A", "Violet SSC-A")],
+        ("BSC-A", None),
+        *[(name, "out") for name in ("tSNE1", "UMAP_2", "FlowSOM_metacluster", "beadDist")],
         *[(name, "out") for name in ("Time", "TIME", "HDR-T", "Event_length", "Residual")],
     ],
 )
@@ -95,8 +97,10 @@ def test_compensation_gives_back_the_light_before_it_spilt(tmp_path, key, text):
     assert load(path, compensate=False).rows() == spilt.tolist()
 
 
-def test_channels_that_were_exported_compensated_stay_as_they_are(tmp_path):
-    path = fcs(tmp_path, {"SPILL": SPILL, "$P1N": "Comp-FL1-A", "$P3N": "Comp-FL3-A"})
+@pytest.mark.parametrize("spill", [None, SPILL, SPILL.replace("FL", "Comp-FL"), "1,530/30-A,2"])
+def test_channels_that_were_exported_compensated_stay_as_they_are(tmp_path, spill):
+    path = fcs(tmp_path, {"SPILL": spill, "$P1N": "Comp-FL1-A", "$P3N": "Comp-FL3-A"})
+    assert load(path).sources[0].found["spillover"] == "applied before"
     assert load(path).rows() == EVENTS.tolist()
 
 

@@ -53,6 +53,44 @@ def test_packed_numbers_and_every_kind_of_mask(tmp_path):
     )
 
 
+@pytest.mark.parametrize("version", ["NETCDF3_CLASSIC", "NETCDF4"])
+@pytest.mark.parametrize("scale", [None, np.float32(0.01), -0.3])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {},
+        {"valid_range": np.int16([-700, 7001])},
+        {"valid_min": np.int16(-700)},
+        {"valid_max": np.int16(7001), "missing_value": np.int16(0)},
+    ],
+)
+def test_whole_numbers_are_masked_as_the_netcdf_library_masks_them(tmp_path, version, scale, notes):
+    import netCDF4
+
+    with netCDF4.Dataset(path := tmp_path / "sst.nc", "w", format=version) as file:
+        file.createDimension("time", 2), file.createDimension("x", 7)
+        sst = file.createVariable("sst", "i2", ("time", "x"))
+        sst[0] = [-701, -700, 0, 5, 7001, 7002, 32000]
+        packing = {"scale_factor": scale, "add_offset": type(scale)(273.15)} if scale else {}
+        sst.setncatts(notes | packing)
+    with netCDF4.Dataset(path) as file:
+        expected = file["sst"][:].astype(float).filled(np.nan)
+    assert np.isnan(expected[1]).all()
+    assert load(path, chunk_bytes=56).values == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_valid_range_that_was_left_on_anomalies_masks_nothing(tmp_path):
+    stale = field().assign_attrs(valid_range=np.float32([185, 331]))
+    for encoding in {}, {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -999}:
+        found = load(written(tmp_path, stale, encoding={"z": encoding}))
+        assert found.rows() == as_dataset(field()).rows()
+
+
+def test_the_levels_of_a_lone_time_step_are_one_row(tmp_path):
+    levels = field().expand_dims(level=[850, 500], axis=1)
+    assert load(written(tmp_path, levels[1])).rows() == as_dataset(levels).rows()[1:2]
+
+
 def test_a_cell_has_its_name_however_the_grid_is_stored(tmp_path):
     other = field(lat=np.float32([60, 0.1])).rename(lat="Latitude", lon="x", time="valid_time")
     other["x"].attrs["units"] = "degrees_east"
