@@ -53,6 +53,17 @@ def test_units_lie_on_the_lattice_with_their_shares(tmp_path, complearn):
     assert f"{shares[0]:.1%}" in complearn("plot", model, "--kind", "fields", "--format", "svg").out
 
 
+def test_even_rows_may_be_the_shifted_ones():
+    panels = fitted(FIELD, topology="hexagonal-even").plot("fields").axes[:6]
+    lefts = [axes.get_position().x0 for axes in panels]
+    assert lefts[0] == pytest.approx((lefts[3] + lefts[4]) / 2)
+
+
+def test_a_variable_without_coordinates_starts_in_the_south():
+    projected = FIELD.drop_vars(["lat", "lon"]).rename(lat="south_north", lon="west_east")
+    assert not fitted(projected).plot("fields").axes[0].yaxis_inverted()
+
+
 def test_curves_run_along_their_axis_on_one_scale():
     values = np.random.default_rng(0).normal(size=(50, 4)).cumsum(axis=1)
     som = fitted(pd.DataFrame(values, columns=["nm30", "nm10", "nm20", "nm50"]), field=True)

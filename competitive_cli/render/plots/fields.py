@@ -58,7 +58,8 @@ def _panels(plot: Plot, aspect: float, shares: Array | None) -> tuple[list[Axes]
     model, units = plot.clusterer, np.arange(len(plot.model.weights))
     across = model.lattice.width if model.lattice else math.ceil(math.sqrt(len(units) * aspect))
     rows, columns = np.divmod(units, across)
-    places = columns + rows % 2 / 2 * bool(model.lattice and model.lattice.hexagonal)
+    places = model.lattice.positions()[:, 0] if model.lattice else columns
+    places = places - places.min()
     width = float(np.clip(_PAGE_INCHES / max(across, (rows[-1] + 1) * aspect), *_PANEL_INCHES))
     clusters, merged = model.codebook.clusters_of(units), model.codebook.merged
     colours = category_colours(len(model.codebook.centres))
@@ -136,8 +137,8 @@ def _draw_grids(
         axes.pcolormesh(
             _edges(x), _edges(y), cells, cmap=scale.cmap, rasterized=True, clim=scale.get_clim()
         )
-        # An array without coordinates is shown as a picture is, with its first line on top.
-        axes.yaxis.set_inverted(not up.values)
+        # A bare array is shown as a picture is. The grids of models start in the south.
+        axes.yaxis.set_inverted(not (up.values or field.variable))
     _number_sides(key, across.name, up.name)
     colour_bar(plot.figure.panel(right + 0.2, 0, 0.14, 2.2), scale, quantity)
 
