@@ -36,7 +36,7 @@ def _unlike_files(sources: Sequence[Source]) -> Iterator[str]:
     for path, found in ((each.path, each.found) for each in sources):
         if found.get("spillover") == "none" and compensated:
             yield f"{path} has no spillover matrix, and {compensated[0]} was compensated"
-        facts = {key: found.get(key) for key in ("variable", "unit", "level")}
+        facts = {key: found.get(key) for key in ("variable", "unit", "level", "calendar")}
         if channels := found.get("channels"):
             is_logarithmic = any("decades" in channel for channel in channels.values())
             facts["amplifier"] = "logarithmic" if is_logarithmic else "linear"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -17,7 +16,7 @@ from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array
 
 _SEASONS = ("DJF", "MAM", "JJA", "SON")
-_DATE = re.compile(r"-?\d+-\d\d-\d\d")
+_DATE = re.compile(r"-?\d+-(0[1-9]|1[0-2])-\d\d")
 # A longer step than this many usual ones is a gap, such as that between two winters.
 _LONGEST_STEP = 1.5
 
@@ -77,23 +76,27 @@ def _block_steps(
     if at is not None:
         codes, labels = block.coded(at)
         used, places = np.unique(codes[codes >= 0], return_inverse=True)
-        found = _times([labels[code] for code in used.tolist()], calendar)
-        times[codes >= 0], months[codes >= 0] = (each[places] for each in found)
+        texts = [labels[code] for code in used.tolist()]
+        times[codes >= 0] = np.array([_time(text, calendar) for text in texts])[places]
+        months[codes >= 0] = np.array([_month(text) for text in texts], int)[places]
     return clusters, rows.masses, times, months
 
 
-def _times(texts: Sequence[str], calendar: str) -> tuple[Array, Array]:
-    """Each one's time, and its month from 0. A plain number has no month, and a word neither."""
-    no_months = np.full(len(texts), -1)
+def _time(text: str, calendar: str) -> float:
+    """Of a date or a plain number. A word has none, nor has a day that the calendar lacks."""
     try:
-        if not all(map(_DATE.match, texts)):
-            return np.array(texts, float), no_months
-        months = np.array([int(text.split("-")[-2]) - 1 for text in texts], int)
+        if not _DATE.match(text):
+            return float(text)
         if not calendar:
-            return np.array(texts, "datetime64[ms]").astype(float), months
+            return float(np.datetime64(text, "ms").astype(float))
         import cftime
 
-        dates = [cftime.datetime.strptime(text, "%Y-%m-%dT%H:%M:%S", calendar) for text in texts]
-        return np.array([date.toordinal(fractional=True) for date in dates]), months
-    except (ValueError, IndexError):
-        return np.full(len(texts), np.nan), no_months
+        date = cftime.datetime.strptime(text, "%Y-%m-%dT%H:%M:%S", calendar)
+        return float(date.toordinal(fractional=True))
+    except ValueError:
+        return np.nan
+
+
+def _month(text: str) -> int:
+    """From 0, or -1 if the text is no date."""
+    return int(date[1]) - 1 if (date := _DATE.match(text)) else -1

@@ -199,6 +199,17 @@ def test_dates_that_are_stored_as_text_have_seasons_and_transitions():
     assert all(found[key] == expected[key] for key in ("by_season", "transitions"))
 
 
+def test_files_of_two_calendars_keep_their_seasons(written, complearn):
+    other = FIELD.assign_coords(time=xr.date_range("2005", periods=len(FIELD), calendar="360_day"))
+    seasons = Counter(np.concatenate([each.time.dt.season.values for each in (FIELD, other)]))
+    paths = written(), written(other, "other.nc")
+    for ordered in paths, paths[::-1]:
+        outcome = complearn("som", *ordered, *MAP, "--format", "json")
+        found = json.loads(outcome.out)
+        assert {each["season"]: each["total"] for each in found["by_season"]} == seasons
+        assert sum(transitions(found).values()) > 770 and "its calendar is" in outcome.err
+
+
 def test_rows_out_of_order_have_seasons_but_no_transitions():
     report = som().fit(FIELD[np.random.default_rng(0).permutation(len(FIELD))]).report()
     assert "by_season" in report and "transitions" not in report

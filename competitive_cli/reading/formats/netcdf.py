@@ -47,6 +47,8 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
         field = rows.field
         found |= {"variable": field.variable, "unit": field.unit}
         found |= {"level": field.level} if field.level else {}
+        if field.time:
+            found["calendar"] = field.calendar.replace("proleptic_gregorian", "") or "standard"
         if doubts := field.doubts(trained):
             found["doubts"] = doubts
         step = context.chunk_rows(len(rows.names))
