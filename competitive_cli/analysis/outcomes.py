@@ -54,6 +54,20 @@ def measure_outcomes(model: Clusterer, table: Table) -> list[Outcome]:
     return outcomes
 
 
+def unpredicted_notes(model: Clusterer, table: Table) -> list[str]:
+    """Why a profile column gets no prediction. Nobody expects one of a row's own file."""
+    roles, predicted = model.roles, {outcome.name for outcome in model.outcomes or ()}
+    profiled = [name for name in roles.named("profile") if name in table.names]
+    lacking = [name for name in profiled if name not in predicted and not _is_file(name, roles)]
+    filled = dict(zip(table.names, table.ranges.weight.tolist(), strict=True))
+    private = _private([name for name in lacking if filled[name]], roles, table)
+    why = "it may hold ids or contact details, which a model does not keep; --class predicts it"
+    return [
+        f"{name!r} is not predicted, as {why if name in private else 'it has no usable values'}"
+        for name in lacking
+    ]
+
+
 def _columns_to_predict(roles: Roles, table: Table) -> Iterator[ClassColumn]:
     """The class, then the profile columns. A measurement has no labels."""
     places = {name: at for at, name in enumerate(table.names)}
@@ -77,13 +91,24 @@ def _private(profiled: Sequence[str], roles: Roles, table: Table) -> set[str]:
     if not (doubtful := set(profiled) - held):
         return set()
     no_features = guessed_roles(table, False, set())
-    return doubtful & {
+    return {
         name
-        for at, (name, _, labels) in enumerate(table.attributes)
-        if at in no_features
-        or (suggests_id if labels else says_id)(name)
-        or (roles.file_column and name == FILE_COLUMN)
+        for at, name in enumerate(table.names)
+        if name in doubtful
+        and (at in no_features or _is_named_as_id(table, at) or _is_file(name, roles))
     }
+
+
+def _is_named_as_id(table: Table, at: int) -> bool:
+    """Numbers with fractions are measurements under any name, such as ID50."""
+    name, _, labels = table.attributes[at]
+    if labels:
+        return suggests_id(name)
+    return says_id(name) and not (table.head.column(at) % 1 > 0).any()
+
+
+def _is_file(name: str, roles: Roles) -> bool:
+    return roles.file_column and name == FILE_COLUMN
 
 
 def _sum_block(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from competitive_cli.analysis.outcomes import measure_outcomes
+from competitive_cli.analysis.outcomes import measure_outcomes, unpredicted_notes
+from competitive_cli.api.reading import warn
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.clusterer import Clusterer
@@ -13,7 +14,8 @@ from competitive_cli.model.clusterer import Clusterer
 def with_outcomes(model: Model, table: Table) -> Model:
     """A model that has just been trained on this table, ready to predict. Any other stays as is."""
     if isinstance(model, Clusterer) and model.outcomes is None:
-        return replace(model, outcomes=measure_outcomes(model, table))
+        model = replace(model, outcomes=measure_outcomes(model, table))
+        warn(unpredicted_notes(model, table))
     return model
 
 

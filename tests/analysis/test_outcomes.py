@@ -175,6 +175,17 @@ def test_a_model_holds_no_ids_and_no_paths(complearn):
     assert list(outcomes_in("m.json")) == ["class", "county"]
     with open("m.json", encoding="utf-8") as file:
         assert "secret" not in file.read()
+    noted = [line.split("'")[1] for line in outcome.err.splitlines() if "not predicted" in line]
+    assert noted == ["who", "customer_id", "store_id"]
+    complearn("som", "secret1.csv", "--use", "u,g", "--class", "store_id", *BATCH, "--save=m.json")
+    assert list(outcomes_in("m.json")) == ["store_id"]
+
+
+def test_a_measurement_is_predicted_under_a_name_like_an_ids():
+    table = pd.DataFrame({"a": [0, 0.1, 5, 5.1], "ID50": [0.5, 1.5, 7, 9], "gap": np.nan})
+    with pytest.warns(UserWarning, match="'gap' is not predicted, as it has no usable values"):
+        found = LVQ(profile="ID50,gap").fit(table).assignments(table)
+    assert found["predicted_ID50"].tolist() == [1, 1, 8, 8]
 
 
 def test_going_on_renews_what_the_new_rows_have_and_keeps_the_rest(complearn):
