@@ -12,7 +12,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.codebook_files import GivenCodebook, codebook_of, read_codebook
 from competitive_cli.model.files import may_be_model
-from competitive_cli.options.clustering import EVEN_HEXAGONS, ClusterOptions
+from competitive_cli.options.clustering import ClusterOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training.continuing import overlaps
@@ -38,13 +38,7 @@ def start_from(
     winners: Array | None = None,
 ) -> tuple[Clusterer, float]:
     """The model, and the share of the rows that stay in the cluster that the codebook gives."""
-    model, weights = train_from_codebook(codebook, table, roles, options, progress, winners)
-    if not (model.history or options.scale or model.encoding.has_text):
-        remedy = "for the winners that another program finds, give --scale none"
-        warn([f"distances to the codebook are measured after automatic scaling; {remedy}"])
-    even_shifted = model.lattice and model.lattice.even_shifted
-    guessed = codebook.even_shifted is None and options.given.get("topology") != EVEN_HEXAGONS
-    if even_shifted and guessed:
-        warn([f"the codebook's even rows seem to lie to the right, so the map is {EVEN_HEXAGONS}"])
+    model, weights, notes = train_from_codebook(codebook, table, roles, options, progress, winners)
+    warn(notes)
     start = replace(model, codebook=model.codebook._replace(weights=weights))
     return model, overlaps(start, model, table)[0]

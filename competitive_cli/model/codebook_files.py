@@ -16,8 +16,11 @@ from competitive_cli.data.dataset import Dataset
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading import files
 from competitive_cli.reading.frames import as_dataset
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 
+# The comment by which `export` has its even-shifted hexagons turned back when they are read.
+MIRRORED = "# complearn: x is reversed"
 _SOM_PAK_HEADER = re.compile(rb"^[ \t]*\d+[ \t]+(hexa|rect)\b(.*)", re.IGNORECASE | re.MULTILINE)
 _TOPOLOGIES = {b"hexa": "hexagonal", b"rect": "rectangular"}
 
@@ -29,6 +32,7 @@ class GivenCodebook(NamedTuple):
     height: int | None = None
     topology: str | None = None
     even_shifted: bool | None = None  # which rows lie to the right, if it is hexagonal
+    program: str | None = None  # that trained it, where its form shows that
     path: str | None = None
     sha256: str | None = None
 
@@ -39,7 +43,7 @@ def read_codebook(path: str) -> GivenCodebook:
         if content.startswith(np.lib.format.MAGIC_PREFIX):
             codebook = codebook_of(_array_in(content))
         else:
-            codebook = GivenCodebook(rows := files.read([path], ColumnOptions()))
+            codebook = _of_table(rows := files.read([path], ColumnOptions()))
             if rows.sources[0].found.get("format") == "SOM_PAK":
                 codebook = _with_stated_lattice(codebook, content)
     except InputError as error:
@@ -60,11 +64,18 @@ def codebook_of(units: Any) -> GivenCodebook:
         wanted = "a row per unit, or MiniSom's x by y by columns"
         raise InputError(f"the codebook's shape is {shape}; it must have {wanted}")
     if len(shape) < 3:
-        return GivenCodebook(as_dataset(units))
+        return _of_table(as_dataset(units))
     width, height, columns = shape
     rows = as_dataset(np.asarray(units).swapaxes(0, 1).reshape(-1, columns))
     # MiniSom moves its last row to the left, and every second one from there.
-    return GivenCodebook(rows, width, height, even_shifted=height % 2 == 0)
+    return GivenCodebook(rows, width, height, even_shifted=height % 2 == 0, program="MiniSom")
+
+
+def _of_table(rows: Dataset) -> GivenCodebook:
+    """kohonen names its units V1, V2 and so on, and R writes those names first."""
+    if len(rows) and rows.cells(0) == [f"V{at + 1}" for at in range(len(rows))]:
+        return GivenCodebook(rows, even_shifted=True, program="kohonen")
+    return GivenCodebook(rows)
 
 
 def _array_in(content: bytes) -> Any:
@@ -88,4 +99,12 @@ def _with_stated_lattice(codebook: GivenCodebook, content: bytes) -> GivenCodebo
         found = f"the file has {len(codebook.rows):,}"
         message = f"the header's {width} x {height} map has {width * height:,} units, and {found}"
         raise InputError(f"{message}; is it cut short?")
-    return GivenCodebook(codebook.rows, width, height, _TOPOLOGIES[header[1].lower()], False)
+    rows, topology = codebook.rows, _TOPOLOGIES[header[1].lower()]
+    if is_mirrored := MIRRORED.encode() in content:
+        rows = rows[mirrored(width, height)]
+    return GivenCodebook(rows, width, height, topology, is_mirrored)
+
+
+def mirrored(width: int, height: int) -> Array:
+    """The units with x reversed, which turns either kind of hexagons into the other."""
+    return np.arange(width * height).reshape(height, width)[:, ::-1].ravel()

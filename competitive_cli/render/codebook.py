@@ -15,6 +15,7 @@ from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.model.base import Model
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.codebook_columns import codebook_names
+from competitive_cli.model.codebook_files import MIRRORED, mirrored
 from competitive_cli.render.rows import write_rows
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -38,16 +39,16 @@ def _write_npy(model: Model, units: Array, stream: IO[bytes]) -> None:
 
 
 def _write_cod(model: Model, units: Array, stream: IO[bytes]) -> None:
-    names, header = codebook_names(model.encoding), "lvq"
+    names, header, comments = codebook_names(model.encoding), "lvq", []
     if lattice := model.lattice:
         topology = "hexa" if lattice.hexagonal else "rect"
         header = f"{topology} {lattice.width} {lattice.height}"
         header += f" {model.options.as_dict()['neighborhood']}"
         if lattice.even_shifted:
-            units = units.reshape(lattice.height, lattice.width, -1)[:, ::-1].reshape(units.shape)
+            units, comments = units[mirrored(lattice.width, lattice.height)], [MIRRORED]
             note = "SOM_PAK shifts the odd rows, so the map is written mirrored, with x reversed"
             warnings.warn(note, stacklevel=4)
-    lines = [f"{len(names)} {header}"]
+    lines = [f"{len(names)} {header}", *comments]
     if not is_unnamed(names):
         lines.append(" ".join(["#n", *map(_word, names)]))
     for at, unit in enumerate(units.tolist()):

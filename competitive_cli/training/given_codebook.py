@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.maps import BatchMap
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.random import RandomStream
+from competitive_cli.core.rows import Rows
+from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.roles import Roles
+from competitive_cli.data.scaling import EncodingParameters
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.model.codebook_columns import encode_codebook
@@ -19,15 +21,48 @@ from competitive_cli.model.codebook_files import GivenCodebook
 from competitive_cli.options.clustering import EVEN_HEXAGONS, SIDE, ClusterOptions, SomOptions
 from competitive_cli.options.declare import flag
 from competitive_cli.support.arrays import Array
+from competitive_cli.support.blocks import Blocks
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, no_progress
 from competitive_cli.training.cluster_parameters import resolve_map
 from competitive_cli.training.clustering import clusterer_of, split_progress, with_clusters
+from competitive_cli.training.codebook_evidence import (
+    Placed,
+    has_even_rows_shifted,
+    has_sides_swapped,
+    misses_the_rows,
+    was_trained_scaled,
+)
 from competitive_cli.training.continuing import move_units
 from competitive_cli.training.encoding import encode_table, resolve_encoding
 
-# Hexagons are taken to be shifted the other way only where that brings neighbours this much nearer.
-_CLEARLY_NEARER = 0.9
+
+class _Reading(NamedTuple):
+    """The table and the codebook under one scaling."""
+
+    parameters: EncodingParameters
+    encoding: Encoding
+    blocks: Blocks[Rows]
+    placed: Placed
+
+    @classmethod
+    def of(
+        cls, given: GivenCodebook, table: Table, roles: Roles, options: ClusterOptions
+    ) -> _Reading:
+        parameters = resolve_encoding(table, roles, options)
+        encoding, space, blocks = encode_table(table, roles, parameters)
+        with _in_codebook(given):
+            weights = encode_codebook(given.rows, encoding)
+        sample = encoding.rows(table.sample)
+        return cls(parameters, encoding, blocks, Placed(weights, sample, space))
+
+
+@contextmanager
+def _in_codebook(given: GivenCodebook) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.message, given.path) from None
 
 
 def require_codebook_options(options: ClusterOptions) -> None:
@@ -50,21 +85,25 @@ def train_from_codebook(
     options: ClusterOptions,
     progress: Progress = no_progress,
     winners: Array | None = None,
-) -> tuple[Clusterer, Array]:
-    """The model, and the weights that it started from."""
-    encoding_parameters = resolve_encoding(table, roles, options)
-    encoding, space, blocks = encode_table(table, roles, encoding_parameters)
-    try:
-        start = encode_codebook(given.rows, encoding)
+) -> tuple[Clusterer, Array, list[str]]:
+    """The model, the weights that it started from, and notes on what was assumed or looks wrong."""
+    reading, notes = _Reading.of(given, table, roles, options), []
+    if options.given.get("epochs") == 0 and not (options.scale or reading.encoding.has_text):
+        reading, note = _as_trained(reading, given, table, roles, options)
+        notes.append(note)
+    encoding_parameters, encoding, blocks, placed = reading
+    start, space = placed.weights, placed.space
+    with _in_codebook(given):
         options = options.of({**options.given, **_shape(given, len(start), options)})
-    except InputError as error:
-        raise InputError(error.message, given.path) from None
     options = replace(options.resolved_by(encoding_parameters), method="batch")
+    if misses_the_rows(placed):
+        remedy = "if it was trained on standardised rows, give those"
+        notes.append(f"the codebook lies far from these rows, and may be in other units; {remedy}")
 
     lattice, around, sigma = None, None, None
     if isinstance(options, SomOptions):
-        if options.topology == "hexagonal" and _is_even_shifted(given, start, options.lattice()):
-            options = replace(options, topology=EVEN_HEXAGONS)
+        options, lattice_notes = _with_its_lattice(given, start, options)
+        notes += lattice_notes
         batch, sigma = resolve_map(options, blocks, space), options.sigma
         assert isinstance(batch, BatchMap)
         lattice, options = batch.lattice, replace(options, final_sigma=batch.final_sigma)
@@ -79,7 +118,7 @@ def train_from_codebook(
     recorded: dict[str, Any] = {"given": kept, "start": "codebook", "epochs": len(fit.history)}
     options, rng = replace(options, **recorded), RandomStream(options.seed)
     trained = with_clusters(options, fit, lattice, blocks, space, rng, winners)
-    return clusterer_of(trained, roles, encoding, blocks, space, resampling), start
+    return clusterer_of(trained, roles, encoding, blocks, space, resampling), start, notes
 
 
 def _shape(given: GivenCodebook, units: int, options: ClusterOptions) -> dict[str, Any]:
@@ -87,6 +126,8 @@ def _shape(given: GivenCodebook, units: int, options: ClusterOptions) -> dict[st
     stated: dict[str, Any] = {"clusters": units}
     if isinstance(options, SomOptions):
         stated = {"width": given.width, "height": given.height, "topology": given.topology}
+        if given.topology and given.even_shifted and options.topology == EVEN_HEXAGONS:
+            stated["topology"] = EVEN_HEXAGONS
         stated = {key: value for key, value in stated.items() if value}
     for key, value in stated.items():
         if options.given.get(key, value) != value:
@@ -106,13 +147,32 @@ def _shape(given: GivenCodebook, units: int, options: ClusterOptions) -> dict[st
     return sides
 
 
-def _is_even_shifted(given: GivenCodebook, weights: Array, lattice: Lattice) -> bool:
-    """A table does not say which rows lie to the right, but a trained map's neighbours show it."""
-    if given.even_shifted is not None:
-        return given.even_shifted
+def _as_trained(
+    scaled: _Reading, given: GivenCodebook, table: Table, roles: Roles, options: ClusterOptions
+) -> tuple[_Reading, str]:
+    """A codebook that is taken as it is keeps its winners, which other programs find unscaled."""
+    # Not every table or option can do without scaling.
+    with suppress(InputError):
+        unscaled = _Reading.of(given, table, roles, replace(options, scale="none"))
+        if given.program or not was_trained_scaled(scaled.placed, unscaled.placed):
+            note = "distances to the codebook are unscaled, as in other programs"
+            return unscaled, f"{note}; for a map that was trained here, give its --scale"
+    note = (
+        "distances to the codebook are scaled automatically, as they seem to have been in training"
+    )
+    return scaled, f"{note}; for the winners that another program finds, give --scale none"
 
-    def gaps(even: bool) -> float:
-        units, others = lattice._replace(even_shifted=even).neighbours().T
-        return sum(float(np.square(column[units] - column[others]).sum()) for column in weights.T)
 
-    return gaps(True) < _CLEARLY_NEARER * gaps(False)
+def _with_its_lattice(
+    given: GivenCodebook, weights: Array, options: SomOptions
+) -> tuple[SomOptions, list[str]]:
+    """`--topology hexagonal` stands for the codebook's own kind of hexagons."""
+    lattice, notes = options.lattice(), []
+    if not given.width and has_sides_swapped(weights, lattice):
+        sides = f"--width {lattice.height} --height {lattice.width}"
+        notes.append(f"the codebook's units are in better order with {sides}; check the sides")
+    if options.topology != "hexagonal":
+        return options, notes
+    if (even := given.even_shifted) is None and (even := has_even_rows_shifted(weights, lattice)):
+        notes.append(f"the codebook's even rows lie to the right, so the map is {EVEN_HEXAGONS}")
+    return replace(options, topology=EVEN_HEXAGONS) if even else options, notes

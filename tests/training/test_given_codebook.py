@@ -91,6 +91,62 @@ def test_kohonens_codes_keep_their_winners_and_neighbours(width, height, topolog
     assert model.model_.lattice.neighbours().tolist() == touching(np.column_stack([x, y]))
 
 
+@pytest.mark.parametrize("form", ["kohonen.csv", "minisom.npy"])
+def test_a_programs_own_form_settles_its_scale_and_hexagons(form, start, complearn):
+    """These units are no trained map, so their numbers show nothing."""
+    write_like_r("kohonen.csv", UNITS[:6], NAMES)
+    np.save("minisom.npy", UNITS[:6].reshape(2, 3, 3).swapaxes(0, 1))
+    command = [
+        "som",
+        "data.csv",
+        "--start",
+        form,
+        "--width=3",
+        "--topology=hexagonal",
+        "--epochs=0",
+    ]
+    model, rows = start(*command)
+    assert (rows["unit"] == nearest(UNITS[:6])).all() and model.model_.lattice.even_shifted
+    assert "unscaled, as in other programs" in complearn(*command, "-o", "r.json").err
+    assert complearn("check", "r.json").code == 0
+    assert start(*command, "--scale=auto")[0].model_.options.scale == "auto"
+    assert start(*command[:-1])[0].model_.options.scale == "auto"
+
+
+@pytest.mark.filterwarnings("ignore:SOM_PAK shifts")
+@pytest.mark.parametrize("extension", ["csv", "npy", "cod"])
+@pytest.mark.parametrize("topology", ["hexagonal", "hexagonal-even"])
+@pytest.mark.parametrize("scale", ["none", "auto"])
+def test_a_trained_map_shows_its_scale_and_hexagons(scale, topology, extension, start):
+    draws = np.random.default_rng(3).normal(size=(1000, 2))
+    np.save("rows.npy", np.column_stack([draws * [9, 7], ROWS[:, 0].repeat(5)]))
+    shape = ["--width=6", "--height=5", f"--topology={topology}", "--method=batch"]
+    old, old_rows = start("som", "rows.npy", *shape, "--scale", scale, "--final-sigma=0.5")
+    old.export(path := f"codes.{extension}")
+    flags = ["--start", path, "--width=6", "--topology=hexagonal", "--epochs=0"]
+    new, new_rows = start("som", "rows.npy", *flags)
+    assert (new_rows["unit"] == old_rows["unit"]).all() and new.model_.lattice == old.model_.lattice
+
+
+@pytest.mark.filterwarnings("error")
+def test_units_in_no_order_keep_the_lattice_that_was_asked_for():
+    rows = ROWS / ROWS.std(axis=0)
+    for seed in range(40):
+        units = np.random.default_rng(seed).permutation(rows)[:20]
+        som = SOM(start=units, width=5, topology="hexagonal", epochs=0, scale="none").fit(rows)
+        assert som.model_.options.topology == "hexagonal"
+
+
+def test_a_codebook_in_other_units_or_with_its_sides_swapped_is_noted(start, complearn):
+    start("som", "data.csv", "--width=7", "--height=4", "--method=batch", "--scale=none")
+    complearn("export", "m.json", "-o", "codes.csv")
+    flags = ["--start", "codes.csv", *AS_IT_IS]
+    assert complearn("som", "data.csv", *flags, "--width=7").err == ""
+    assert "with --width 7 --height 4" in complearn("som", "data.csv", *flags, "--width=4").err
+    pd.DataFrame(ROWS + 1000, columns=NAMES).to_csv("raw.csv", index=False)
+    assert "may be in other units" in complearn("som", "raw.csv", *flags, "--width=7").err
+
+
 def test_a_cod_file_gives_its_lattice(start):
     Path("map").write_text("# made up\n" + cod("3 hexa 3 4 bubble", label=" 7 label"))
     model, rows = start("som", "data.csv", "--start", "map", *AS_IT_IS)
@@ -185,6 +241,7 @@ def test_an_export_is_in_the_datas_units_and_its_names_stay_text(start, complear
     np.testing.assert_allclose(found, model.cluster_centers_, 1e-14)
 
 
+@pytest.mark.filterwarnings("ignore:the codebook lies far")
 def test_labels_may_be_given_as_they_are_or_by_either_share():
     table = awkward().drop(columns="class")
     units = table.drop_duplicates(["home, town", "member"]).assign(**{"CD4+": 1e4})
@@ -199,12 +256,17 @@ def test_labels_may_be_given_as_they_are_or_by_either_share():
 
 
 def test_even_hexagons_are_mirrored_for_som_pak(start, complearn):
-    old, _ = start("som", "data.csv", "--size", 20, "--topology", "hexagonal-even", "--epochs", 5)
+    old, old_rows = start("som", "data.csv", "--size=20", "--topology=hexagonal-even", "--epochs=5")
     assert json.loads(Path("m.json").read_text())["version"] == 4
     assert "mirrored" in complearn("export", "m.json", "-o", "map.cod").err
-    new, _ = start("som", "data.csv", "--start", "map.cod", "--epochs", 0)
+    new, new_rows = start("som", "data.csv", "--start", "map.cod", "--epochs", 0)
     errors = [each.report(read("data.csv"))["quality"]["topographic_error"] for each in (old, new)]
-    assert errors[0] == errors[1] and new.model_.options.topology == "hexagonal"
+    assert errors[0] == errors[1] and new.model_.lattice == old.model_.lattice
+    assert (new_rows["unit"] == old_rows["unit"]).all()
+    start("som", "data.csv", "--start", "map.cod", "--topology", "hexagonal-even")
+    # What another program finds in the file.
+    theirs = read("map.cod").values.reshape(*old.model_.lattice[1::-1], 3)
+    assert (theirs[:, ::-1].reshape(-1, 3) == old.cluster_centers_).all()
 
 
 def test_a_classifiers_prototypes_have_their_class(datasets):
@@ -235,7 +297,6 @@ def test_a_codebook_is_merged_checked_and_gone_on_from(complearn, report):
     assert (load("m.json").predict(rows) == members).all()
     assert complearn("check", "r.json").code == 0
     assert report("som", "rows.npy", "--start", "m.json")["start"]["kept"] == 1
-    assert "give --scale none" in complearn("som", "rows.npy", *flags[:-2]).err
 
 
 def npy(array):
