@@ -56,9 +56,9 @@ def split_errors(task: str, table: pd.DataFrame, split: int, xyf: pd.DataFrame) 
     training, test = table.drop(index=xyf["row"]), table.loc[xyf["row"]]
     settings = [
         (scale, weight_like_xyf(training, scale, ratio)),
-        # The manual's advice: half the weight that would equal all the features.
-        (scale, weight_like_xyf(training, scale, 1) / 2),
-        ("auto", np.sqrt(table.shape[1] - 1) / 2),
+        # The manual's advice: the outcome counts half as much as all the features.
+        (scale, weight_like_xyf(training, scale, 0.5)),
+        ("auto", np.sqrt((table.shape[1] - 1) / 2)),
     ]
     predictions = [xyf["means"].to_numpy(), xyf["codes"].to_numpy()]
     for scale, weight in settings:
@@ -70,7 +70,7 @@ def split_errors(task: str, table: pd.DataFrame, split: int, xyf: pd.DataFrame) 
 
 def main(splits: int) -> None:
     title = f"Mean error over {splits} splits: % wrong for wines, else RMSE"
-    ours = ("ours, as xyf", "ours, half weight", "ours, half weight, auto scale")
+    ours = ("ours, as xyf", "ours, as advised", "ours, as advised, auto scale")
     print_head(title, "task", "xyf, unit means", "xyf, codes", *ours)
     with tempfile.TemporaryDirectory() as folder:
         script = Path(__file__).with_suffix(".R")
