@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from competitive_cli.data.dataset import (
     with_labels,
     with_used_labels,
 )
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.data.schema import Conformer, LabelCodes, Schema
 from competitive_cli.data.table import Table
 from competitive_cli.support.blocks import Block, Blocks, Parts, Result
@@ -98,8 +97,7 @@ class BlockStore:
             array, first, count = self._in_place[number]
             return Dataset(attributes, array.rows(first, count))
         values, weights, texts = self._store[number]
-        labels = {at: _PackedLabels(packed) for at, packed in texts.items()}
-        return Dataset(with_labels(attributes, labels), values, weights)
+        return Dataset(with_labels(attributes, texts), values, weights)
 
     @property
     def numbers(self) -> list[int]:
@@ -160,30 +158,7 @@ class BlockStore:
             self._in_place[number] = (array, self._file_rows[-1] - rows, rows)
         if self._pieces:
             block = concatenate(self._pieces)
-            texts = {at: pickle.dumps(list(block.attributes[at].labels)) for at in self._texts}
+            texts = {at: PackedTexts.of(block.attributes[at].labels) for at in self._texts}
             self._store.put(number, (block.values, block.weights, texts), spill=not array)
         self._pieces = []
         self.block_count += 1
-
-
-class _PackedLabels(Sequence[str]):
-    """A block's texts, which most passes never look at, and so never unpack."""
-
-    def __init__(self, packed: bytes) -> None:
-        self._packed = packed
-
-    @cached_property
-    def _labels(self) -> list[str]:
-        return pickle.loads(self._packed)
-
-    def __len__(self) -> int:
-        return len(self._labels)
-
-    def __getitem__(self, at: Any) -> Any:
-        return self._labels[at]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._labels)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self._labels,)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, chain, compress, count
+from itertools import accumulate, chain, count
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from competitive_cli.data.dates import date_text
+from competitive_cli.data.packed_texts import PackedTexts, picked
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse, stack
 
 if TYPE_CHECKING:
@@ -102,7 +103,12 @@ class Dataset:
         """Roughly, in bytes."""
         values = self.values
         texts = sum(
-            _BYTES_PER_LABEL * len(labels) + sum(map(len, labels))
+            _BYTES_PER_LABEL * len(labels)
+            + (
+                int(labels.sizes.sum())
+                if isinstance(labels, PackedTexts)
+                else sum(map(len, labels))
+            )
             for _, kind, labels in filter(attrgetter("labels"), self.attributes)
             if kind == "text"
         )
@@ -135,7 +141,9 @@ class Dataset:
         if self.attributes[index].kind == "relational":
             return [None] * len(self)
         codes, labels = self.coded(index)
-        return [None if code < 0 else labels[code] for code in codes.tolist()]
+        # Only as many of a large table's labels are unpacked as these rows need.
+        known = iter(picked(labels, codes[codes >= 0]))
+        return [None if code < 0 else next(known) for code in codes.tolist()]
 
     def rows(self) -> list[list[Any]]:
         """Every row as plain values."""
@@ -171,13 +179,16 @@ def _date_texts(seconds: Array) -> list[str]:
     return list(map(date_text, seconds.tolist()))
 
 
-def numbered(texts: list[str]) -> tuple[list[str], Array]:
+def numbered(texts: Sequence[str]) -> tuple[Sequence[str], Array]:
     """The distinct texts in order of appearance, and each text's place among them."""
-    if len(set(texts)) == len(texts):
-        return texts, np.arange(len(texts))
-    firsts: dict[str, int] = {}
-    places = np.fromiter(map(firsts.setdefault, texts, count()), np.intp, len(texts))
-    return list(firsts), (np.cumsum(places == np.arange(len(texts))) - 1)[places]
+    if isinstance(texts, PackedTexts):
+        firsts = texts.firsts()
+    else:
+        seen: dict[str, int] = {}
+        firsts = np.fromiter(map(seen.setdefault, texts, count()), np.intp, len(texts))
+    if (is_new := firsts == np.arange(len(texts))).all():
+        return texts, firsts
+    return picked(texts, np.flatnonzero(is_new)), (np.cumsum(is_new) - 1)[firsts]
 
 
 def concatenate(chunks: Iterable[Dataset]) -> Dataset:
@@ -210,9 +221,11 @@ def _merged_labels(chunks: list[Dataset]) -> tuple[tuple[Attribute, ...], list[d
         if kind not in ("nominal", "text"):
             continue
         by_chunk = [chunk.attributes[index].labels for chunk in chunks]
-        if all(labels is first or labels == first for labels in by_chunk):
+        packed = isinstance(first, PackedTexts)
+        if all(labels is first or (not packed and labels == first) for labels in by_chunk):
             continue
-        merged[index], codes = numbered(list(chain.from_iterable(by_chunk)))
+        every = PackedTexts.joined(by_chunk) if packed else list(chain.from_iterable(by_chunk))
+        merged[index], codes = numbered(every)
         ends = list(accumulate(map(len, by_chunk)))
         for recoding, new_codes in zip(recodings, np.split(codes, ends[:-1]), strict=True):
             if (new_codes != np.arange(len(new_codes))).any():
@@ -267,7 +280,7 @@ def with_used_labels(dataset: Dataset, columns: Sequence[int]) -> Dataset:
         codes, labels = dataset.coded(index)
         used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
         if not used.all():
-            kept[index] = list(compress(labels, used.tolist()))
+            kept[index] = picked(labels, np.flatnonzero(used))
             recodings[index] = np.cumsum(used) - 1
     if not kept:
         return dataset

@@ -144,7 +144,11 @@ def read_dates(characters: Array) -> tuple[Array, Array, bool] | None:
 
 def whole_numbers(digits: Array) -> Array:
     """The number that each row of ASCII digits spells."""
-    return (digits - ord("0")) @ 10 ** np.arange(digits.shape[1], dtype=np.int64)[::-1]
+    numbers = np.zeros(len(digits), np.int64)
+    for column in (digits - ord("0")).T:
+        numbers *= 10
+        numbers += column
+    return numbers
 
 
 def _match(text: str) -> re.Match[str] | None:

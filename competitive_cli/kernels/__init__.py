@@ -18,10 +18,11 @@ from numpy._core._multiarray_umath import __cpu_features__
 from competitive_cli.support.errors import InputError
 
 if TYPE_CHECKING:
-    from .cell_types import mark_words
+    from .cell_types import mark_words, unquote_plain
     from .density import log_densities
     from .encoding import scale_columns, spread_labels
     from .formatting import format_figures, format_rows
+    from .json_text import JsonWriter
     from .kohonen import train_kohonen
     from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
     from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from .statistics import finish_moments, merge_summaries, summarise_dense, summarise_sparse
     from .tails import survey_tails
     from .tally import add_product, tally_dense, tally_sparse
+    from .texts import copy_texts, decode_texts, find_first_texts
     from .transforms import exponentiate, transform_columns, transform_values
 else:
 

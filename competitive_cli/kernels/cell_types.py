@@ -1,27 +1,52 @@
-"""A quick test that finds most of the cells that cannot be a number, a date or missing."""
+"""Quick tests that spare most cells the work of being cleaned and typed one by one."""
 
 import cython
 
-from .declarations import Bytes
+from .declarations import Bytes, Index, Longs
 
 
-def mark_words(texts: list, prefixes: Bytes, is_word: cython.uchar[::1]) -> None:
+def unquote_plain(
+    pool: Bytes,
+    starts: cython.longlong[::1],
+    ends: cython.longlong[::1],
+    quote: cython.uchar,
+    is_odd: cython.uchar[::1],
+) -> None:
+    """Move the bounds inside any quotes; or mark the text, if cleaning it may take more."""
+    with cython.nogil:
+        for at in range(starts.shape[0]):
+            start: Index = starts[at]
+            end: Index = ends[at]
+            if end - start > 1 and pool[start] == quote and pool[end - 1] == quote:
+                start, end = start + 1, end - 1
+            odd: cython.uchar = start < end and min(pool[start], pool[end - 1]) <= ord(" ")
+            for place in range(start, end):
+                odd |= (pool[place] >> 7) | (pool[place] == quote)
+            is_odd[at] = odd
+            if not odd:
+                starts[at], ends[at] = start, end
+
+
+def mark_words(
+    pool: Bytes, starts: Longs, ends: Longs, prefixes: Bytes, is_word: cython.uchar[::1]
+) -> None:
     """Mark each text with a run of ASCII letters whose prefix is not among `prefixes`.
 
     A prefix is up to three letters, as the digits 1 to 26 of a number in base 32. A run next to
     a dollar sign or to anything but ASCII is skipped.
     """
-    for at in range(len(texts)):
-        text: str = texts[at]
-        prefix: cython.int = 0
-        after_plain: cython.bint = True
-        for place in range(len(text) + 1):
-            code: cython.uint = ord(text[place]) if place < len(text) else 0
-            if ord("a") <= code | 32 <= ord("z"):
-                prefix = prefix if prefix >> 10 else prefix << 5 | code & 31
-                continue
-            plain: cython.bint = code < 128 and code != ord("$")
-            if prefix and after_plain and plain and not prefixes[prefix]:
-                is_word[at] = True
-                break
-            prefix, after_plain = 0, plain
+    with cython.nogil:
+        for at in range(starts.shape[0]):
+            prefix: cython.int = 0
+            after_plain: cython.bint = True
+            end: Index = ends[at]
+            for place in range(starts[at], end + 1):
+                code: cython.uint = pool[place] if place < end else 0
+                if ord("a") <= code | 32 <= ord("z"):
+                    prefix = prefix if prefix >> 10 else prefix << 5 | code & 31
+                    continue
+                plain: cython.bint = code < 128 and code != ord("$")
+                if prefix and after_plain and plain and not prefixes[prefix]:
+                    is_word[at] = True
+                    break
+                prefix, after_plain = 0, plain

@@ -15,6 +15,7 @@ from .constants import PLAIN_TYPES, WHOLE
 from .declarations import BytePointer, Bytes, Index
 from .decorators import c_function, c_inline
 from .digits import UInt64, read_number
+from .texts import hash_text
 
 
 @c_inline
@@ -28,6 +29,22 @@ def skip_padding(text: BytePointer, at: Index, separator: cython.int) -> Index:
 def ends_cell(byte: cython.uchar, separator: cython.int) -> cython.bint:
     """A space for a separator stands for any run of spaces and tabs."""
     return byte == separator or byte == ord("\n") or (separator == ord(" ") and byte == ord("\t"))
+
+
+@c_inline
+def cell_end(text: BytePointer, at: Index, size: Index, separator: cython.int) -> Index:
+    """Eight bytes at a time are passed over while none is a separator, a tab or a line's end."""
+    ones: UInt64 = cython.cast(UInt64, -1) // 255
+    word: UInt64 = 0
+    while at + 8 <= size:
+        memcpy(cython.address(word), text + at, 8)
+        other: UInt64 = word ^ ones * separator
+        if ((other - ones) & ~other | (word - ones * 11) & ~word) & ones << 7:
+            break
+        at += 8
+    while not ends_cell(text[at], separator):
+        at += 1
+    return at
 
 
 @c_inline
@@ -99,7 +116,7 @@ class Scanner:
     spot_tokens: cython.int[::1]
     token_columns: cython.int[::1]
     token_bounds: cython.int[::1]  # in `pool`
-    pool: cython.uchar[::1]  # the tokens, each followed by a carriage return
+    pool: cython.uchar[::1]  # the tokens, end to end
     slots: cython.int[::1]  # a zeroed hash table of the tokens, a power of two long
     spot_count: Index = 0
     token_count: Index = 0
@@ -112,17 +129,14 @@ class Scanner:
         if size == 0 or (size == 1 and cell[0] == ord("?")):
             return
         token_column: cython.int = column if self.as_text[column] else -1
-        hashed: UInt64 = cython.cast(UInt64, token_column + 2) * 1000003
-        for at in range(size):
-            hashed = (hashed ^ cell[at]) * 1540483477
         mask: Index = self.slots.shape[0] - 1
-        slot: Index = ((hashed ^ (hashed >> 29)) * 1540483477 >> 24) & mask
+        slot: Index = hash_text(cell, size, token_column << 8) & mask
         token: Index = self.slots[slot] - 1
         while token >= 0:
             start: Index = self.token_bounds[token]
             if (
                 self.token_columns[token] == token_column
-                and self.token_bounds[token + 1] - start == size + 1
+                and self.token_bounds[token + 1] - start == size
                 and memcmp(cython.address(self.pool[start]), cell, size) == 0
             ):
                 break
@@ -135,8 +149,7 @@ class Scanner:
             self.token_columns[token] = token_column
             start = self.token_bounds[token]
             memcpy(cython.address(self.pool[start]), cell, size)
-            self.pool[start + size] = ord("\r")
-            self.token_bounds[token + 1] = start + size + 1
+            self.token_bounds[token + 1] = start + size
         self.spots[self.spot_count] = spot
         self.spot_tokens[self.spot_count] = token
         self.spot_count += 1
@@ -191,8 +204,7 @@ class Scanner:
                         if end == size:
                             return -1
                         closed: Index = end
-                        while not ends_cell(text[end], separator):
-                            end += 1
+                        end = cell_end(text, end, size, separator)
                         length: Index = end - at
                         while length and text[at + length - 1] in b" \t":
                             length -= 1

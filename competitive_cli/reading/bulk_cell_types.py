@@ -9,38 +9,50 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, reduce
-from itertools import count
 from typing import Any
 
 import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.data import dates
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.reading import cell_types
 from competitive_cli.support.arrays import Array
 
 _FEWEST_IN_BULK = 50
 # Up to here whole numbers and powers of ten are exact, so that their quotient is rounded once.
 _MOST_DIGITS = 15
-_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+
+
+def cleaned(tokens: PackedTexts, quote: str) -> PackedTexts:
+    """`clean` of each."""
+    starts, ends = tokens.starts.copy(), tokens.ends.copy()
+    is_odd = np.empty(len(tokens), np.uint8)
+    kernels.unquote_plain(tokens.pool, starts, ends, ord(quote), is_odd)
+    if not len(odd := np.flatnonzero(is_odd)):
+        return PackedTexts(tokens.pool, starts, ends)
+    more = PackedTexts.of(cell_types.clean(list(tokens.take(odd)), quote))
+    starts[odd], ends[odd] = more.starts + len(tokens.pool), more.ends + len(tokens.pool)
+    return PackedTexts(np.concatenate([tokens.pool, more.pool]), starts, ends)
 
 
 def cell_types_of(
-    texts: list[str], mark: str, missing: Collection[str], month_first: bool = False
+    texts: PackedTexts, mark: str, missing: Collection[str], month_first: Array
 ) -> tuple[Array, Array]:
-    """`cell_type` of each."""
+    """`cell_type` of each. `month_first` has a flag for each."""
     found, values = np.full(len(texts), cell_types.WORD), np.full(len(texts), np.nan)
-    done = np.zeros(len(texts), np.uint8)
+    done = np.zeros(len(texts), bool)
     if len(texts) >= _FEWEST_IN_BULK:
-        kernels.mark_words(texts, _meaningful_starts(), done)
-    for places, characters in _by_shape(texts, np.flatnonzero(done == 0)):
-        if read := _read_same_shape(characters, mark, month_first):
+        kernels.mark_words(*texts.arrays, _meaningful_starts(), done.view(np.uint8))
+    for places, characters in by_shape(texts, np.flatnonzero(~done)):
+        if read := _read_same_shape(characters, mark, month_first[places]):
             found[places], values[places] = read
             done[places] = True
-    if missing:
-        done[[text in missing for text in texts]] = False
-    if others := np.flatnonzero(done == 0).tolist():
-        each = [cell_types.cell_type(texts[at], mark, missing, month_first) for at in others]
+    for text in missing:
+        done[texts.places_of(text)] = False
+    if len(others := np.flatnonzero(~done)):
+        pairs = zip(texts.take(others), month_first[others].tolist(), strict=True)
+        each = [cell_types.cell_type(text, mark, missing, order) for text, order in pairs]
         found[others], values[others] = zip(*each, strict=True)
     return found, values
 
@@ -55,30 +67,30 @@ def _meaningful_starts() -> Array:
     return starts
 
 
-def _by_shape(texts: list[str], among: Array) -> Iterator[tuple[Array, Array]]:
+def by_shape(texts: PackedTexts, among: Array) -> Iterator[tuple[Array, Array]]:
     """The places of each large group, and its UTF-8 as [text][byte].
 
     A first digit of 0 changes a number's type, so such texts are a separate group.
     """
-    joined = "\r".join(map(texts.__getitem__, among.tolist())).encode(errors="replace") + b"\r"
-    data = np.frombuffer(joined, np.uint8)
-    starts = np.append(0, np.flatnonzero(data == ord("\r"))[:-1] + 1)
-    if len(among) < _FEWEST_IN_BULK or len(starts) != len(among):
+    if len(among) < _FEWEST_IN_BULK:
         return
-    shapes = joined.translate(_AS_ZEROS).split(b"\r")[:-1]
-    firsts: dict[bytes, int] = {}
-    groups = np.fromiter(map(firsts.setdefault, shapes, count()), np.intp, len(shapes))
+    data, starts, ends = PackedTexts.joined([texts.take(among)]).arrays
+    digits = data - ord("0")
+    zeroed = data - digits * (digits < 10)
+    groups = PackedTexts(zeroed, starts, ends).firsts()
     for first in np.flatnonzero(np.bincount(groups) >= _FEWEST_IN_BULK).tolist():
-        if (digit := shapes[first].find(b"0")) < 0:
+        shape = zeroed[starts[first] : ends[first]].tobytes()
+        if (digit := shape.find(b"0")) < 0:
             continue
         members = np.flatnonzero(groups == first)
-        windows = np.lib.stride_tricks.sliding_window_view(data, len(shapes[first]))
+        # A whole text is copied at once, which is several times quicker than byte by byte.
+        windows = np.ndarray(len(data) - len(shape), f"V{len(shape)}", data, strides=(1,))
         padded = data[starts[members] + digit] == ord("0")
         for part in filter(len, (members[padded], members[~padded])):
-            yield among[part], windows[starts[part]]
+            yield among[part], windows[starts[part]].view(np.uint8).reshape(len(part), -1)
 
 
-def _read_same_shape(characters: Array, mark: str, month_first: bool) -> tuple[Any, Any] | None:
+def _read_same_shape(characters: Array, mark: str, month_first: Array) -> tuple[Any, Any] | None:
     """The types and values of texts of one shape, or None if each needs reading alone."""
     text = characters[0].tobytes().decode()
     found_type = cell_types.cell_type(text, mark)[0]
@@ -92,7 +104,7 @@ def _read_same_shape(characters: Array, mark: str, month_first: bool) -> tuple[A
     by_day = np.where(month == month, cell_types.VAGUE_DATE, cell_types.DAY_FIRST)
     by_month = np.where(month == month, cell_types.MONTH_FIRST, cell_types.WORD)
     found = np.where(day == day, cell_types.DATE if certain else by_day, by_month)
-    return found, month if month_first else day
+    return found, np.where(month_first, month, day)
 
 
 def _numbers(characters: Array, text: str, found_type: int, mark: str) -> tuple[int, Array] | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.kernels.constants import MEASURE, PLAIN_TYPES, WHOLE
 from competitive_cli.reading.lines import Lines
 from competitive_cli.support.arrays import Array
@@ -24,7 +25,7 @@ class Cells(NamedTuple):
     token_ids: Array  # by position
     # As they are written, quotes and all. A verbatim column, whose numbers are tokens too, has
     # tokens to itself; the others share theirs, as column -1.
-    tokens: list[str]
+    tokens: PackedTexts
     token_columns: Array
 
 
@@ -49,7 +50,7 @@ def collect(cells: Iterable[tuple[int, Any]], lines: list[int], verbatim: bytes)
         np.array(number_counts, np.int32).reshape(-1, PLAIN_TYPES),
         np.array(positions, np.int32),
         np.array(token_ids, np.int32),
-        [token for _, token in numbered],
+        PackedTexts.of([token for _, token in numbered]),
         np.array([column for column, _ in numbered], np.int32),
     )
 
@@ -64,14 +65,15 @@ def scan(
     lines = np.empty(batch.line_count + 1, np.int32)
     number_counts = np.zeros((len(verbatim), PLAIN_TYPES), np.int32)
     positions, token_ids, columns, bounds = (np.empty(most_cells + 1, np.int32) for _ in range(4))
-    pool = np.empty(len(batch.data) + most_cells, np.uint8)
+    pool = np.empty(len(batch.data) + 1, np.uint8)
     slots = np.zeros(1 << (3 * most_cells // 2).bit_length(), np.int32)
     scanner = kernels.Scanner(
         verbatim, values, lines, number_counts, positions, token_ids, columns, bounds, pool, slots
     )
     rows, size = run(scanner)
     tokens, used = scanner.token_count, scanner.spot_count
-    if rows < 0 or np.diff(bounds[: tokens + 1]).max(initial=0) > MAX_CELL_BYTES:
+    bounds = bounds[: tokens + 1].astype(np.int64)
+    if rows < 0 or np.diff(bounds).max(initial=0) >= MAX_CELL_BYTES:
         return None
     return Cells(
         values[:size] if 8 * size > 7 * most_cells else values[:size].copy(),
@@ -79,6 +81,6 @@ def scan(
         number_counts,
         positions[:used],
         token_ids[:used],
-        str(pool[: bounds[tokens]].data, "utf-8").split("\r")[:-1],
+        PackedTexts(pool[: bounds[-1] + 1].copy(), bounds[:-1], bounds[1:]),
         columns[:tokens],
     )

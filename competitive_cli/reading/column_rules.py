@@ -67,13 +67,16 @@ class CellCounts(NamedTuple):
         if other.columns.names != self.columns.names:
             places = {name: at for at, name in enumerate(other.columns.names)}
             counts = counts[[places[name] for name in self.columns.names]]
-        return self._replace(counts=self.counts + counts).with_notations_of(other)
+        both = self._replace(counts=self.counts + counts)
+        return both.with_notations(other.notations, other.suffixed)
 
-    def with_notations_of(self, other: CellCounts) -> CellCounts:
-        notations, suffixed = self.notations + other.notations, dict(self.suffixed)
-        for name, values in other.suffixed.items():
-            suffixed[name] = first_few([*suffixed.get(name, ()), *values])
-        return self._replace(notations=notations, suffixed=suffixed)
+    def with_notations(
+        self, notations: NotationCounts, suffixed: Mapping[str, frozenset[float]]
+    ) -> CellCounts:
+        joint = dict(self.suffixed)
+        for name, values in suffixed.items():
+            joint[name] = first_few([*joint.get(name, ()), *values])
+        return self._replace(notations=self.notations + notations, suffixed=joint)
 
     def by_column(self) -> dict[str, Counter[Notation]]:
         found: dict[str, Counter[Notation]] = defaultdict(Counter)

@@ -206,7 +206,7 @@ class Chunks(Iterator[Dataset]):
     ) -> Iterator[Dataset]:
         """A file's chunks, each like the first of all. Work by column is slow in wide tables."""
         context, file = self._context, self._context.file
-        last_kinds: list[Kind] = []
+        last_attributes, last_kinds = None, None
         file_name = cache(partial(short_name, file.path, self._paths))
         for chunk in chunks:
             chunk = self._with_same_sparsity(chunk)
@@ -217,8 +217,10 @@ class Chunks(Iterator[Dataset]):
             chunk = without_missing(chunk, context.options.missing, file.found.get("decimal", "."))
             if not self._kinds:
                 self._choose_kinds(chunk, format)
-            if (kinds := list(map(attrgetter("kind"), chunk.attributes))) != last_kinds:
-                last_kinds, casts = kinds, self._casts(kinds)
+            if chunk.attributes is not last_attributes:
+                last_attributes = chunk.attributes
+                if (kinds := list(map(attrgetter("kind"), last_attributes))) != last_kinds:
+                    last_kinds, casts = kinds, self._casts(kinds)
             chunk = recast(chunk, casts)
             if is_hand_typed(file.found):
                 found = known_spellings(chunk.attributes, context.model_labels)

@@ -11,8 +11,10 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from competitive_cli.data.columns import says_duration, says_time_of_day
-from competitive_cli.data.dates import MONTHS, SECONDS, SECONDS_PER_DAY
+from competitive_cli.data.dates import MONTHS, SECONDS, SECONDS_PER_DAY, whole_numbers
 from competitive_cli.kernels.constants import MEASURE, WHOLE
 from competitive_cli.reading.cell_types import (
     CODE,
@@ -25,6 +27,7 @@ from competitive_cli.reading.cell_types import (
     WRONG_MARK,
     cell_type,
 )
+from competitive_cli.support.arrays import Array
 
 # The types that `cell_type` gives to such cells.
 WRITTEN_TYPES = [WORD, VAGUE_DATE, WRONG_MARK]
@@ -127,6 +130,34 @@ def _time(
     if days or sign or value > SECONDS_PER_DAY:
         return _DURATION, value
     return _SHORT_TIME if value < _EARLY else _CLOCK_TIME, value
+
+
+def read_notations(
+    characters: Array, mark: str, choices: bool = False
+) -> list[tuple[Notation, Array, Array]] | None:
+    """`read_notation` of texts that differ only in their digits, as [text][byte].
+
+    Each notation comes with whether each text has it, and with the texts' values. None if each
+    needs reading alone.
+    """
+    # No notation refuses a digit for being 1, except that a multiple choice lists none twice.
+    ones = re.sub("[0-9]", "1", characters[0].tobytes().decode(errors="replace"))
+    if not (read_notation(ones, mark) or (choices and "," in ones)):
+        return []
+    if not (match := re.fullmatch(r"(?:(1{1,6}):(11)|(1{1,4})):(11)(?:[.,](1{1,9}))?", ones)):
+        return None
+    hours, minutes, alone, whole, decimals = (
+        whole_numbers(characters[:, slice(*match.span(group))]) for group in range(1, 6)
+    )
+    scale = 10 ** len(match[5] or "")
+    values = 3600 * hours + 60 * (minutes + alone) + (whole * scale + decimals) / scale
+    valid = (minutes < 60) & (whole < 60)
+    if match[1] or match[5]:
+        forms = (values >= _EARLY).astype(int) + (values > SECONDS_PER_DAY)
+        notations = [_SHORT_TIME, _CLOCK_TIME, _DURATION]
+    else:
+        forms, notations = np.asarray(60 * values > SECONDS_PER_DAY), [*TWO_PARTS]
+    return [(each, valid & (forms == at), values) for at, each in enumerate(notations)]
 
 
 @lru_cache(1024)

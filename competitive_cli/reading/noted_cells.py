@@ -9,14 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli.data.columns import says_hours
-from competitive_cli.reading.cell_types import WORD
+from competitive_cli.data.packed_texts import PackedTexts
+from competitive_cli.reading.bulk_cell_types import by_shape
+from competitive_cli.reading.cell_types import TYPE_COUNT, WORD
 from competitive_cli.reading.cells import Cells
 from competitive_cli.reading.column_rules import NotationCounts, first_few
-from competitive_cli.reading.notations import TWO_PARTS, WRITTEN_TYPES, Notation, read_notation
+from competitive_cli.reading.notations import (
+    TWO_PARTS,
+    WRITTEN_TYPES,
+    Notation,
+    read_notation,
+    read_notations,
+)
 from competitive_cli.support.arrays import NO_INDICES, Array
 
 # A column with more different suffixes or words than these holds words, whatever else follows.
 _MOST_SUFFIXES, _MOST_WORDS = 100, 1000
+_IS_WRITTEN = np.isin(np.arange(TYPE_COUNT), WRITTEN_TYPES)
 
 
 class Noted(NamedTuple):
@@ -32,24 +41,32 @@ class NotationReader:
     def __init__(self, names: Sequence[str], may_list: bool) -> None:
         self._names = names
         self._may_list = may_list
-        self._worded: set[int] = set()  # the columns that are no longer worth reading
+        # The columns that are no longer worth reading, and then one for the shared tokens.
+        self._worded = np.zeros(len(names) + 1, bool)
 
-    def read(self, cells: Cells, texts: list[str], types: Array, mark: str) -> Noted:
-        likely = np.isin(types, WRITTEN_TYPES) & ~np.isin(cells.token_columns, [*self._worded])
-        if likely.any():
-            likely &= ~np.char.isalpha(np.array(texts, "U1"))
+    def read(self, cells: Cells, texts: PackedTexts, types: Array, mark: str) -> Noted:
+        likely = _IS_WRITTEN[types] & ~self._worded[cells.token_columns]
+        likely &= (texts.first_bytes | 32) - ord("a") >= 26
         keys: dict[tuple[Notation, int], int] = {}
         codes, values = np.full(len(texts), -1), np.full(len(texts), np.nan)
-        for token, written in zip(
-            np.flatnonzero(likely).tolist(), types[likely].tolist(), strict=True
+        for places, characters in by_shape(texts, np.flatnonzero(likely)):
+            if (found := read_notations(characters, mark, self._may_list)) is None:
+                continue
+            likely[places] = False
+            for notation, among, numbers in found:
+                for written in WRITTEN_TYPES:
+                    if (chosen := among & (types[places] == written)).any():
+                        codes[places[chosen]] = keys.setdefault((notation, written), len(keys))
+                        values[places[chosen]] = numbers[chosen]
+        places = np.flatnonzero(likely)
+        for token, text, written in zip(
+            places.tolist(), texts.take(places), types[places].tolist(), strict=True
         ):
-            if read := read_notation(texts[token], mark, self._may_list):
-                codes[token], values[token] = (
-                    keys.setdefault((read[0], written), len(keys)),
-                    read[1],
-                )
-        words = cells.token_columns[(codes < 0) & (types == WORD)]
-        self._worded.update(np.flatnonzero(np.bincount(words[words >= 0]) > _MOST_WORDS).tolist())
+            if read := read_notation(text, mark, self._may_list):
+                codes[token] = keys.setdefault((read[0], written), len(keys))
+                values[token] = read[1]
+        words = np.bincount(cells.token_columns[(codes < 0) & (types == WORD)] + 1)[1:]
+        self._worded[: len(words)] |= words > _MOST_WORDS
         tokens = np.flatnonzero(codes >= 0)
         number_types = np.array([*(notation.number_type for notation, _ in keys), -1])[codes]
         noted = Noted(tokens, values[tokens], number_types, Counter(), {})
@@ -74,14 +91,14 @@ class NotationReader:
             if suffix := keys[code][0].suffix:
                 suffixes[column].add(suffix)
         order = np.argsort(columns, kind="stable")
-        starts = np.searchsorted(columns[order], np.arange(len(names) + 1))
-        for column, found in suffixes.items():
-            in_column = values[tokens[order[starts[column] : starts[column + 1]]]]
+        bounds = np.searchsorted(columns[order], np.add.outer([*suffixes], (0, 1))).tolist()
+        for (column, found), (start, end) in zip(suffixes.items(), bounds, strict=True):
+            in_column = values[tokens[order[start:end]]]
             noted.suffixed[names[column]] = first_few(
                 np.unique(in_column[in_column == in_column]).tolist()
             )
             if len(found) > _MOST_SUFFIXES:
-                self._worded.add(column)
+                self._worded[column] = True
         two_parts = np.array([notation in TWO_PARTS for notation, _ in keys])[cell_codes]
         hours = [at for at in np.unique(columns[two_parts]).tolist() if says_hours(names[at])]
         return noted._replace(in_hours=positions[two_parts & np.isin(columns, hours)])

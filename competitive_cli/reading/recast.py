@@ -38,11 +38,11 @@ def recast(dataset: Dataset, kinds: Mapping[str, Kind]) -> Dataset:
         kind = kinds.get(attribute.name, attribute.kind)
         if kind == attribute.kind or kind not in ("numeric", *WORD_KINDS):
             continue
-        labels = attribute.labels if attribute.kind in WORD_KINDS else []
+        labels = list(attribute.labels) if attribute.kind in WORD_KINDS else []
         if kind == "numeric":
             changes[at] = partial(_as_numbers, attribute)
         elif attribute.kind not in WORD_KINDS:
-            changes[at] = partial(_as_codes, attribute, labels)  # type: ignore[arg-type]
+            changes[at] = partial(_as_codes, attribute, labels)
         attributes[at] = Attribute(attribute.name, kind, () if kind == "numeric" else labels)
     values = dataset.values
     if any(attributes[at].kind == "numeric" for at in changes):
@@ -124,7 +124,7 @@ def without_missing(dataset: Dataset, missing: Collection[str], mark: str = ".")
     attributes = list(dataset.attributes)
     moves: dict[int, Sequence[float]] = {}
     for at, attribute in enumerate(attributes):
-        if not set(missing).isdisjoint(attribute.labels):
+        if any(text in attribute.labels for text in missing):
             kept = [label for label in attribute.labels if label not in missing]
             codes = {label: code for code, label in enumerate(kept)}
             moves[at] = [codes.get(label, math.nan) for label in attribute.labels]

@@ -11,9 +11,10 @@ import numpy as np
 
 from competitive_cli.data.dataset import TRUTHS, Attribute, Dataset, numbered
 from competitive_cli.data.labels import matched_names
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.kernels.constants import PLAIN_TYPES
 from competitive_cli.reading import cell_types
-from competitive_cli.reading.bulk_cell_types import cell_types_of
+from competitive_cli.reading.bulk_cell_types import cell_types_of, cleaned
 from competitive_cli.reading.cells import Cells
 from competitive_cli.reading.column_rules import (
     BARE,
@@ -50,13 +51,12 @@ class RawTable(NamedTuple):
 
 
 class _TypedCells(NamedTuple):
-    """Cells, with the text, type and value of each token, and the types counted by column."""
+    """Cells, with the text, type and value of each token."""
 
     cells: Cells
-    texts: list[str]
+    texts: PackedTexts
     types: Array
     numbers: Array
-    counts: CellCounts
     noted: Noted
 
 
@@ -74,17 +74,15 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
     by_column = enumerate(map(context.cell_counts.rules.__getitem__, table.names))
     non_numeric = {at: rule for at, rule in by_column if rule.kind != "numeric"}
     verbatim = bytes(at in non_numeric or at == reader.ambiguous for at in range(len(table.names)))
+    month_first = [at for at, rule in non_numeric.items() if rule.month_first]
     counts, sums = reader.no_cells(), ColumnSums(len(table.names))
     for cells in context.parse(
         chain([first], table.batches),
         lambda batch: table.fast(batch, verbatim, reader.mark),
         lambda batch: table.exact(batch, verbatim),
     ):
-        found = reader.typed(cells)
-        # In place, since the counts of a wide table are large.
-        counts.counts[:] += found.counts.counts
-        if found.counts.notations:
-            counts = counts.with_notations_of(found.counts)
+        found = reader.typed(cells, month_first)
+        counts = reader.counted(found, counts)
         reader.refuse_bad_cells(found)
         dataset = reader.dataset(found, non_numeric)
         sums.add(dataset.values)
@@ -106,24 +104,25 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
         context.require_file_plan(not_totals=context.file_plan.not_totals | data)
 
 
-def _picked(texts: list[str], places: Array) -> list[str]:
-    return list(map(texts.__getitem__, places.tolist()))
-
-
-def _with_booleans_as_numbers(cells: Cells, columns: Array, quote: str) -> Cells:
+def _with_booleans_as_numbers(
+    cells: Cells, texts: PackedTexts, columns: Array
+) -> tuple[Cells, PackedTexts]:
     """In these columns, True and False become 1 and 0. Other columns may share their tokens."""
     among = columns[cells.positions % len(columns)]
     tokens = np.flatnonzero(np.bincount(cells.token_ids[among]))
+    tokens = tokens[np.isin(texts.first_bytes[tokens], list(b"tTfF"))]
+    if not len(tokens):
+        return cells, texts
     moved = np.arange(len(cells.tokens))
-    texts = cell_types.clean(_picked(cells.tokens, tokens), quote)
-    for token, text in zip(tokens, texts, strict=True):
+    for token, text in zip(tokens, texts.take(tokens), strict=True):
         if number := TRUTHS.get(text.lower()):
             moved[token] = len(cells.tokens) + int(number)
-    return cells._replace(
+    cells = cells._replace(
         token_ids=np.where(among, moved[cells.token_ids], cells.token_ids),
-        tokens=[*cells.tokens, "0", "1"],
+        tokens=PackedTexts.joined([cells.tokens, "01"]),
         token_columns=np.append(cells.token_columns, [-1, -1]),
     )
+    return cells, PackedTexts.joined([texts, "01"])
 
 
 class _TableReader:
@@ -140,7 +139,7 @@ class _TableReader:
         self.mark = self.fixed_mark or ("." if table.may_list else table.likely_mark)
         self.ambiguous = context.file_plan.ambiguous_column
         self.missing = frozenset(cell_types.clean(list(context.options.missing)))
-        self.numeric_attributes = [Attribute(name, "numeric") for name in table.names]
+        self.numeric_attributes = tuple(Attribute(name, "numeric") for name in table.names)
         self.fixed_numeric = np.array([kinds.get(name) == "numeric" for name in table.names])
         # Columns that are numeric for certain, so that a bad cell is refused at once.
         planned = [rules.get(name, ColumnRule("text")) for name in self.names] if rules else []
@@ -148,7 +147,8 @@ class _TableReader:
         self.plain_only = self.strict & ([rule.plain_only for rule in planned] or False)
 
     def no_cells(self) -> CellCounts:
-        counts = np.zeros((len(self.names), COUNTS_PER_COLUMN), np.int64)
+        # Each type's counts lie together, since a wide table has cells of few types.
+        counts = np.zeros((len(self.names), COUNTS_PER_COLUMN), np.int64, "F")
         return CellCounts(self.columns, counts, Counter())
 
     def guess_mark(self, first: Any) -> CellCounts:
@@ -164,7 +164,7 @@ class _TableReader:
     def _count(self, batch: Any) -> CellCounts:
         verbatim = bytes(len(self.names))
         cells = self.table.fast(batch, verbatim, self.mark) or self.table.exact(batch, verbatim)
-        return self.typed(cells).counts
+        return self.counted(self.typed(cells), self.no_cells())
 
     def confirm_mark(self, cells: CellCounts) -> None:
         """Start again if the whole file needs the other decimal mark, or leaves it in doubt."""
@@ -183,28 +183,28 @@ class _TableReader:
         if mark != self.mark:
             context.require_file_plan(decimal_mark=mark)
 
-    def typed(self, cells: Cells) -> _TypedCells:
-        width, quote = len(self.names), self.table.quote
-        if cells.tokens and self.fixed_numeric.any():
-            cells = _with_booleans_as_numbers(cells, self.fixed_numeric, quote)
-        texts = cell_types.clean(cells.tokens, quote)
-        token_types, numbers = cell_types_of(texts, self.mark, self.missing)
-        counts = np.zeros((width, COUNTS_PER_COLUMN), np.int32)
-        if texts:
-            # Words are counted a second time by their quotes; other tokens go in an extra place.
-            styles = np.where(np.array(cells.tokens, "U1") == quote, QUOTED, BARE)
-            missing = np.flatnonzero(token_types == cell_types.MISSING_WORD).tolist()
-            styles[[at for at in missing if cells.tokens[at] == "NA"]] = COUNTS_PER_COLUMN
-            wordy = token_types >= cell_types.MISSING_WORD
-            places = cells.positions % width * (COUNTS_PER_COLUMN + 1)
-            for by_token in token_types, np.where(wordy, styles, COUNTS_PER_COLUMN):
-                flat = np.bincount(places + by_token[cells.token_ids], None, counts.size + width)
-                counts += flat.reshape(width, -1)[:, :-1]
-        counts[:, :PLAIN_TYPES] += cells.number_counts
+    def typed(self, cells: Cells, month_first: Sequence[int] = ()) -> _TypedCells:
+        texts = cleaned(cells.tokens, self.table.quote)
+        if texts and self.fixed_numeric.any():
+            cells, texts = _with_booleans_as_numbers(cells, texts, self.fixed_numeric)
+        by_month = np.isin(cells.token_columns, month_first)
+        token_types, numbers = cell_types_of(texts, self.mark, self.missing, by_month)
         noted = self.notations.read(cells, texts, token_types, self.mark)
         numbers[noted.tokens] = noted.values
-        counted = CellCounts(self.columns, counts, noted.counts, noted.suffixed)
-        return _TypedCells(cells, texts, token_types, numbers, counted, noted)
+        return _TypedCells(cells, texts, token_types, numbers, noted)
+
+    def counted(self, found: _TypedCells, so_far: CellCounts) -> CellCounts:
+        """With these cells added: in place, since the counts of a wide table are large."""
+        cells, noted, width = found.cells, found.noted, len(self.names)
+        so_far.counts[:, :PLAIN_TYPES] += cells.number_counts
+        flat, columns = so_far.counts.T.reshape(-1), cells.positions % width
+        np.add.at(flat, (found.types * width)[cells.token_ids] + columns, 1)
+        # Words are counted a second time, by their quotes.
+        wordy = (found.types >= cell_types.MISSING_WORD).astype(np.int64)
+        wordy[cells.tokens.places_of("NA")] = 0
+        styles = np.where(cells.tokens.first_bytes == ord(self.table.quote), QUOTED, BARE)
+        np.add.at(flat, (styles * width)[cells.token_ids] + columns, wordy[cells.token_ids])
+        return so_far.with_notations(noted.counts, noted.suffixed) if noted.counts else so_far
 
     def refuse_bad_cells(self, found: _TypedCells) -> None:
         if self.ambiguous is not None:
@@ -219,9 +219,7 @@ class _TableReader:
         # Numbers with the other mark may yet turn out to be the many.
         sure = self.fixed_mark or self.context.plan.rules
         bad = [cell_type for cell_type in NOT_NUMBERS if sure or cell_type != cell_types.WRONG_MARK]
-        if not found.counts.counts[self.strict][:, bad].any():
-            return
-        if not (first := self._first(found, self.strict, bad)):
+        if not (self.strict.any() and (first := self._first(found, self.strict, bad))):
             return
         name, text, cell_type, line = first
         cause = "is infinite" if cell_type == cell_types.INFINITE else "is not a number"
@@ -242,44 +240,45 @@ class _TableReader:
         """The column, text, type and line of the first cell of these types."""
         cells = found.cells
         rows, columns = np.divmod(cells.positions, len(self.names))
-        types, as_number = found.types[cells.token_ids], found.noted.types[cells.token_ids]
+        places = np.flatnonzero(among[columns])
+        rows, columns, tokens = rows[places], columns[places], cells.token_ids[places]
+        types, as_number = found.types[tokens], found.noted.types[tokens]
         types = np.where((as_number < 0) | self.plain_only[columns], types, as_number)
-        if not (matching := among[columns] & np.isin(types, wanted)).any():
+        if not (matching := np.isin(types, wanted)).any():
             return None
         at = matching.argmax()
-        text, line = found.texts[cells.token_ids[at]], int(cells.lines[rows[at]])
+        text, line = found.texts[tokens[at]], int(cells.lines[rows[at]])
         return self.names[columns[at]], text, types[at], line
 
     def dataset(self, found: _TypedCells, non_numeric: dict[int, ColumnRule]) -> Dataset:
         """Words are of kind text, with the labels that this chunk has."""
         cells, values = found.cells, found.numbers
-        attributes = self.numeric_attributes.copy()
-        by_column = np.argsort(cells.token_columns, kind="stable")
-        # Where the tokens of each column begin.
-        starts = np.searchsorted(cells.token_columns[by_column], np.arange(len(attributes) + 1))
-        for at, rule in non_numeric.items():
-            tokens = by_column[starts[at] : starts[at + 1]]
-            labels: list[str] = []
+        attributes, width = self.numeric_attributes, len(self.names)
+        # NumPy sorts small whole numbers by their digits, which is several times quicker.
+        columns = cells.token_columns.astype(np.min_scalar_type(-width))
+        by_column = np.argsort(columns, kind="stable")
+        # Where the tokens of each such column begin and end.
+        bounds = np.searchsorted(columns[by_column], np.add.outer([*non_numeric], (0, 1)))
+        changed = list(attributes) if non_numeric else []
+        for (at, rule), (start, end) in zip(non_numeric.items(), bounds.tolist(), strict=True):
+            tokens = by_column[start:end]
+            labels: Sequence[str] = []
             if rule.kind == "text":
                 values[tokens] = np.nan
                 tokens = self._labels_among(tokens, rule, found)
-                labels, values[tokens] = numbered(_picked(found.texts, tokens))
-            elif rule.month_first:
-                texts = _picked(found.texts, tokens)
-                _, seconds = cell_types_of(texts, self.mark, self.missing, month_first=True)
-                values[tokens] = seconds
+                labels, values[tokens] = numbered(found.texts.take(tokens))
             else:
                 values[tokens[found.noted.types[tokens] >= 0]] = np.nan
-            attributes[at] = Attribute(self.names[at], rule.kind, labels)
+            changed[at] = Attribute(self.names[at], rule.kind, labels)
         cells.values[cells.positions] = values[cells.token_ids]
-        in_hours = found.noted.in_hours
-        cells.values[in_hours[~np.isin(in_hours % len(attributes), list(non_numeric))]] *= 60
-        return Dataset(tuple(attributes), cells.values.reshape(-1, len(attributes)))
+        if len(in_hours := found.noted.in_hours):
+            cells.values[in_hours[~np.isin(in_hours % width, list(non_numeric))]] *= 60
+        return Dataset(tuple(changed) or attributes, cells.values.reshape(-1, width))
 
     def _labels_among(self, tokens: Array, rule: ColumnRule, found: _TypedCells) -> Array:
         token_types = found.types[tokens]
         missing = token_types == cell_types.MISSING_WORD
         if rule.missing_words != "all" and missing.any():
-            bare = [found.cells.tokens[token] == "NA" for token in tokens[missing]]
+            bare = [token == "NA" for token in found.cells.tokens.take(tokens[missing])]
             missing[missing] = bare if rule.missing_words == "bare NA" else False
         return tokens[~missing & (token_types != cell_types.BLANK)]

@@ -10,13 +10,13 @@ from types import ModuleType
 from typing import Any
 
 from competitive_cli.analysis.report import Report
+from competitive_cli.data.json_text import as_json
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.render.layouts.drift import with_drift
 from competitive_cli.render.markdown import as_markdown
 from competitive_cli.render.sections import Section
 from competitive_cli.render.text import MOST_LINES, as_text, escape_formula
-from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "csv", "markdown", "html", "xlsx")
 _BY_EXTENSION = {".json": "json", ".csv": "csv", ".md": "markdown", ".markdown": "markdown"}

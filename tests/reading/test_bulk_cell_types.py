@@ -6,10 +6,14 @@ from datetime import datetime, timezone
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from competitive_cli import read
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.reading import cell_types
-from competitive_cli.reading.bulk_cell_types import cell_types_of
+from competitive_cli.reading.bulk_cell_types import by_shape, cell_types_of, cleaned
+from competitive_cli.reading.notations import read_notation, read_notations
 
 # Each 9 stands for any digit, and each 1 for a small one.
 SHAPES = """
@@ -41,9 +45,38 @@ def test_bulk_equals_one_by_one(mark, month_first):
         expected = np.array(
             [cell_types.cell_type(text, mark, missing, month_first) for text in texts]
         )
-        found = np.column_stack(cell_types_of(texts, mark, missing, month_first))
+        flags = np.full(len(texts), month_first)
+        found = np.column_stack(cell_types_of(PackedTexts.of(texts), mark, missing, flags))
         np.testing.assert_array_equal(found, expected, shape)
         np.testing.assert_array_equal(np.signbit(found), np.signbit(expected), shape)
+
+
+NOTED = """
+9:99|99:99|9999:19|19:99:99|99:19:19|999999:19:19|9:9:19|9:19.9|19:19:19,999999999|-9:19|9:19 pm
+9 days 19:19:19|9h 99m|<9.9|99 kg|9,9|9,9,9|9.9 p|9999999999999999 g|９:19|1:19:19*|9999999:19:19
+""".replace("\n", "|").split("|")
+
+
+@pytest.mark.parametrize("choices", [False, True])
+def test_notations_in_bulk_equal_those_read_one_by_one(choices):
+    rng, in_bulk = random.Random(0), 0
+    for shape in SHAPES + NOTED:
+        texts = PackedTexts.of(cells_like(shape, rng) + cells_like(shape, rng))
+        for places, characters in by_shape(texts, np.arange(len(texts))):
+            if (read := read_notations(characters, ".", choices)) is None:
+                continue
+            found = [None] * len(places)
+            for notation, among, values in read:
+                for at in np.flatnonzero(among):
+                    found[at] = notation, values[at]
+                    in_bulk += 1
+            assert found == [read_notation(text, ".", choices) for text in texts.take(places)]
+    assert in_bulk > 1000
+
+
+@given(st.lists(st.text("\"'\\ \t\0a1\xa0é\u0301", max_size=5)), st.sampled_from("\"'\r"))
+def test_cleaning_in_bulk_equals_cleaning_strings(tokens, quote):
+    assert cleaned(PackedTexts.of(tokens), quote) == cell_types.clean(tokens, quote)
 
 
 def test_a_listed_date_is_missing_when_the_month_comes_first(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -26,7 +26,6 @@ from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_CELL_BYTES
 _SAMPLE_BYTES = 2**15
 _FEWEST_SAMPLE_LINES = 8
 _NEAR_LINES = 30
-_FEW_TOKENS = 5000
 
 
 def chunks(text: TextReader, context: ReadContext) -> Iterator[Dataset]:
@@ -205,17 +204,11 @@ class CellSplitter(NamedTuple):
 
         most_rows = min(batch.line_count, len(batch.data) // width) + 1
         cells = scan(batch, verbatim, most_rows * width, run)
-        # Where there are many tokens, looking through the bytes first is far quicker.
-        names = self._last_names() if cells and len(cells.tokens) > _FEW_TOKENS else ()
-        named = all(name.encode() in batch.data for name in names)
-        return None if cells and named and self._may_repeat_header(cells.tokens) else cells
+        return None if cells and self._may_repeat_header(cells.tokens) else cells
 
-    def _last_names(self) -> list[str]:
-        """The header's last few, but for any that could be numbers."""
-        return [name for name in self.header[-3:] if name[:1].isalpha()]
-
-    def _may_repeat_header(self, tokens: list[str]) -> bool:
-        quote, names = self.dialect.quote, self._last_names()
+    def _may_repeat_header(self, tokens: Sequence[str]) -> bool:
+        """Whether the header's last few names are there, but for any that could be numbers."""
+        quote, names = self.dialect.quote, [name for name in self.header[-3:] if name[:1].isalpha()]
         return bool(names) and all(n in tokens or quote + n + quote in tokens for n in names)
 
     def _is_header(self, row: list[str]) -> bool:

@@ -19,6 +19,7 @@ from pyarrow.json import ParseOptions, ReadOptions, read_json
 
 from competitive_cli.data.columns import require_width, unique_names
 from competitive_cli.data.dataset import LONGEST_WHOLE, Attribute, Dataset, number_text
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.kernels.constants import MEASURE, PLAIN_TYPES, WHOLE
 from competitive_cli.reading.arrow import from_arrow
 from competitive_cli.reading.cell_types import clean
@@ -233,6 +234,6 @@ def _cells(dataset: Dataset, places: list[int], lines: list[int], verbatim: byte
         counts,
         positions.astype(np.int32),
         token_ids.reshape(-1)[positions].astype(np.int32),
-        tokens,
+        PackedTexts.of(tokens),
         np.array(token_columns, np.int32),
     )
