@@ -11,8 +11,8 @@ from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.analysis.descriptions import describe_clusters
 from competitive_cli.analysis.likelihood import log_likelihood
 from competitive_cli.analysis.profiles import (
-    add_statistics,
-    centre_profiles,
+    Profile,
+    cluster_profiles,
     file_shares,
     overall_profile,
 )
@@ -46,7 +46,9 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
     report = model_report_head(model, table)
     report["data"]["unclustered"] = len(table) - int(statistics.sizes.sum())
     report["data"]["words"] = len(word_columns(model))
-    report["clusters"] = _clusters(statistics)
+    of_rows = None if model.options.no_stats else statistics
+    profiles = cluster_profiles(model.encoding, model.codebook.centres, of_rows)
+    report["clusters"] = _clusters(statistics, profiles)
     if model.codebook.merged:
         report["merged_by"] = model.codebook.merged.method
     if model.count_choice and model.count_choice.silhouettes:
@@ -63,20 +65,28 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
             "exact_medians": statistics.quantiles.exact,
             "attributes": overall_profile(statistics),
         }
-        _set_class_apart(model, report)
+        _set_class_apart(model, report, [profile.others for profile in profiles])
     if by_file := file_shares(statistics):
         report["by_file"] = by_file
     if field := model.roles.field:
         from competitive_cli.analysis.sequence import sequence_figures
 
         report |= sequence_figures(model, table, field)
-    return report
+    return with_plain_profiles(report)
 
 
-def _set_class_apart(model: Clusterer, report: Report) -> None:
+def with_plain_profiles(report: Report) -> Report:
+    """The report in nothing but dicts and lists."""
+    if not any(isinstance(each["attributes"], Profile) for each in report.get("clusters", ())):
+        return report
+    clusters = [each | {"attributes": each["attributes"].as_dict()} for each in report["clusters"]]
+    return report | {"clusters": clusters}
+
+
+def _set_class_apart(model: Clusterer, report: Report, cells: list[dict[str, Any]]) -> None:
     """Unless a profile was asked for, `attributes` holds just the features."""
     name, asked = model.roles.class_name, bool(model.options.profile)
-    profiles = [group["attributes"] for group in (report["overall"], *report["clusters"])]
+    profiles = [report["overall"]["attributes"], *cells]
     if name in profiles[0] and name not in model.encoding.kinds:
         overall, *clusters = (each[name] if asked else each.pop(name) for each in profiles)
         report["class_profile"] = {"overall": overall, "clusters": clusters}
@@ -129,11 +139,8 @@ def _why_no_classes(model: Clusterer, table: Table) -> str | None:
     return f"{name} has no labels to compare"
 
 
-def _clusters(statistics: ClusterStatistics) -> list[dict[str, Any]]:
+def _clusters(statistics: ClusterStatistics, profiles: list[Profile]) -> list[dict[str, Any]]:
     model, masses = statistics.model, statistics.masses
-    profiles = centre_profiles(model.encoding, model.codebook.centres)
-    if not model.options.no_stats:
-        add_statistics(profiles, statistics)
     all_traits = describe_clusters(statistics)
     words = distinctive_words(model, model.codebook.centres, np.arange(len(masses)), masses)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -15,62 +17,119 @@ from competitive_cli.data.selection import FILE_COLUMN
 from competitive_cli.data.statistics import Summary
 from competitive_cli.support.arrays import Array
 
-Profile = dict[str, dict[str, Any]]
+Cell = dict[str, Any]
 # By column: its labels, and their [cluster][label] weight.
 _LabelCounts = dict[int, tuple[Sequence[str], Array]]
 
 _STATISTICS = ("min", "max", "mean", "std", "median")
+_STRIP_CELLS = 2**16
 
 
-def centre_profiles(encoding: Encoding, centres: Array) -> list[Profile]:
+class Profile(Mapping[str, Cell]):
+    """A cluster's cell for each attribute.
+
+    A cell takes ten times the memory of its figures, so those of a numeric feature wait in an
+    array until they are asked for.
+    """
+
+    def __init__(self, places: Mapping[str, int | None], figures: Array) -> None:
+        self.places = places  # of every feature: its place among `figures`, if it is numeric
+        self.figures = figures  # [feature][value, and any `_STATISTICS`]; NaN where there is none
+        self.others: dict[str, Cell] = {}  # all else that cells hold, and the other columns' cells
+
+    def as_dict(self) -> dict[str, Cell]:
+        lines = _plain(self.figures).tolist()
+        numeric = list(map(dict, map(zip, repeat(("value", *_STATISTICS)), lines)))
+        cells = {name: {} if at is None else numeric[at] for name, at in self.places.items()}
+        return cells | {name: cells.get(name, {}) | cell for name, cell in self.others.items()}
+
+    def items(self) -> ItemsView[str, Cell]:
+        return self.as_dict().items()
+
+    def __getitem__(self, name: str) -> Cell:
+        if (at := self.places.get(name)) is None:
+            return self.others[name]
+        pairs = zip(("value", *_STATISTICS), self.figures[at].tolist(), strict=False)
+        cell = {key: value if value == value else None for key, value in pairs}
+        return cell | self.others[name] if name in self.others else cell
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(self.places, (name for name in self.others if name not in self.places))
+
+    def __len__(self) -> int:
+        return len(self.places) + sum(name not in self.places for name in self.others)
+
+
+def centre_profiles(encoding: Encoding, centres: Array) -> list[dict[str, Cell]]:
     """For each centre, the `value` of each attribute but text."""
-    decoded = encoding.decode(centres)
-    profiles: list[Profile] = [{} for _ in centres]
-    for at, feature in enumerate(encoding.features):
-        cells = decoded[:, encoding.starts[at] : encoding.starts[at + 1]]
-        if feature.kind == "numeric":
-            values = cells[:, 0].tolist()
-        elif feature.kind == "nominal":
-            values = [feature.labels[label] for label in feature.likeliest(cells).tolist()]
-        else:
-            continue
-        for profile, value in zip(profiles, values, strict=True):
-            profile[feature.name] = {"value": value}
+    return [profile.as_dict() for profile in cluster_profiles(encoding, centres, None)]
+
+
+def cluster_profiles(
+    encoding: Encoding, centres: Array, statistics: ClusterStatistics | None
+) -> list[Profile]:
+    """The same, with any figures of each cluster's rows: of features, then of profile columns."""
+    decoded, features = encoding.decode(centres), encoding.features
+    numeric = [at for at, feature in enumerate(features) if feature.kind == "numeric"]
+    places: dict[str, int | None] = {each.name: None for each in features if each.kind != "text"}
+    places.update((features[at].name, place) for place, at in enumerate(numeric))
+    figures = np.empty((len(centres), len(numeric), 1 + len(_STATISTICS) * bool(statistics)))
+    figures[..., 0] = decoded[:, encoding.starts[numeric]]
+    profiles = [Profile(places, lines) for lines in figures]
+    for at, feature in enumerate(features):
+        if feature.kind == "nominal":
+            cells = decoded[:, encoding.starts[at] : encoding.starts[at + 1]]
+            for profile, label in zip(profiles, feature.likeliest(cells).tolist(), strict=True):
+                profile.others[feature.name] = {"value": feature.labels[label]}
+    if statistics:
+        _add_statistics(profiles, figures, numeric, statistics)
     return profiles
 
 
-def add_statistics(profiles: list[Profile], statistics: ClusterStatistics) -> None:
-    """Add the figures of each cluster's rows, for the features and then the profile columns."""
-    summary, medians = statistics.by_cluster, statistics.quantiles.medians
-    numbers = _plain_statistics(summary, statistics.sizes, medians)
-    _add_cells(profiles, statistics, numbers, summary, _label_counts(statistics))
-    for feature in statistics.model.encoding.features:
-        for profile in profiles if feature.kind == "numeric" else ():
-            cell, transform = profile[feature.name], feature.transform
-            low, high = cell["min"], cell["max"]
-            # A centre that has all but reached the only value of its rows is that value.
-            if (
-                low is not None
-                and low == high
-                and abs(cell["value"] - low) < 1e-12 * feature.spread
-            ):
-                cell["value"] = low
+def _add_statistics(
+    profiles: list[Profile], figures: Array, numeric: list[int], statistics: ClusterStatistics
+) -> None:
+    """`figures` are those of the profiles, for the `numeric` features."""
+    summary, counts = statistics.by_cluster, _label_counts(statistics)
+    numbers = partial(_statistics_of, summary, statistics.sizes, statistics.quantiles.medians)
+    features = [statistics.model.encoding.features[at] for at in numeric]
+    columns = [statistics.columns[at] for at in numeric]
+    step = max(1, _STRIP_CELLS // len(figures))
+    for first in range(0, len(columns), step):
+        figures[:, first : first + step, 1:] = numbers(columns[first : first + step])
+
+    value, low, high, mean = np.moveaxis(figures, -1, 0)[:4]
+    with np.errstate(all="ignore"):
+        # A centre that has all but reached the only value of its rows is that value.
+        reached = np.abs(value - low) < [1e-12 * feature.spread for feature in features]
+    np.copyto(value, low, where=reached & (low == high))
+    for at, feature in enumerate(features):
+        if feature.transform:
             # Rows that were all clipped lie beyond their centre.
-            if transform and cell["mean"] is not None and transform.clips_all(low, high):
-                cell["value"] = cell["mean"]
+            clipped = feature.transform.clips_all(low[:, at], high[:, at]) & ~np.isnan(mean[:, at])
+            value[clipped, at] = mean[clipped, at]
+
+    roles = statistics.model.roles.by_name
+    pairs = zip(columns, features, strict=True)
+    done = {column for column, feature in pairs if roles[feature.name] == "feature"}
+    done -= {*statistics.profiled, *counts}
+    rest = [at for at in (*statistics.columns, *statistics.profiled) if at not in done]
+    others = [profile.others for profile in profiles]
+    _add_cells(others, statistics, rest, numbers(rest), summary, counts)
 
 
-def overall_profile(statistics: ClusterStatistics) -> Profile:
+def overall_profile(statistics: ClusterStatistics) -> dict[str, Cell]:
     """The same figures for all the rows that are in a cluster."""
     summary = Summary(*(field[None] for field in statistics.overall))
     lower, median, upper = statistics.quantiles.overall
-    numbers = _plain_statistics(summary, statistics.sizes.sum(keepdims=True), median[None])
+    columns = [*statistics.columns, *statistics.profiled]
+    numbers = _statistics_of(summary, statistics.sizes.sum(keepdims=True), median[None], columns)
     counts = {
         column: (labels, lines.sum(axis=0, keepdims=True))
         for column, (labels, lines) in _label_counts(statistics).items()
     }
-    profile: Profile = {}
-    _add_cells([profile], statistics, numbers, summary, counts)
+    profile: dict[str, Cell] = {}
+    _add_cells([profile], statistics, columns, numbers, summary, counts)
     for column in statistics.numeric:
         cell = profile[statistics.table.attributes[column].name]
         cell["terciles"] = [figure(lower[column]), figure(upper[column])]
@@ -109,22 +168,23 @@ def _label_counts(statistics: ClusterStatistics) -> _LabelCounts:
 
 
 def _add_cells(
-    profiles: list[Profile],
+    profiles: list[dict[str, Cell]],
     statistics: ClusterStatistics,
+    columns: list[int],
     numbers: Array,
     summary: Summary,
     counts: _LabelCounts,
 ) -> None:
-    """The arrays have a line for each of the profiles."""
+    """The arrays have a line for each of the profiles. `numbers` has only these `columns`."""
     table, roles = statistics.table, statistics.model.roles
     weights, missing, profiled = summary.weight, summary.missing, set(statistics.profiled)
-    for column in *statistics.columns, *statistics.profiled:
+    for column, figures in zip(columns, _plain(numbers).swapaxes(0, 1), strict=True):
         name, kind, _ = table.attributes[column]
         if kind != "numeric" and column not in counts:
             continue
         cells = [profile.setdefault(name, {}) for profile in profiles]
         if kind == "numeric":
-            for cell, line in zip(cells, numbers[column].tolist(), strict=True):
+            for cell, line in zip(cells, figures.tolist(), strict=True):
                 cell.update(zip(_STATISTICS, line, strict=True))
         if kind == "numeric" and roles.by_name[name] != "feature":
             for cell, weight in zip(cells, weights[:, column].tolist(), strict=True):
@@ -139,8 +199,9 @@ def _add_cells(
                 cell["counts"] = dict(zip(names, map(plain_number, line), strict=True))
 
 
-def _plain_statistics(summary: Summary, sizes: Array, medians: Array) -> Array:
-    """[column][cluster] `_STATISTICS`, with the sample's deviation; None where there is none."""
+def _statistics_of(whole: Summary, sizes: Array, medians: Array, columns: list[int]) -> Array:
+    """[cluster][column] `_STATISTICS`, with the sample's deviation; NaN where there is none."""
+    summary = Summary(*(field[:, columns] for field in whole))
     rows = sizes[:, None] - summary.missing
     with np.errstate(all="ignore"):
         # A weight counts repeats of its row, unless the weights average less than 1.
@@ -149,7 +210,13 @@ def _plain_statistics(summary: Summary, sizes: Array, medians: Array) -> Array:
     # A mean below the rounding of its terms is zero.
     rounding = 1e-15 * np.maximum(-summary.low, summary.high)
     mean = np.where(np.abs(summary.mean) < rounding, 0.0, summary.mean)
-    numbers = np.stack([summary.low, summary.high, mean, std, medians]).T
+    numbers = np.stack([summary.low, summary.high, mean, std, medians[:, columns]], axis=-1)
+    numbers[np.isinf(numbers) | (summary.weight == 0)[..., None]] = np.nan
+    return numbers
+
+
+def _plain(numbers: Array) -> Array:
+    """With None for NaN."""
     plain = numbers.astype(object)
-    plain[~np.isfinite(numbers) | (summary.weight.T == 0)[..., None]] = None
+    plain[np.isnan(numbers)] = None
     return plain

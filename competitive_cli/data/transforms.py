@@ -32,9 +32,9 @@ class Transform(NamedTuple):
         curve = {"asinh" if self.arcsinh else "log": log} if self.cofactor else {}
         return ({"clip": clip} if clip else {}) | curve
 
-    def clips_all(self, low: float, high: float) -> bool:
+    def clips_all(self, low: Array, high: Array) -> Array:
         """Whether all the values from `low` to `high` are clipped to one."""
-        return low >= self.high or high <= self.low
+        return (low >= self.high) | (high <= self.low)
 
 
 def transformed(values: Array, transforms: Array, places: Array | None = None) -> Array:
