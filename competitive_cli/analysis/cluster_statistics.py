@@ -15,7 +15,7 @@ from competitive_cli.core.tally import Errors, add_fields
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.selection import FILE_COLUMN
-from competitive_cli.data.statistics import LabelSlots, RunningSummary, Summary, summarise
+from competitive_cli.data.statistics import LabelSlots, RunningSummary, summarise
 from competitive_cli.data.table import Table
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, is_sparse
@@ -61,14 +61,8 @@ class ClusterStatistics:
         self.totals = table.blocks.total(work, lambda rows: progress(rows / len(table)))
         self.sizes = model.codebook.by_cluster(self.totals.errors.rows)
         self.masses = model.codebook.by_cluster(self.totals.errors.weight)
-
-    @cached_property
-    def by_cluster(self) -> Summary:
-        return self.totals.numbers.by_group()
-
-    @cached_property
-    def overall(self) -> Summary:
-        return self.totals.numbers.pooled()
+        self.overall = self.totals.numbers.pooled()
+        self.by_cluster = self.totals.numbers.into_groups()
 
     @cached_property
     def quantiles(self) -> Quantiles:

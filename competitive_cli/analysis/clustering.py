@@ -87,7 +87,7 @@ def _set_class_apart(model: Clusterer, report: Report, cells: list[dict[str, Any
     """Unless a profile was asked for, `attributes` holds just the features."""
     name, asked = model.roles.class_name, bool(model.options.profile)
     profiles = [report["overall"]["attributes"], *cells]
-    if name in profiles[0] and name not in model.encoding.kinds:
+    if name is not None and name in profiles[0] and name not in model.encoding.kinds:
         overall, *clusters = (each[name] if asked else each.pop(name) for each in profiles)
         report["class_profile"] = {"overall": overall, "clusters": clusters}
 

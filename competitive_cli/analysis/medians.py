@@ -56,10 +56,11 @@ def quantiles(model: Clusterer, table: Table, sizes: Array, columns: Sequence[in
     bounds = np.searchsorted(clusters[order], np.arange(len(sizes) + 1))
     even = np.flatnonzero(places[order] < share)
     weights = weights[order]
-    values = values[order].tocsc() if is_sparse(values) else values.take(order, axis=0)
+    values = values.tocsc() if is_sparse(values) else values
     step = max(1, _STRIP_CELLS // max(1, len(order)))
     for first in range(0, len(columns), step):
         strip = np.ascontiguousarray(dense(values[:, first : first + step]).T, float)
+        strip = strip.take(order, axis=1)
         wanted = columns[first : first + step]
         whole = np.array([0, len(even)])
         overall[:, wanted] = quantiles_by_run(
@@ -76,8 +77,15 @@ def _draw(
     if shares.max() < 1:
         candidates = np.flatnonzero(places < shares.max())
         block, places = block[candidates], places[candidates]
+    clusters, masses = _clusters_and_masses(model, block)
+    kept = np.flatnonzero((clusters >= 0) & (places < shares[clusters]) & (masses > 0))
+    values = block.values if len(kept) == len(block) else block.values[kept]
+    if not np.array_equal(columns, np.arange(values.shape[1])):
+        values = values[:, columns]
+    return _Drawn(values, masses[kept], clusters[kept], places[kept])
+
+
+def _clusters_and_masses(model: Clusterer, block: Dataset) -> tuple[Array, Array]:
     rows = model.encoding.rows(block)
     winners = rows.blanked(model.search.winners(rows.values)) if len(block) else np.zeros(0, int)
-    clusters = model.codebook.clusters_of(winners)
-    kept = np.flatnonzero((clusters >= 0) & (places < shares[clusters]) & (rows.masses > 0))
-    return _Drawn(block.values[:, columns][kept], rows.masses[kept], clusters[kept], places[kept])
+    return model.codebook.clusters_of(winners), rows.masses

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,15 +47,23 @@ class RunningSummary:
         return self
 
     def by_group(self) -> Summary:
-        fields = self.cells.transpose(2, 0, 1, 3).reshape(SUMMARY_ROWS, len(self.cells), -1)
-        return Summary(*fields[:, :, : self.width])
+        return deepcopy(self).into_groups()
+
+    def into_groups(self) -> Summary:
+        """`by_group` in this summary's own memory, which ends its use."""
+        groups, strips, _, _ = self.cells.shape
+        fields = self.cells.reshape(groups, SUMMARY_ROWS, strips * LANES)
+        for at, group in enumerate(self.cells):
+            fields[at] = group.swapaxes(0, 1).reshape(fields.shape[1:]).copy()
+        del self.cells
+        return Summary(*fields.swapaxes(0, 1)[:, :, : self.width])
 
     def pooled(self) -> Summary:
         """All the groups as one."""
         whole = RunningSummary(1, self.width)
         for group in self.cells:
             kernels.merge_summaries(whole.cells[0], group)
-        return Summary(*(field[0] for field in whole.by_group()))
+        return Summary(*(field[0] for field in whole.into_groups()))
 
 
 def summarise(
