@@ -202,7 +202,7 @@ class CellSplitter(NamedTuple):
             rows = scanner.delimited(batch.data, *marks)
             return rows, rows * width
 
-        most_rows = min(batch.line_count, len(batch.data) // width) + 1
+        most_rows = min(batch.line_count, len(batch.data) // width + 1)
         cells = scan(batch, verbatim, most_rows * width, run)
         return None if cells and self._may_repeat_header(cells.tokens) else cells
 
