@@ -11,11 +11,13 @@ import numpy as np
 
 from competitive_cli.analysis.outlier_reasons import outlier_reasons
 from competitive_cli.analysis.row_summary import RowTally, tally_rows
+from competitive_cli.core.classifier.decision import Decision
 from competitive_cli.data.columns import unique_names
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.encoding import Encoding
 from competitive_cli.data.table import Table
-from competitive_cli.model.base import Model
+from competitive_cli.model.base import Answers, Model
+from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.support.blocks import add_up
@@ -37,21 +39,37 @@ class Assigner:
     """
 
     def __init__(
-        self, model: Model, ids: Sequence[str], with_columns: bool = False, watch: bool = False
+        self,
+        model: Model,
+        ids: Sequence[str],
+        with_columns: bool = False,
+        watch: bool = False,
+        decision: Decision | None = None,
     ) -> None:
         self.model = model
         self.ids = {*model.roles.named("id"), *ids}
         self.with_columns = with_columns
+        self.decision = decision
         self.watch = watch and model.row_summary is not None
 
     def __call__(self, block: Dataset, first_row: int) -> Assigned:
-        answers = self.model.answers_for(block)
+        # Drift is measured on the plain answers, as those of training were.
+        answers = self.model.answers_for(block) if self.watch or not self.decision else []
         by_name = {column.name: cells for column, cells in answers}
         if isinstance(self.model, Clusterer):
             answers.append(outlier_reasons(self.model, block, by_name))
             # Their number varies, so they come last, and the other columns keep their places.
             answers.sort(key=lambda answer: answer[0].name.startswith(("predicted_", "spread_")))
         tally = tally_rows(self.model, block, first_row, by_name) if self.watch else None
+        if self.decision and isinstance(self.model, Classifier):
+            answers = self.model.decided(block, self.decision)
+        rows, renamed = self.with_answers(block, first_row, answers)
+        return Assigned(rows, self.model.encoding.unseen_labels(block), renamed, tally)
+
+    def with_answers(
+        self, block: Dataset, first_row: int, answers: Answers
+    ) -> tuple[Dataset, dict[str, str]]:
+        """The rows to write, and the input's columns whose names the answers took."""
         numbers = np.arange(first_row + 1.0, first_row + 1 + len(block))
         names = block.names
         ids = [at for at, name in enumerate(names) if name in self.ids]
@@ -65,8 +83,7 @@ class Assigner:
 
         cells = [numbers, dense(block.values[:, ids]), *(cells for _, cells in answers)]
         values = _side_by_side(np.column_stack(cells), block.values, others)
-        rows = Dataset(attributes, values, block.weights if self.with_columns else None)
-        return Assigned(rows, self.model.encoding.unseen_labels(block), renamed, tally)
+        return Dataset(attributes, values, block.weights if self.with_columns else None), renamed
 
 
 class Assignments:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,10 +16,10 @@ from competitive_cli.core.classifier.metric import column_relevances
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
-from competitive_cli.model.classifier import Classifier
+from competitive_cli.model.classifier import Classifier, attribute_starts
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, no_progress
-from competitive_cli.training.validation import Confusions, confusions_on, require_room_to_count
+from competitive_cli.training.validation import Outcome, outcome_on, require_room_to_count
 
 
 def classifier_report(model: Classifier, table: Table, progress: Progress = no_progress) -> Report:
@@ -32,34 +33,45 @@ def classifier_report(model: Classifier, table: Table, progress: Progress = no_p
     # Each thread has a block's matrices under way.
     at_once = min(table.blocks.threads, len(table.blocks.starts))
     require_room_to_count(at_once, len(column.labels), "use complearn predict")
-    work = partial(_confusions_in_block, model, column)
+    work = partial(_outcome_in_block, model, column)
     test = table.blocks.total(work, lambda rows: progress(rows / len(table)))
     evaluation = evaluation_figures("data", [test], column.labels) if test.rows else None
     return evaluated_report(model, table, test.rows, evaluation)
 
 
-def _confusions_in_block(
+def _outcome_in_block(
     model: Classifier, column: ClassColumn, block: Dataset, first_row: int
-) -> Confusions:
-    return confusions_on(model, column.labelled(block), column, model.commonest_class)
+) -> Outcome:
+    return outcome_on(model, column.labelled(block), column, model.commonest_class)
 
 
 def evaluated_report(
-    model: Classifier, table: Table, labelled: int, evaluation: dict[str, Any] | None
+    model: Classifier,
+    table: Table,
+    labelled: int,
+    evaluation: dict[str, Any] | None,
+    spread: dict[str, float] | None = None,
 ) -> Report:
-    """`labelled` is how many of the table's rows have a class."""
+    """`labelled` is how many of the table's rows have a class; `spread` is the relevances'."""
     report = model_report_head(model, table)
     report["data"]["unlabelled"] = len(table) - labelled
     report["data"]["words"] = len(word_columns(model))
     report["evaluation"] = evaluation
     report["prototypes"] = _prototypes(model)
     report["relevances"] = relevances(model)
+    report["relevance_spread"] = spread
+    report["relevance_method"] = relevance_method(model)
     return report
 
 
 def _prototypes(model: Classifier) -> list[dict[str, Any]]:
     classes = model.prototypes.classes
     profiles = centre_profiles(model.encoding, model.weights)
+    for feature in model.encoding.features:
+        for profile in profiles if feature.name in model.extent else ():
+            cell = profile[feature.name]
+            if (edge := float(model.within_data(feature, cell["value"]))) != cell["value"]:
+                cell["edge"] = edge
     words = distinctive_words(model, model.weights, classes, 1 / np.bincount(classes)[classes])
     return [
         {"id": number, "class": label}
@@ -69,18 +81,33 @@ def _prototypes(model: Classifier) -> list[dict[str, Any]]:
     ]
 
 
+def relevance_method(model: Classifier) -> str | None:
+    """`shuffling`; or `metric` for an older model, and for one that no shuffle moves."""
+    if model.metric is None:
+        return None
+    return "shuffling" if model.importances is not None and model.importances.any() else "metric"
+
+
+def relevance_spread(
+    model: Classifier, folds: Sequence[Mapping[str, float] | None]
+) -> dict[str, float] | None:
+    """The standard deviation of each share between the folds. A word that a fold lacks has 0."""
+    shares = relevances(model)
+    if shares is None or len(folds) < 2:
+        return None
+    table = np.array([[(fold or {}).get(name, 0.0) for name in shares] for fold in folds])
+    return dict(zip(shares, table.std(axis=0, ddof=1).tolist(), strict=True))
+
+
 def relevances(model: Classifier) -> dict[str, float] | None:
-    """Each attribute's share of a learned metric. A text's words are attributes of their own."""
+    """Each attribute's share of what the classifier relies on. Each word of a text is one."""
     by_column = column_relevances(model.metric)
     if by_column is None:
         return None
-    words = word_columns(model)
-    cells, starts = by_column.tolist(), model.encoding.starts.tolist()
-    found: dict[str, float] = {}
-    for feature, start, end in zip(model.encoding.features, starts, starts[1:], strict=False):
-        if feature.kind == "text":
-            found.update((words[column], cells[column]) for column in range(start, end))
-        else:
-            found[feature.name] = sum(cells[start:end]) / (end - start)
-    total = float(np.sum([*found.values()]))
-    return {name: relevance / total for name, relevance in found.items()}
+    encoding, starts = model.encoding, attribute_starts(model.encoding)
+    amounts = model.importances
+    if amounts is None or relevance_method(model) == "metric":
+        amounts = np.add.reduceat(by_column, starts[:-1]) / np.diff(starts)
+    names = dict(zip(encoding.starts.tolist(), encoding.kinds, strict=False)) | word_columns(model)
+    shares = (amounts / amounts.sum()).tolist()
+    return {names[start]: share for start, share in zip(starts.tolist(), shares, strict=False)}

@@ -49,6 +49,8 @@ CRITERIA = {
     "classify": {
         "accuracy": Criterion("evaluation", "Accuracy", True),
         "balanced_accuracy": Criterion("evaluation", "Balanced accuracy", True),
+        "auc": Criterion("evaluation", "AUC", True),
+        "brier": Criterion("evaluation", "Brier", False),
     },
 }
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from competitive_cli.analysis.classifying import evaluated_report
+import numpy as np
+
+from competitive_cli.analysis.classifying import evaluated_report, relevance_spread, relevances
 from competitive_cli.analysis.doubts import file_doubts
 from competitive_cli.analysis.evaluation import evaluation_figures
+from competitive_cli.analysis.out_of_fold import FoldAnswers, out_of_fold_rows
 from competitive_cli.analysis.report import Report, describe_files
 from competitive_cli.api.reading import warn
 from competitive_cli.data.classes import ClassColumn
@@ -22,16 +26,12 @@ from competitive_cli.options.declare import declared
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.reading import files
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, no_progress, part_of
 from competitive_cli.training.classifying import gather_rows, train_classifier, training_rows
-from competitive_cli.training.splits import Splits, resolve_splits
-from competitive_cli.training.validation import (
-    Confusions,
-    confusions_on,
-    require_room_to_count,
-    validate_split,
-)
+from competitive_cli.training.splits import Splits, resolve_splits, row_groups
+from competitive_cli.training.validation import Outcome, outcome_on, require_room_to_count
 
 
 class _Experiment(NamedTuple):
@@ -41,7 +41,20 @@ class _Experiment(NamedTuple):
     roles: Roles
     options: ClassifyOptions
     splits: Splits
+    groups: Array | None
     test: Table | None = None
+
+
+class _Fold(NamedTuple):
+    outcome: Outcome
+    relevances: dict[str, float] | None
+    answers: FoldAnswers | None
+
+
+class Evaluated(NamedTuple):
+    model: Classifier
+    report: Report
+    out_of_fold: Iterator[Dataset]  # made from the table as it is iterated
 
 
 def train_only(
@@ -53,30 +66,43 @@ def train_only(
 
 
 def train_and_evaluate(
-    table: Table, roles: Roles, options: TrainingOptions, progress: Progress
-) -> tuple[Classifier, Report]:
+    table: Table,
+    roles: Roles,
+    options: TrainingOptions,
+    progress: Progress,
+    out_of_fold: bool = False,
+) -> Evaluated:
     """Train on every row, and evaluate by folds, a holdout or a test file."""
     assert isinstance(options, ClassifyOptions)
     run = table.share(partial(_for_evaluation, roles, options))
     ((labelled, splits),) = run([_sizes], no_progress)
+    if out_of_fold and not splits:
+        remedy = "complearn predict --probabilities scores the rows of another file"
+        raise InputError(f"--out-of-fold needs folds or a holdout; {remedy}")
     share = 1 / (1 + splits)
     # Both are asked for before either is awaited, so that workers can overlap them.
     training = run([_train_and_test], part_of(progress, 0, share))
-    validating = run([partial(_validate, at) for at in range(splits)], part_of(progress, share, 1))
+    jobs = [partial(_validate, at, out_of_fold) for at in range(splits)]
+    validating = run(jobs, part_of(progress, share, 1))
     ((model, evaluation, test_file),) = training
-    if tests := list(validating):
+    if folds := list(validating):
         method = "holdout" if options.holdout else "cv"
-        evaluation = evaluation_figures(method, tests, roles.class_labels)
-    report = evaluated_report(model, table, labelled, evaluation)
+        evaluation = evaluation_figures(
+            method, [fold.outcome for fold in folds], roles.class_labels
+        )
+    spread = relevance_spread(model, [fold.relevances for fold in folds])
+    report = evaluated_report(model, table, labelled, evaluation, spread)
     if test_file:
         report["data"]["test"] = test_file
-    return model, report
+    answers = [fold.answers for fold in folds if fold.answers]
+    return Evaluated(model, report, out_of_fold_rows(model, table, answers))
 
 
 def _for_training(roles: Roles, options: ClassifyOptions, table: Table) -> _Experiment:
     rows = training_rows(table, roles, options)
-    splits = resolve_splits(options, len(rows))
-    return _Experiment(rows, roles, splits.recorded_in(options), splits)
+    groups = row_groups(rows, options)
+    splits = resolve_splits(options, len(rows), groups)
+    return _Experiment(rows, roles, splits.recorded_in(options), splits, groups)
 
 
 def _for_evaluation(roles: Roles, options: ClassifyOptions, table: Table) -> _Experiment:
@@ -112,13 +138,27 @@ def _sizes(experiment: _Experiment, threads: int, progress: Progress) -> tuple[i
 
 
 def _train(experiment: _Experiment, threads: int, progress: Progress) -> Classifier:
-    rows, roles, options, _, _ = experiment
+    rows, roles, options, *_ = experiment
     return train_classifier(rows, roles, options, threads, progress)
 
 
-def _validate(number: int, experiment: _Experiment, threads: int, progress: Progress) -> Confusions:
-    rows, roles, options, splits, _ = experiment
-    return validate_split(rows, roles, options, splits, number, threads, progress)
+def _validate(
+    number: int, with_answers: bool, experiment: _Experiment, threads: int, progress: Progress
+) -> _Fold:
+    """All the work on one split, from scaling to scoring."""
+    rows, roles, options, splits, groups, _ = experiment
+    column = ClassColumn.as_trained(rows, roles)
+    tested = splits.tested_rows(column.codes(rows), number, groups)
+    training, test = rows[np.flatnonzero(~tested)], rows[np.flatnonzero(tested)]
+    model = train_classifier(training, roles, options, threads, progress)
+    # Folds share one baseline: each one's own majority would flip to the class it tests least.
+    known = rows if splits.folds else training
+    majority = int(np.bincount(column.codes(known), known.weights).argmax())
+    answers = None
+    if with_answers:
+        chances = model.probabilities(model.encoding.encode(test))
+        answers = FoldAnswers(*divmod(number, splits.folds or 1), np.flatnonzero(tested), chances)
+    return _Fold(outcome_on(model, test, column, majority, training), relevances(model), answers)
 
 
 def _train_and_test(
@@ -137,6 +177,6 @@ def _train_and_test(
             "to label these rows, use --save and complearn predict",
             test.name,
         )
-    confusions = confusions_on(model, rows, column, model.commonest_class, experiment.rows)
-    evaluation = evaluation_figures("test", [confusions], column.labels)
+    outcome = outcome_on(model, rows, column, model.commonest_class, experiment.rows)
+    evaluation = evaluation_figures("test", [outcome], column.labels)
     return model, evaluation, {"files": describe_files(test), "rows": len(test)}

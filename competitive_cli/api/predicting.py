@@ -10,13 +10,17 @@ from typing import TypeVar
 from competitive_cli.analysis.assignments import Assigned, Assigner, Assignments
 from competitive_cli.analysis.doubts import file_doubts
 from competitive_cli.api.reading import read_for, warn
+from competitive_cli.core.classifier.decision import Decision
 from competitive_cli.core.rows import Rows
 from competitive_cli.core.tally import errors_in
+from competitive_cli.data.classes import label_settings
 from competitive_cli.data.dataset import Attribute, Dataset
 from competitive_cli.data.selection import ColumnFinder
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.conform import reading_like
+from competitive_cli.options.predicting import DecisionOptions
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.reading.files import Chunks, read_chunks
@@ -35,11 +39,28 @@ _MOST_CHUNK_BYTES = 2**24
 _PROMPT_CHUNKS = 16
 
 
+def decision_for(model: Model, options: DecisionOptions) -> Decision | None:
+    """None if the options leave the answers as they are."""
+    if not isinstance(model, Classifier):
+        options.refuse(options.given, "is for a classifier, and this model is a clustering")
+    if not options.given:
+        return None
+    thresholds = label_settings(options.threshold, model.roles.class_labels, "--threshold")
+    return Decision(thresholds, options.reject or 0.0, options.probabilities)
+
+
 def assign(
-    model: Model, table: Table, with_columns: bool = False, bar: Bar = no_bar, watch: bool = False
+    model: Model,
+    table: Table,
+    with_columns: bool = False,
+    bar: Bar = no_bar,
+    watch: bool = False,
+    decision: Decision | None = None,
 ) -> Assignments:
     """The rows that `predict` writes, made as they are iterated."""
-    return Assignments(_assign_blocks(Assigner(model, (), with_columns, watch), table, bar))
+    return Assignments(
+        _assign_blocks(Assigner(model, (), with_columns, watch, decision), table, bar)
+    )
 
 
 def map_encoded(model: Model, table: Table, answer: Callable[[Rows], Answer]) -> Iterator[Answer]:
@@ -65,6 +86,7 @@ def predict_files(
     running: RunOptions,
     write: Callable[[Assignments], Answer],
     bar: Bar,
+    decision: Decision | None = None,
 ) -> Answer:
     """A chunk at a time, so that memory is bounded and a pipe is answered as it flows.
 
@@ -75,7 +97,7 @@ def predict_files(
         model.encoding.columns_in(attributes, paths[0])
         names = [attribute.name for attribute in attributes]
         ids = ColumnFinder(names, paths[0]).names_of(typed.id, "--id")
-        return Assigner(model, ids, with_columns, watch=True)
+        return Assigner(model, ids, with_columns, watch=True, decision=decision)
 
     if running.scheduler:
         with read_for(model, paths, typed, running, bar, measuring=False) as table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from competitive_cli.analysis.clustering import cluster_report, require_report_room
 from competitive_cli.analysis.report import Report
 from competitive_cli.api.reading import read_table
+from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.roles import Roles, assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
@@ -27,6 +28,7 @@ class Result(NamedTuple):
     report: Report
     table: Table
     model: Model | None = None
+    out_of_fold: Iterable[Dataset] = ()
 
 
 @contextmanager
@@ -36,6 +38,7 @@ def train_on_files(
     running: RunOptions,
     bar: Bar,
     check: Callable[[Table], None] = lambda table: None,
+    out_of_fold: bool = False,
 ) -> Iterator[Result]:
     """`som`, `lvq` or `classify`. The table stays open, for the page and each row's answer.
 
@@ -44,15 +47,22 @@ def train_on_files(
     if isinstance(options, ClusterOptions) and options.start:
         from competitive_cli.api.continuing import continue_on_files
 
-        with continue_on_files(paths, options, running, bar, check) as result:
-            yield Result(*result)
+        with continue_on_files(paths, options, running, bar, check) as continued:
+            yield Result(*continued)
         return
     with read_table(paths, options, running, bar) as table:
         check(table)
         with bar("Training") as progress:
             roles = assign_roles(table, options, options.supervised)
-            model, report = train_and_report(table, roles, options, progress)
-        yield Result(report, table, model)
+            if out_of_fold:
+                from competitive_cli.api.classifying import train_and_evaluate
+
+                classifier, report, rows = train_and_evaluate(table, roles, options, progress, True)
+                result = Result(report, table, classifier, rows)
+            else:
+                model, report = train_and_report(table, roles, options, progress)
+                result = Result(report, table, model)
+        yield result
 
 
 def train_and_report(
@@ -67,7 +77,7 @@ def train_and_report(
     # Imported here, so that `som` and `lvq` start without the classifiers' modules.
     from competitive_cli.api.classifying import train_and_evaluate
 
-    return train_and_evaluate(table, roles, options, progress)
+    return train_and_evaluate(table, roles, options, progress)[:2]
 
 
 def train(

@@ -39,7 +39,7 @@ def row_parameters() -> list[click.Parameter]:
 
 def check_result_paths(values: Mapping[str, Any]) -> None:
     chosen_format(values)
-    outputs = [values["output"], values.get("save"), _rows_file(values)]
+    outputs = [values["output"], values.get("save"), _rows_file(values), values.get("out_of_fold")]
     if outputs.count("-") > 1:
         raise InputError("only one result can go to standard output; send the report to -o FILE")
     inputs = [*values["data"], *map(values.get, ("test", "start", "model"))]
@@ -47,7 +47,7 @@ def check_result_paths(values: Mapping[str, Any]) -> None:
     if (values.get("save") or "").lower().endswith(TABLES):
         message = "--save writes the model, as JSON; --assignments writes each row's answer"
         raise InputError(message, values.get("save"))
-    if path := _rows_file(values):
+    for path in filter(None, outputs[2:]):
         row_format(path)
     if values["with_columns"] and not values["assignments"]:
         raise InputError("--with-columns is for the rows that --assignments writes")
@@ -60,6 +60,9 @@ def require_room_for_rows(values: Mapping[str, Any], table: Table) -> None:
         columns = _MOST_ANSWERS + len(table.attributes) * values["with_columns"]
         sparse = table.schema.sparse and values["with_columns"]
         require_row_room(format, len(table), columns, sparse, path)
+    if path := values.get("out_of_fold"):
+        rows = len(table) * int(values["repeats"] or 1)
+        require_row_room(row_format(path), rows, _MOST_ANSWERS, False, path)
 
 
 def _rows_file(values: Mapping[str, Any]) -> str | None:
@@ -74,4 +77,8 @@ def write_results(result: Result, values: Mapping[str, Any]) -> None:
         from competitive_cli.cli.saving import save_results
 
         save_results(result.model, result.table, {**values, "assignments": _rows_file(values)})
+    if path := values.get("out_of_fold"):
+        from competitive_cli.cli.saving import save_rows
+
+        save_rows(result.out_of_fold, path)
     write_report(result, values)

@@ -5,13 +5,14 @@ import click
 from competitive_cli.analysis.assignments import Assignments
 from competitive_cli.analysis.drift import drift_of
 from competitive_cli.api.drift import require_row_summary
-from competitive_cli.api.predicting import predict_files
+from competitive_cli.api.predicting import decision_for, predict_files
 from competitive_cli.cli import parameters
 from competitive_cli.cli.drift import fail_on_drift_option, warn_of_drift
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.restartable import restartable_output
 from competitive_cli.cli.results import row_format
 from competitive_cli.model.files import load_model
+from competitive_cli.options.predicting import DecisionOptions
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
@@ -31,6 +32,7 @@ from competitive_cli.support.outputs import is_stream, print_notes
             metavar="COLUMNS",
             help="Columns to write beside the model's own id columns. Repeatable.",
         ),
+        *parameters.flags(DecisionOptions),
         fail_on_drift_option(),
     ),
 )
@@ -39,6 +41,7 @@ def command(**values: Any) -> int:
     Examples:
       complearn predict model.json new-rows.csv
       complearn predict model.json customers.xlsx --with-columns -o segments.csv
+      complearn predict loans.json applicants.csv --probabilities --threshold bad=0.1
       zcat events.csv.gz | complearn predict model.json - --format json
 
     Write one row for each row of DATA, in order: its number and id, and then its cluster, distance
@@ -54,6 +57,7 @@ def command(**values: Any) -> int:
         )
     parameters.check_model_paths(values)
     model = load_model(values["model"]).model
+    decision = decision_for(model, parameters.options_from(DecisionOptions, values))
     if values["fail_on_drift"]:
         require_row_summary(model, values["model"])
     options = parameters.options_from(ColumnOptions, values)
@@ -70,7 +74,7 @@ def command(**values: Any) -> int:
                 write_rows(assignments, format, stream)
 
         with_columns = values["with_columns"]
-        predict_files(model, paths, options, with_columns, running, write, progress_bar)
+        predict_files(model, paths, options, with_columns, running, write, progress_bar, decision)
         print_notes(written.notes())
     drift = drift_of(model, written.tally) if written.tally else None
     if values["fail_on_drift"] and written.tally and not written.tally.end:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from competitive_cli.api.drift import with_row_summary
@@ -10,6 +10,7 @@ from competitive_cli.api.outcomes import with_outcomes
 from competitive_cli.api.predicting import assign
 from competitive_cli.cli.progress import progress_bar
 from competitive_cli.cli.results import row_format
+from competitive_cli.data.dataset import Dataset
 from competitive_cli.data.table import Table
 from competitive_cli.model.base import Model
 from competitive_cli.model.files import save_model
@@ -26,3 +27,8 @@ def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
         with writing(path) as stream:
             write_rows(assignments, row_format(path), stream)
             print_notes(assignments.notes())
+
+
+def save_rows(rows: Iterable[Dataset], path: str) -> None:
+    with writing(path) as stream:
+        write_rows(rows, row_format(path), stream)

@@ -58,6 +58,9 @@ _HELP = {
     test file; the one that is shown and saved is trained on all of DATA.
     """,
 }
+_OUT_OF_FOLD = file_option(
+    "--out-of-fold", help="Write each row's class and probabilities, from the fold that tested it."
+)
 
 
 def command_named(name: str) -> click.Command:
@@ -79,6 +82,7 @@ def training_parameters(options: type[TrainingOptions]) -> list[click.Parameter]
         *flags(PageOptions),
         file_option("--save", help="Write the model here, for predict, report and plot."),
         *row_parameters(),
+        *[_OUT_OF_FOLD] * options.supervised,
         *flags(RunOptions),
     ]
 
@@ -88,5 +92,6 @@ def _run(options_type: type[TrainingOptions], **values: Any) -> None:
     running = options_from(RunOptions, values)
     check_result_paths(values)
     check = partial(require_room_for_rows, values)
-    with train_on_files(values["data"], options, running, progress_bar, check) as result:
+    paths, out_of_fold = values["data"], bool(values.get("out_of_fold"))
+    with train_on_files(paths, options, running, progress_bar, check, out_of_fold) as result:
         write_results(result, values)

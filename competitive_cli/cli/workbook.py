@@ -12,7 +12,7 @@ from competitive_cli.support.outputs import print_notes, writing
 
 
 def save_workbook(result: Result, path: str, with_rows: bool, with_columns: bool) -> None:
-    report, table, model = result
+    report, table, model, _ = result
     rows = assign(with_outcomes(model, table), table, with_columns) if model and with_rows else None
     if "clusters" in report:
         load_matplotlib()

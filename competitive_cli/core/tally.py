@@ -75,6 +75,13 @@ def column_means(rows: Rows, space: Space) -> Array:
     return means_of(sums, np.zeros((1, rows.values.shape[1])))[0]
 
 
+def column_variances(rows: Rows, space: Space) -> Array:
+    means = column_means(rows, space)
+    if not is_sparse(rows.values):
+        return column_means(Rows(np.square(rows.values - means), rows.weights), space)
+    return (column_means(Rows(rows.values.power(2), rows.weights), space) - means * means).clip(0)
+
+
 class Errors(NamedTuple):
     """By unit: its rows, their weight, and their weighted distances and squared distances."""
 

@@ -12,7 +12,7 @@ from competitive_cli.data.labels import label_numbers, label_places
 from competitive_cli.data.roles import Roles, most_classes
 from competitive_cli.data.table import Table
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import InputError, suggestion
 
 
 class ClassColumn(NamedTuple):
@@ -53,9 +53,12 @@ class ClassColumn(NamedTuple):
             return np.full(len(rows), -1)
         return label_numbers(rows, self.position, self.labels)
 
+    def usable(self, rows: Dataset) -> Array:
+        """Whether each row has a class and some weight."""
+        return (self.codes(rows) >= 0) & (rows.weights is None or rows.weights > 0)
+
     def labelled(self, rows: Dataset) -> Dataset:
-        """The rows that have a class and some weight."""
-        usable = (self.codes(rows) >= 0) & (rows.weights is None or rows.weights > 0)
+        usable = self.usable(rows)
         return rows if usable.all() else rows[np.flatnonzero(usable)]
 
     def counts(self, rows: Dataset, groups: Array, count: int) -> Array:
@@ -67,3 +70,17 @@ class ClassColumn(NamedTuple):
         cells = groups[known].astype(np.intp) * classes + codes[known]
         weights = None if rows.weights is None else rows.weights[known]
         return np.bincount(cells, weights, count * classes).reshape(count, classes).astype(float)
+
+
+def label_settings(settings: Sequence[str], labels: Sequence[str], flag: str) -> dict[int, float]:
+    """From texts of the form LABEL=NUMBER, each class's place and its number."""
+    found: dict[int, float] = {}
+    for label, _, number in (setting.rpartition("=") for setting in settings):
+        (place,) = label_places([label], labels)
+        if place < 0:
+            hint = suggestion(label, labels) or f"; there are {', '.join(labels[:10])}"
+            raise InputError(f"{flag}: there is no class {label!r}{hint}")
+        if place in found:
+            raise InputError(f"{flag} names the class {label!r} twice; keep one")
+        found[place] = float(number)
+    return found

@@ -150,6 +150,10 @@ def select(
         column = Match(options.row_weight, [finder.one(options.row_weight, "--row-weight")], True)
         for claims in roles, kinds:
             claims.add(column, "--row-weight", "--row-weight")
+    if options.group is not None:
+        roles.add(
+            Match(options.group, [finder.one(options.group, "--group")], True), "--id", "--group"
+        )
     for flag, texts in ("--nominal", options.nominal), ("--text", options.text):
         for match in finder.matches(texts, flag):
             kinds.add(match, flag, flag)

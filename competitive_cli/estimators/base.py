@@ -16,8 +16,9 @@ from competitive_cli.analysis.assignments import unseen_in, unseen_notes
 from competitive_cli.analysis.drift import Drift, drift_of, has_moved
 from competitive_cli.api.drift import drift_part, require_row_summary, with_row_summary
 from competitive_cli.api.outcomes import with_outcomes
-from competitive_cli.api.predicting import assign
+from competitive_cli.api.predicting import assign, decision_for
 from competitive_cli.api.reporting import report_on
+from competitive_cli.core.classifier.decision import Decision
 from competitive_cli.data.columns import is_numbered, is_unnamed
 from competitive_cli.data.dataset import Dataset, concatenate
 from competitive_cli.data.table import Table
@@ -34,6 +35,7 @@ from competitive_cli.model.conform import conform
 from competitive_cli.model.files import save_model
 from competitive_cli.options.declare import Option, declared
 from competitive_cli.options.plotting import PlotOptions
+from competitive_cli.options.predicting import DecisionOptions
 from competitive_cli.options.reading import FileOptions
 from competitive_cli.options.running import RunOptions
 from competitive_cli.options.training import TrainingOptions
@@ -81,19 +83,22 @@ class Estimator(BaseEstimator):
             _refuse_drift(report.get("drift"))
         return ShownReport(report, self._predictor(), table)
 
-    def assignments(self, X: Any, *, fail_on_drift: bool = False) -> dict[str, Array]:
+    def assignments(
+        self, X: Any, *, fail_on_drift: bool = False, **keywords: Any
+    ) -> dict[str, Array]:
         """The columns that `complearn predict` writes, by name: ready for a data frame.
 
-        `fail_on_drift` raises `DriftError` if a column or the shares moved since training.
+        `fail_on_drift` raises `DriftError` if a column or the shares moved since training. A
+        classifier also takes `probabilities`, `threshold` and `reject`.
         """
-        check_is_fitted(self)
+        decision = self._decision(keywords)
         with keywords_in_errors(self._keywords):
             model = self._summarised_model(required=True) if fail_on_drift else self._predictor()
-            assignments = assign(model, self._table(X), watch=fail_on_drift)
+            assignments = assign(model, self._table(X), watch=fail_on_drift, decision=decision)
             rows = concatenate(assignments)
         if assignments.tally:
             _refuse_drift(drift_of(model, assignments.tally))
-        return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
+        return typed_columns(rows)
 
     def plot(
         self, kind: str | None = None, X: Any = None, *, test: Any = None, **keywords: Any
@@ -134,6 +139,13 @@ class Estimator(BaseEstimator):
         if state.get("_trained_on") is not None:
             state |= {"model_": self._summarised_model(), "_trained_on": None}
         return state
+
+    def _decision(self, keywords: Mapping[str, Any]) -> Decision | None:
+        check_is_fitted(self)
+        known = declared(DecisionOptions).values()
+        signature(known).bind(self, **keywords)
+        with keywords_in_errors(known):
+            return decision_for(self.model_, DecisionOptions.of(given_by(keywords, known)))
 
     def _predictor(self) -> Model:
         """What the units predict is measured only when that is needed, to keep `fit` quick."""
@@ -268,6 +280,10 @@ def _refuse_drift(drift: Drift | None) -> None:
 def _warn_of(unseen: Mapping[str, int]) -> None:
     for note in unseen_notes(unseen):
         warnings.warn(note, stacklevel=4)
+
+
+def typed_columns(rows: Dataset) -> dict[str, Array]:
+    return {name: _typed_column(rows, at) for at, name in enumerate(rows.names)}
 
 
 def _typed_column(rows: Dataset, at: int) -> Array:

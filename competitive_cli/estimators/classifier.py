@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ast import literal_eval
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,13 +13,16 @@ from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, Trans
 from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.analysis.classifying import relevances
+from competitive_cli.api.classifying import train_and_evaluate
 from competitive_cli.api.predicting import map_encoded
 from competitive_cli.api.training import train, train_and_report
+from competitive_cli.core.classifier.decision import Decision
 from competitive_cli.core.classifier.learned_space import learned_space
 from competitive_cli.core.rows import Rows
+from competitive_cli.data.dataset import concatenate
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
-from competitive_cli.estimators.base import Estimator, with_keywords
+from competitive_cli.estimators.base import Estimator, typed_columns, with_keywords
 from competitive_cli.estimators.fitted import ReadOnly
 from competitive_cli.estimators.inputs import dataset_of, has_columns
 from competitive_cli.estimators.keywords import keywords_in_errors
@@ -37,6 +40,7 @@ from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.reading.typed_columns import label_text
 from competitive_cli.support.arrays import Array, Matrix, dense, stack
 from competitive_cli.support.errors import InputError
+from competitive_cli.support.progress import no_progress
 
 
 @with_keywords(ClassifyOptions)
@@ -58,7 +62,7 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
     prototype_classes_ : array of shape (prototypes,)
         The class of each prototype.
     relevances_ : dict or None
-        Each attribute's share of the learned metric; None if the algorithm learns none.
+        Each attribute's share of what the classifier relies on; None without a learned metric.
     n_iter_ : int
         The epochs that were run.
     model_ : Model
@@ -97,10 +101,31 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         self._set_feature_names(X, table, with_class=y is not None)
         return self
 
-    def predict(self, X: Any) -> Array:
-        """Each row's class; the commonest class for a row with nothing known."""
-        found = np.concatenate(self._each_block(_classes, X))
-        return self.classes_[self._places[found]]
+    def predict(
+        self, X: Any, *, threshold: Mapping[Any, float] | None = None, reject: float | None = None
+    ) -> Array:
+        """Each row's class; the commonest class for a row with nothing known.
+
+        `threshold` gives, by class, the probability from which it is named. With `reject`, the
+        result is an array of objects, with None where the confidence is under that.
+        """
+        decision = self._decision({"threshold": threshold, "reject": reject})
+        found = np.concatenate(self._each_block(partial(_classes, decision), X))
+        classes = self.classes_[self._places[found]]
+        if reject or (found < 0).any():
+            classes = classes.astype(object)
+            classes[found < 0] = None
+        return classes
+
+    def out_of_fold(self) -> dict[str, Array]:
+        """The columns that `--out-of-fold` writes, for the rows that were passed to `fit`."""
+        check_is_fitted(self)
+        if self._trained_on is None:
+            raise InputError("a loaded or unpickled model has no rows of its own; fit it again")
+        options, roles = ClassifyOptions.of(self.model_.options.given), self.model_.roles
+        with keywords_in_errors(self._keywords):
+            evaluated = train_and_evaluate(self._trained_on, roles, options, no_progress, True)
+        return typed_columns(concatenate(evaluated.out_of_fold))
 
     def predict_proba(self, X: Any) -> Array:
         """How likely each of `classes_` is, for each row."""
@@ -184,7 +209,9 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         return [name for name, role in self.model_.roles.by_name.items() if role != "class"]
 
 
-def _classes(model: Classifier, rows: Rows) -> Array:
+def _classes(decision: Decision | None, model: Classifier, rows: Rows) -> Array:
+    if decision:
+        return decision.named(model.probabilities(rows.values))[0]
     return model.likeliest(rows.values)[0]
 
 

@@ -30,7 +30,8 @@ def documented(docstring: str | None, options: Sequence[Option]) -> str:
     for option in options:
         values = option.values.describe() + (", or a list" if option.repeats else "")
         if option.values.setting:
-            values = f"dict from columns to {option.values.setting[1]}"
+            mapping = f"dict from {option.values.subject} to {option.values.setting[1]}"
+            values = " or ".join([*option.values.words, mapping])
         text = option.help + (f" Left unset: {option.default_text}." if option.default_text else "")
         entries.append(f"{option.keyword} : {values}, default={option.default!r}")
         entries.append(textwrap.indent(textwrap.fill(_as_keywords(text, options), 84), "    "))

@@ -19,11 +19,13 @@ from competitive_cli.support.errors import InputError
 
 if TYPE_CHECKING:
     from .cell_types import mark_words, unquote_plain
+    from .cross_entropy import cross_entropy_gradients
     from .density import log_densities
     from .encoding import scale_columns, spread_labels
     from .formatting import format_figures, format_rows
     from .json_text import JsonWriter
     from .kohonen import train_kohonen
+    from .lbfgs import times_inverse_hessian
     from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
     from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero
     from .online import shuffle_rows, train_online

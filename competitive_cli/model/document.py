@@ -59,7 +59,7 @@ def model_from(document: Fields) -> Model:
     learned = document.object("codebook")
     if isinstance(options, ClassifyOptions):
         document.require(roles.class_name is not None, "columns", "with a class")
-        parts = classifier_parts(learned, options, roles, encoding.width)
+        parts = classifier_parts(learned, options, roles, encoding)
         return Classifier(options, roles, encoding, _history(document), *parts)
     assert isinstance(options, ClusterOptions)
     codebook = _codebook(learned, options, encoding.width)

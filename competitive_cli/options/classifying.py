@@ -16,24 +16,27 @@ from competitive_cli.options.declare import (
     option,
     whole,
 )
+from competitive_cli.options.reading import WEIGHTS
 from competitive_cli.options.training import TrainingOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.limits import MAX_ATTRIBUTES, MAX_UNITS
 
 KOHONEN_RATES = {name: rate for name, (_, rate) in RULES.items()}
-GLVQ_FAMILY = ("glvq", "grlvq", "gmlvq", "lgmlvq")
+BATCH_RULES = ("glvq", "grlvq", "gmlvq", "lgmlvq", "celvq")
 # The options that only some algorithms take. Given one, `auto` prefers the earlier of them.
 ALGORITHMS_TAKING = {
     "learning_rate": tuple(dict.fromkeys(["lvq3", *RULES])),
     "window": ("lvq3", "lvq2.1"),
     "rank": ("gmlvq", "lgmlvq"),
-    "regularization": ("gmlvq", "grlvq", "lgmlvq"),
+    "regularization": ("gmlvq", "grlvq", "lgmlvq", "celvq"),
 }
 # These say how a classifier is judged, and never change the classifier.
 EVALUATION_KEYS = ("cv", "repeats", "holdout", "test", "compare")
 FOLDS = 10
 WINDOW = 0.3
 MOST_SPLITS = 100_000
+BALANCED = "balanced"
+_BY_TRIAL = "by held-out rows"
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -44,16 +47,14 @@ class ClassifyOptions(TrainingOptions):
     profile: tuple[str, ...] = ()
 
     algorithm: str = option(
-        one_of("auto", *KOHONEN_RATES, *GLVQ_FAMILY),
-        "The learning rule; auto goes by the shape of the data.",
+        one_of("auto", *KOHONEN_RATES, *BATCH_RULES),
+        "The learning rule; auto is celvq for tables, and grlvq for text.",
         default="auto",
     )
     prototypes: int | None = option(
-        whole(1, MAX_UNITS), "Prototypes for each class.", default_text="by the size of the class"
+        whole(1, MAX_UNITS), "Prototypes for each class.", default_text=_BY_TRIAL
     )
-    epochs: int | None = option(
-        whole(1, 10**6), "Passes over every row.", default_text="by the algorithm and the data"
-    )
+    epochs: int | None = option(whole(1, 10**6), "Passes over every row.", default_text=_BY_TRIAL)
     learning_rate: float | None = option(
         RATE, "Kohonen's rules: the first rate.", default_text="by the rule"
     )
@@ -70,7 +71,19 @@ class ClassifyOptions(TrainingOptions):
     regularization: float | None = option(
         Values(float, low=0, high=10**6),
         "How strongly a learned metric is held to its start.",
-        default_text="by the algorithm",
+        default_text=_BY_TRIAL,
+    )
+    class_weight: tuple[str, ...] = option(
+        WEIGHTS._replace(words=(BALANCED,), subject="label"),
+        "How much a class's rows count, in training and in the decision; balanced makes all "
+        "classes count alike.",
+        default=(),
+        metavar="balanced|LABEL=W",
+    )
+    group: str | None = option(
+        TEXT,
+        "Rows with the same value here, such as a patient's, are never split between folds.",
+        metavar="COLUMN",
     )
     cv: int | None = option(
         whole(0, MOST_SPLITS), "Folds of cross-validation; 0 for none.", default_text=f"{FOLDS}"
@@ -85,12 +98,15 @@ class ClassifyOptions(TrainingOptions):
     )
     test: str | None = option(TEXT, "In place of folds, test on this file.", metavar="FILE")
     compare: bool = option(
-        SWITCH, "Also judge naive Bayes, k-NN and a linear SVM, on the same rows.", default=False
+        SWITCH,
+        "Also judge a random forest, logistic regression, naive Bayes, k-NN and a linear "
+        "SVM, on the same rows.",
+        default=False,
     )
 
     def fitting_algorithms(self) -> list[str]:
         """The algorithms that take every option that was given, the preferred first."""
-        fitting = [self.algorithm] if self.algorithm != "auto" else [*GLVQ_FAMILY, *KOHONEN_RATES]
+        fitting = [self.algorithm] if self.algorithm != "auto" else [*BATCH_RULES, *KOHONEN_RATES]
         limit = f"--algorithm {self.algorithm}"
         for key, taking in ALGORITHMS_TAKING.items():
             if key in self.given:
@@ -104,6 +120,10 @@ class ClassifyOptions(TrainingOptions):
     def check(self) -> None:
         super().check()
         self.fitting_algorithms()
+        if self.algorithm == "celvq" and self.distance not in (None, "euclidean"):
+            raise InputError(f"celvq is Euclidean; for --distance {self.distance}, use gmlvq")
+        if BALANCED in self.class_weight and len(self.class_weight) > 1:
+            raise InputError("--class-weight balanced sets every class's weight; give it alone")
         if self.cv == 1:
             raise InputError("--cv must be 2 or more, or 0 for no cross-validation")
         if self.holdout and self.holdout >= 1 and not self.holdout.is_integer():

@@ -25,6 +25,7 @@ class Values(NamedTuple):
     spans: bool = False  # whether LOW..HIGH is a value too
     # For COLUMNS=VALUE: what checks the value and gives its one spelling, and what it accepts.
     setting: tuple[Callable[[str], str], str] | None = None
+    subject: str = "columns"  # what stands before the equals sign
 
     def parse(self, value: Any) -> Any:
         """`value`, typed on a command line or passed from Python, in its own type."""
@@ -58,7 +59,8 @@ class Values(NamedTuple):
 
     def describe(self) -> str:
         if self.setting:
-            return f"COLUMNS=VALUE, where VALUE is {self.setting[1]}"
+            form = " or ".join([*self.words, f"{self.subject.upper()}=VALUE"])
+            return f"{form}, where VALUE is {self.setting[1]}"
         forms = [*self.words, *["a range such as 3..8"] * self.spans]
         if self.type in (int, float):
             form = "a whole number" if self.type is int else "a number"

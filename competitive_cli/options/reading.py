@@ -18,7 +18,7 @@ from competitive_cli.options.declare import (
 from competitive_cli.support.errors import InputError
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_WEIGHTS = Values(float, low=1e-6, high=10**6)
+_WEIGHT_NUMBERS = Values(float, low=1e-6, high=10**6)
 _COFACTORS = Values(float, low=1e-100, high=1e100)
 _COFACTOR = 5  # as in mass cytometry
 
@@ -78,7 +78,10 @@ def _can_separate(text: str) -> bool:
 
 
 def _weight(text: str) -> str:
-    return repr(_WEIGHTS.parse(text)).removesuffix(".0")
+    return repr(_WEIGHT_NUMBERS.parse(text)).removesuffix(".0")
+
+
+WEIGHTS = Values(str, setting=(_weight, "a number from 0.000001 to 1,000,000"))
 
 
 def _transform(text: str) -> str:
@@ -112,7 +115,7 @@ class ColumnOptions(FileOptions):
         "Columns to describe the clusters by, and not to train on; file names each row's file."
     )
     weight: tuple[str, ...] = option(
-        Values(str, setting=(_weight, "a number from 0.000001 to 1,000,000")),
+        WEIGHTS,
         "Multiply these columns by W, after scaling.",
         default=(),
         metavar="COLUMNS=W",
@@ -128,6 +131,8 @@ class ColumnOptions(FileOptions):
     row_weight: str | None = option(
         TEXT, "A column that says how many rows each row counts for.", metavar="COLUMN"
     )
+    # Only a classifier declares this as an option.
+    group: str | None = None
     field: bool = option(
         SWITCH, "The columns are one curve, such as a spectrum, on one scale.", default=False
     )

@@ -40,7 +40,7 @@ _ONE_RUN_KEYS = ("start", "stability")
 
 def sweepable(kind: type[TrainingOptions]) -> dict[str, Option]:
     """The options that may vary. The data is read once, and every run is evaluated alike."""
-    fixed = {*declared(ColumnOptions), *EVALUATION_KEYS, *_ONE_RUN_KEYS}
+    fixed = {*declared(ColumnOptions), *EVALUATION_KEYS, *_ONE_RUN_KEYS, "group", "class_weight"}
     return {key: option for key, option in declared(kind).items() if key not in fixed}
 
 

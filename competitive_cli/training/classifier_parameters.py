@@ -1,18 +1,19 @@
-"""The options of `classify`, resolved by the shape of the training rows and never their scores.
+"""The options of `classify`: what the user set, and the candidates for what they left open.
 
-docs/classifying.md gives the reasons for the numbers.
+docs/algorithms.md gives the reasons for the numbers.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.classifier.glvq import GlvqParameters
 from competitive_cli.core.classifier.kohonen import KohonenParameters
+from competitive_cli.core.classifier.path import Candidates, Stage
 from competitive_cli.options.classifying import (
     ALGORITHMS_TAKING,
     KOHONEN_RATES,
@@ -21,30 +22,44 @@ from competitive_cli.options.classifying import (
 )
 from competitive_cli.support.arrays import Array
 
-_FOR_TABLES = GlvqParameters(epochs=40, slope=6, regularization=3.0)
-_FOR_WORDS = GlvqParameters(epochs=15, slope=8, regularization=0.05)
 
-# A class of n rows gets this times n ** 0.4 prototypes: fewer where each has a matrix too.
-_PROTOTYPES, _LOCAL_PROTOTYPES, _GROWTH = 0.9, 0.3, 0.4
+class _Defaults(NamedTuple):
+    penalties: Sequence[float]
+    sizes: Sequence[float]  # a class of n rows gets these times n ** 0.4 prototypes, or else one
+    first_epochs: int = 15
+    epochs: int = 10
+    first_for_more: int = 2
+
+
+_FOR_CELVQ = _Defaults((3, 1, 0.3, 0.1, 0.03, 0.01), (0, 0.4, 1.2))
+_FOR_GLVQ = _Defaults((30, 10, 3, 3, 1), (0, 0.9))
+_FOR_LOCAL_MATRICES = _FOR_GLVQ._replace(sizes=(0, 0.3))
+_FOR_WORDS = _Defaults((0.02,), (0,), 30)
+_FOR_KOHONEN = _Defaults((0,), (0.9,))
+
+_GROWTH = 0.4
 _MOST_PROTOTYPES = 30
 _MOST_CLASS_ROWS = 20_000
-# The multiplications of one epoch, up to which every prototype gets a matrix.
-_MOST_LOCAL_WORK = 10**8
-_MOST_INCOMPLETE = 1 / 3
 _WIDEST_FULL_RANK = 100
 _LIMITED_RANK = 32
+# celvq treats a row as dense, so beyond this width a sparse table is learned as words are.
+_WIDEST_SPARSE = 2000
+_SLOPE = 6
+# For words the slope is this times the root of the rows, within these bounds.
+_WORD_SLOPE, _WORD_SLOPES = 0.4, (2, 12)
 _KOHONEN_STEPS = 500  # for each prototype
 _KOHONEN_EPOCHS = (10, 100)
 _EPSILON = 0.2
 
 
 class Shape(NamedTuple):
-    """The facts about the training rows that settle the defaults."""
+    """The facts about the training rows that settle which candidates are worth trying."""
 
     class_rows: Array
     width: int  # encoded columns
     has_words: bool
-    incomplete: float = 0.0  # the share of the rows that lack a value
+    is_sparse: bool = False
+    is_euclidean: bool = True
 
     @property
     def rows(self) -> int:
@@ -59,66 +74,74 @@ class Shape(NamedTuple):
 class ClassifierParameters(NamedTuple):
     algorithm: str
     order: str
-    counts: Array  # of each class's prototypes
-    rank: int  # of a learned matrix
-    rule: KohonenParameters | GlvqParameters
-    # Whether a class counts by the root of its size. A rare topic is otherwise cheaper to give up.
-    balances_classes: bool
-    most_class_rows: int  # of a larger class, the GLVQ cost is taken over a sample
+    candidates: Candidates
+    rank: int  # of a learned matrix; 0 if the metric is none
+    slope: float  # of the GLVQ cost
+    rule: KohonenParameters | None
+    # For words, a class counts by the root of its size. A rare topic is otherwise given up.
+    has_words: bool
+    most_class_rows: int  # of a larger class, a sample is learned from
 
-    def recorded_in(self, options: ClassifyOptions) -> ClassifyOptions:
+    def recorded_in(self, options: ClassifyOptions, stages: Sequence[Stage]) -> ClassifyOptions:
         """`options` with these values, but for those that the algorithm does not take."""
-        unused: dict[str, Any] = {
+        options = options.resolved_by(self)
+        chosen: dict[str, Any] = {
+            "prototypes": int(stages[-1].counts.max()),
+            "regularization": float(stages[-1].regularization),
+            "epochs": sum(stage.epochs for stage in stages),
+        }
+        chosen |= {
             key: None for key, taking in ALGORITHMS_TAKING.items() if self.algorithm not in taking
         }
-        resolved = options.resolved_by(self).resolved_by(self.rule)
-        return replace(resolved, prototypes=int(self.counts.max()), **unused)
+        return replace(options.resolved_by(self.rule) if self.rule else options, **chosen)
 
 
 def resolve_classifier(options: ClassifyOptions, shape: Shape) -> ClassifierParameters:
-    full_rank = shape.width if shape.width <= _WIDEST_FULL_RANK else _LIMITED_RANK
-    rank = min(options.rank or full_rank, shape.width)
-    fitting, preferred = options.fitting_algorithms(), _default_algorithm(options, shape, rank)
+    fitting, preferred = options.fitting_algorithms(), _default_algorithm(shape)
     algorithm = preferred if preferred in fitting else fitting[0]
-    counts = _prototype_counts(options, algorithm, shape)
-    order = options.order or "shuffle"
+    rank = 0
+    if algorithm in ALGORITHMS_TAKING["rank"] or algorithm == "celvq":
+        beyond_full = 0 if algorithm == "celvq" else _LIMITED_RANK
+        full_rank = shape.width if shape.width <= _WIDEST_FULL_RANK else beyond_full
+        rank = min(options.rank or full_rank, shape.width)
+    candidates, order = _candidates(options, algorithm, shape), options.order or "shuffle"
 
-    rule: KohonenParameters | GlvqParameters
+    rule, most_rows = None, shape.rows if options.epochs else _MOST_CLASS_ROWS
     if algorithm in KOHONEN_RATES:
-        epochs = int(np.clip(_KOHONEN_STEPS * counts.sum() // shape.rows, *_KOHONEN_EPOCHS))
+        steps = _KOHONEN_STEPS * candidates.sizes[0].sum()
+        epochs = options.epochs or int(np.clip(steps // shape.rows, *_KOHONEN_EPOCHS))
         rate, window = options.learning_rate or KOHONEN_RATES[algorithm], options.window or WINDOW
-        rule = KohonenParameters(algorithm, options.epochs or epochs, rate, order, window, _EPSILON)
-    else:
-        default = _FOR_WORDS if shape.has_words else _FOR_TABLES
-        rule = default._replace(
-            epochs=options.epochs or default.epochs,
-            regularization=options.given.get("regularization", default.regularization),
-            # Rows have length 1, so a column's deviation is about 1 over the root of the width.
-            metric_step=math.sqrt(shape.width),
-        )
-    most_rows = shape.rows if options.epochs else _MOST_CLASS_ROWS
-    return ClassifierParameters(algorithm, order, counts, rank, rule, shape.has_words, most_rows)
+        rule = KohonenParameters(algorithm, epochs, rate, order, window, _EPSILON)
+        candidates, most_rows = candidates._replace(first_epochs=epochs), shape.rows
+    word_slope = float(np.clip(_WORD_SLOPE * math.sqrt(shape.rows), *_WORD_SLOPES))
+    slope = word_slope if shape.has_words else _SLOPE
+    return ClassifierParameters(
+        algorithm, order, candidates, rank, slope, rule, shape.has_words, most_rows
+    )
 
 
-def _default_algorithm(options: ClassifyOptions, shape: Shape, rank: int) -> str:
-    """The richest metric that the rows can support, and that is quick to learn."""
-    if shape.is_wide:
+def _default_algorithm(shape: Shape) -> str:
+    if shape.has_words or (shape.is_sparse and shape.width > _WIDEST_SPARSE):
         return "grlvq"
-    # A picture of two axes, which is what a rank is asked for, needs one shared matrix.
-    if rank < shape.width:
-        return "gmlvq"
-    # An incomplete row is mapped anew for each prototype, so a shared matrix would save little.
-    if shape.incomplete > _MOST_INCOMPLETE:
-        return "lgmlvq"
-    matrices = int(_prototype_counts(options, "lgmlvq", shape).sum())
-    return "lgmlvq" if matrices * shape.rows * rank**2 <= _MOST_LOCAL_WORK else "gmlvq"
+    if shape.is_euclidean:
+        return "celvq"
+    return "grlvq" if shape.is_wide else "gmlvq"
 
 
-def _prototype_counts(options: ClassifyOptions, algorithm: str, shape: Shape) -> Array:
-    """For each class; never more than its rows."""
+def _candidates(options: ClassifyOptions, algorithm: str, shape: Shape) -> Candidates:
+    defaults = {"celvq": _FOR_CELVQ, "lgmlvq": _FOR_LOCAL_MATRICES}.get(algorithm, _FOR_GLVQ)
+    if algorithm in KOHONEN_RATES:
+        defaults = _FOR_KOHONEN
+    elif shape.has_words and algorithm != "celvq":
+        defaults = _FOR_WORDS
+    penalties, factors, *schedule = defaults
+    if options.regularization is not None:
+        # The stages remain, as places to stop.
+        penalties = [options.regularization] * len(penalties)
     if options.prototypes:
-        return np.minimum(shape.class_rows, options.prototypes)
-    if shape.is_wide:
-        return np.ones(len(shape.class_rows), int)
-    factor = _LOCAL_PROTOTYPES if algorithm == "lgmlvq" else _PROTOTYPES
-    return np.round(factor * shape.class_rows**_GROWTH).astype(int).clip(1, _MOST_PROTOTYPES)
+        return Candidates([np.minimum(shape.class_rows, options.prototypes)], penalties, *schedule)
+    sizes = {}
+    for factor in (0,) if shape.is_wide else factors:
+        counts = np.round(factor * shape.class_rows**_GROWTH).astype(int).clip(1, _MOST_PROTOTYPES)
+        sizes[counts.sum()] = counts
+    return Candidates(list(sizes.values()), penalties, *schedule)

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.core.random import RandomStream
-from competitive_cli.options.classifying import FOLDS, GLVQ_FAMILY, MOST_SPLITS, ClassifyOptions
+from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.selection import ColumnFinder
+from competitive_cli.options.classifying import BATCH_RULES, FOLDS, MOST_SPLITS, ClassifyOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, NoEffectError
 
 # Training's streams have the small numbers.
 _STREAM = 2**30
+_INNER_FOLDS = 4
+_ENOUGH_ROWS, _ENOUGH_RARE_ROWS = 500, 100
 
 
 class Splits(NamedTuple):
@@ -29,8 +34,17 @@ class Splits(NamedTuple):
     def total(self) -> int:
         return (self.folds or 1) * self.repeats
 
-    def tested_rows(self, classes: Array, number: int) -> Array:
-        """Whether each row is tested in the split of this number."""
+    def tested_rows(self, classes: Array, number: int, groups: Array | None = None) -> Array:
+        """Whether each row is tested in the split of this number. `groups` are numbered from 0."""
+        if groups is not None:
+            # Each group is dealt out as one row, of the rarest class that it has.
+            count = groups.max() + 1
+            classes = _by_first_row(classes)
+            rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
+            rarest = np.full(count, len(rarity))
+            np.minimum.at(rarest, groups, rarity[classes])
+            held_out = int(np.clip(round(self.held_out * count / len(classes)), 1, count - 1))
+            return self._replace(held_out=held_out).tested_rows(rarest, number)[groups]
         repeat, fold = divmod(number, self.folds or 1)
         rows, count = len(classes), self.held_out
         if not self.folds and not self.shuffle:
@@ -49,20 +63,51 @@ class Splits(NamedTuple):
         return replace(options, cv=cv, repeats=self.repeats or None)
 
 
-def _by_first_row(classes: Array) -> Array:
-    """The classes numbered as they first appear, so that their names cannot change a result."""
-    small = np.min_scalar_type(classes.max())  # which sorts many times faster
-    _, firsts, numbers = np.unique(classes.astype(small), return_index=True, return_inverse=True)
+def _by_first_row(codes: Array) -> Array:
+    """Classes or groups numbered as they first appear, so that names cannot change a result."""
+    small = np.min_scalar_type(codes.max())  # which sorts many times faster
+    _, firsts, numbers = np.unique(codes.astype(small), return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts)).astype(small)[numbers]
 
 
-def resolve_splits(options: ClassifyOptions, rows: int) -> Splits:
+def row_groups(rows: Dataset, options: ClassifyOptions) -> Array | None:
+    """Each row's group under --group. A row with no value there is a group of its own."""
+    if options.group is None:
+        return None
+    codes = rows.coded(ColumnFinder(rows.names).one(options.group, "--group"))[0]
+    alone = codes.max() + 1 + np.arange(len(codes))
+    return _by_first_row(np.where(codes < 0, alone, codes)).astype(np.intp)
+
+
+def inner_folds(classes: Array, groups: Array | None, seed: int) -> list[Array]:
+    """The rows that training holds out from itself: a quarter at a time, until there are enough.
+
+    No fold takes the last rows of a class. So there may be no fold at all.
+    """
+    groups = None if groups is None else _by_first_row(groups).astype(np.intp)
+    splits, sizes = Splits(_INNER_FOLDS, seed=seed), np.bincount(classes)
+    folds = []
+    # It is the rows outside the commonest class that tell one classifier from another.
+    wanted = max(
+        _ENOUGH_ROWS / len(classes), _ENOUGH_RARE_ROWS / max(1, len(classes) - sizes.max())
+    )
+    for number in range(math.ceil(_INNER_FOLDS * min(1, wanted))):
+        held = splits.tested_rows(classes, number, groups)
+        held &= (np.bincount(classes, held) < sizes)[classes]
+        folds += [held] if held.any() else []
+    return folds
+
+
+def resolve_splits(options: ClassifyOptions, rows: int, groups: Array | None = None) -> Splits:
+    most_folds = rows if groups is None else int(groups.max()) + 1
+    if groups is not None and most_folds == 1:
+        raise InputError(f"--group: every row has the same {options.group!r}; name another column")
     if options.test is not None or (options.cv == 0 and not options.holdout):
         # Not in `ClassifyOptions.check`, which also runs on the options of saved models.
-        if options.order and options.fitting_algorithms()[0] in GLVQ_FAMILY:
+        if options.order and options.fitting_algorithms()[0] in BATCH_RULES:
             raise NoEffectError(
                 "order",
-                "--order has no effect without folds or a holdout, since the GLVQ family learns "
+                "--order has no effect without folds or a holdout, since this algorithm learns "
                 "from all rows at once; drop it, or use one of Kohonen's rules, such as lvq3",
             )
         return Splits()
@@ -77,9 +122,10 @@ def resolve_splits(options: ClassifyOptions, rows: int) -> Splits:
                 "from; a share is written as a fraction, such as 0.25"
             )
         return splits._replace(held_out=held_out)
-    folds = options.cv or min(FOLDS, rows)
-    if folds > rows:
-        raise InputError(f"--cv {folds} is more folds than the {rows:,} rows that have a class")
+    folds = options.cv or min(FOLDS, most_folds)
+    if folds > most_folds:
+        dealt = "rows that have a class" if groups is None else f"groups in {options.group!r}"
+        raise InputError(f"--cv {folds} is more folds than the {most_folds:,} {dealt}")
     if folds * splits.repeats > MOST_SPLITS:
         raise InputError(f"--cv times --repeats must be at most {MOST_SPLITS:,}")
     return splits._replace(folds=folds)

@@ -6,79 +6,73 @@ from typing import NamedTuple
 
 import numpy as np
 
+from competitive_cli.core.classifier.roc import Scores
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.roles import Roles
 from competitive_cli.model.classifier import Classifier
-from competitive_cli.options.classifying import ClassifyOptions
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.limits import require_memory
-from competitive_cli.support.progress import Progress
-from competitive_cli.training.classifying import train_classifier
-from competitive_cli.training.splits import Splits
 
 OURS = "lvq"
 MAJORITY = "majority"
+# With more, every class's probability for every row would cost more than all else.
+MOST_SCORED_CLASSES = 250
 
 
-class Confusions(NamedTuple):
-    """The outcome of one test."""
+class Outcome(NamedTuple):
+    """Of one test."""
 
     rows: int
     # By classifier, the weight of the tested rows as [true class][predicted class].
     matrices: dict[str, Array]
+    scores: dict[str, Scores]  # by classifier; none if the classes are too many
+    confidence: float  # ours, summed by weight
 
-    def __add__(self, other: Confusions) -> Confusions:  # type: ignore[override]
+    def __add__(self, other: Outcome) -> Outcome:  # type: ignore[override]
         matrices = {name: matrix + other.matrices[name] for name, matrix in self.matrices.items()}
-        return Confusions(self.rows + other.rows, matrices)
+        scores = {name: Scores.join([own, other.scores[name]]) for name, own in self.scores.items()}
+        return Outcome(self.rows + other.rows, matrices, scores, self.confidence + other.confidence)
 
 
-def validate_split(
-    rows: Dataset,
-    roles: Roles,
-    options: ClassifyOptions,
-    splits: Splits,
-    number: int,
-    threads: int,
-    progress: Progress,
-) -> Confusions:
-    """All the work on one split, from scaling to scoring."""
-    column = ClassColumn.as_trained(rows, roles)
-    tested = splits.tested_rows(column.codes(rows), number)
-    training, test = rows[np.flatnonzero(~tested)], rows[np.flatnonzero(tested)]
-    model = train_classifier(training, roles, options, threads, progress)
-    # Folds share one baseline: each one's own majority would flip to the class it tests least.
-    known = rows if splits.folds else training
-    majority = int(np.bincount(column.codes(known), known.weights).argmax())
-    return confusions_on(model, test, column, majority, training)
-
-
-def confusions_on(
+def outcome_on(
     model: Classifier,
     test: Dataset,
     column: ClassColumn,
     majority: int,
     training: Dataset | None = None,
-) -> Confusions:
+) -> Outcome:
     """For rows that all have a class. Under --compare, the baselines learn from `training`."""
-    values = model.encoding.encode(test)
-    answers = {OURS: model.likeliest(values)[0], MAJORITY: majority}
+    values, true, classes = model.encoding.encode(test), column.codes(test), len(column.labels)
+    masses = np.ones(len(test)) if test.weights is None else test.weights
+    chances = {}
+    if classes <= MOST_SCORED_CLASSES:
+        ours = chances[OURS] = model.probabilities(values)
+        answers, confidences = {OURS: ours.argmax(axis=1)}, ours.max(axis=1)
+    else:
+        named, confidences = model.likeliest(values)
+        answers = {OURS: named}
+    answers[MAJORITY] = np.full(len(test), majority)
     if training is not None and model.options.compare:
         from competitive_cli.training.baselines import baseline_answers
 
-        answers |= baseline_answers(model, training, values)
-    true, classes = column.codes(test), len(column.labels)
+        for name, (named, scores) in baseline_answers(model, training, values).items():
+            answers[name] = named
+            chances |= {name: scores} if chances else {}
+
     matrices = {
-        name: np.bincount(true * classes + predicted, test.weights, classes**2)
-        .reshape(classes, classes)
-        .astype(float)
+        name: np.bincount(true * classes + predicted, masses, classes**2).reshape(classes, classes)
         for name, predicted in answers.items()
     }
-    return Confusions(len(test), matrices)
+    # A class that training never saw has no chance.
+    padding = ((0, 0), (0, classes - len(model.roles.class_labels)))
+    scored = {
+        name: Scores.of(np.pad(each, padding), true, masses) for name, each in chances.items()
+    }
+    return Outcome(len(test), matrices, scored, float((confidences * masses).sum()))
 
 
 def require_room_to_count(tests: int, classes: int, remedy: str) -> None:
     """Refuse tests whose confusion matrices would not fit; before any training, which is slow."""
     matrices = "a confusion matrix" if tests == 1 else f"{tests:,} confusion matrices"
     job = f"counting {matrices} of {classes:,} classes"
-    require_memory(8 * 6 * tests * classes**2, job, remedy)
+    require_memory(8 * 8 * tests * classes**2, job, remedy)

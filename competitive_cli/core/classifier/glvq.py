@@ -8,19 +8,21 @@ and of Schneider, Biehl and Hammer (2009).
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.classifier.lbfgs import lbfgs_steps
+from competitive_cli.core.classifier.lbfgs import descend
 from competitive_cli.core.classifier.learned_distances import Piece, pieces
+from competitive_cli.core.classifier.path import Fit, Stage
 from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.matrices import dot
 from competitive_cli.core.rows import Rows
 from competitive_cli.support.arrays import Array
-from competitive_cli.support.progress import Progress, no_progress
+from competitive_cli.support.progress import Progress
 from competitive_cli.support.threads import in_order
 
 # Two distances that add up to less than this, for rows of unit size, are rounding.
@@ -29,7 +31,6 @@ _FIRST_STEP = 0.1  # for each prototype
 
 
 class GlvqParameters(NamedTuple):
-    epochs: int
     slope: float  # of the sigmoid that turns a margin into a cost
     regularization: float  # the metric's pull towards its start, in rows' worth of cost
     metric_step: float = 1.0  # how much further the metric moves than the prototypes
@@ -106,20 +107,26 @@ def _sigmoid(values: Array) -> tuple[Array, Array]:
     return np.where(values < 0, lower, 1 - lower), lower * (1 - lower) / base
 
 
-def train_glvq(
-    rows: Rows,
-    start: Prototypes,
-    parameters: GlvqParameters,
-    threads: int = 1,
-    progress: Progress = no_progress,
-) -> tuple[Prototypes, list[tuple[int, float]]]:
-    """The trained prototypes and metric, and the cost after each step."""
-    cost = Cost(rows, start, parameters, threads)
-    history = []
-    point = np.zeros(cost.size)
-    steps = lbfgs_steps(cost, point, _FIRST_STEP * math.sqrt(len(start.weights)))
-    for step, (reached, value) in enumerate(islice(steps, parameters.epochs + 1)):
-        point = reached
-        history.append((step, value))
-        progress(step / parameters.epochs)
-    return cost.at(point), history
+@dataclass(eq=False, repr=False)
+class Glvq:
+    """A `Learner`. `start` gives the prototypes and the metric for some rows and counts."""
+
+    rows: Rows
+    start: Callable[[Rows, Array], Prototypes]
+    slope: float
+    threads: int = 1
+
+    def __call__(self, numbers: Array, stage: Stage, last: Fit | None, progress: Progress) -> Fit:
+        rows = self.rows if len(numbers) == len(self.rows) else self.rows[numbers]
+        if last and np.array_equal(last.state[0], stage.counts):
+            _, start, point = last.state
+        else:
+            start, point = self.start(rows, stage.counts), None
+        # Rows have length 1, so a column's deviation is about 1 over the root of the width.
+        metric_step = math.sqrt(rows.values.shape[1])
+        parameters = GlvqParameters(self.slope, stage.regularization, metric_step)
+        cost = Cost(rows, start, parameters, self.threads)
+        point = np.zeros(cost.size) if point is None else point
+        first_step = _FIRST_STEP * math.sqrt(len(start.weights))
+        point, errors = descend(cost, point, first_step, stage.epochs, progress)
+        return Fit(cost.at(point), errors, (stage.counts, start, point))

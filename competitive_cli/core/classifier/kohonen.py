@@ -39,7 +39,7 @@ def train_kohonen(
     parameters: KohonenParameters,
     rng: RandomStream,
     progress: Progress = no_progress,
-) -> tuple[Prototypes, list[tuple[int, float]]]:
+) -> tuple[Prototypes, list[float]]:
     """The trained prototypes, and the share of the rows that each epoch misclassified."""
     count, width = rows.values.shape
     values = dense(rows.values) if count * width <= _CELLS_PER_CALL else rows.values
@@ -57,7 +57,7 @@ def train_kohonen(
     classes = rows.classes.astype(np.int32)
     weighted = Rows(values, rows.masses if np.ptp(rows.masses) else None)
     fall = 0 if parameters.algorithm == "olvq1" else 1 / (parameters.epochs * count)
-    history = []
+    errors = []
     for epoch in range(parameters.epochs):
         order = visiting_order(weighted, 1, rng, parameters.order == "shuffle")[0]
         steps = np.arange(epoch * count, (epoch + 1) * count)
@@ -70,5 +70,5 @@ def train_kohonen(
                 shown = (dense(values[visits]), classes[visits], np.arange(len(visits), dtype="i"))
             misclassified += kernels.train_kohonen(*units, *shown, rates[first:], *rule)
             progress((epoch + (first + len(visits)) / count) / parameters.epochs)
-        history.append((epoch + 1, misclassified / count))
-    return start._replace(weights=ungrouped(groups, len(start.classes))), history
+        errors.append(misclassified / count)
+    return start._replace(weights=ungrouped(groups, len(start.classes))), errors

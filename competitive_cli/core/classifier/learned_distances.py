@@ -14,7 +14,7 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.core.classifier.metric import project
-from competitive_cli.core.classifier.prototypes import Prototypes
+from competitive_cli.core.classifier.prototypes import Prototypes, Stretches
 from competitive_cli.core.distances import COSINE, EUCLIDEAN
 from competitive_cli.core.matrices import missing_cells, squared_lengths, times, with_data
 from competitive_cli.core.rows import Rows, Space
@@ -49,6 +49,9 @@ def all_distances(values: Matrix, prototypes: Prototypes) -> Iterator[tuple[Arra
     Products are quick, but their terms can cancel. Rows where they do are measured pair by pair.
     """
     values, weights = values.astype(float, copy=False), prototypes.weights
+    if prototypes.stretches:
+        yield from _stretched_distances(values, prototypes, prototypes.stretches)
+        return
     centre = weights.mean(axis=0)
     # Terms are least about the middle, unless a far prototype has drawn it away from the others.
     central = np.abs(centre).max() <= _FARTHEST_CENTRE * np.abs(weights).max(axis=1).min()
@@ -64,6 +67,22 @@ def all_distances(values: Matrix, prototypes: Prototypes) -> Iterator[tuple[Arra
         redone = piece.numbers[~accurate]
         for part in pieces(values[redone], prototypes, by_pairs=True):
             yield redone[part.numbers], part.against(prototypes).distances()
+
+
+def _stretched_distances(
+    values: Matrix, prototypes: Prototypes, stretches: Stretches
+) -> Iterator[tuple[Array, Array]]:
+    factors, floors, means = stretches
+    units = project(prototypes.weights - means, prototypes.metric)
+    size = max(_FEWEST_PIECE_ROWS, _CELLS_PER_PIECE // 4 // max(*units.shape, len(means)))
+    for start in range(0, values.shape[0], size):
+        rows = dense(values[start : start + size]) - means
+        rows[np.isnan(rows)] = 0
+        distances = np.empty((len(rows), len(units)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows = np.ascontiguousarray(project(rows, prototypes.metric))
+        kernels.mapped_distances(rows, units, factors[:, None], True, EUCLIDEAN.code, distances)
+        yield np.arange(start, start + len(rows)), distances + floors
 
 
 def pieces(values: Matrix, prototypes: Prototypes, by_pairs: bool = False) -> Iterator[Piece]:
@@ -104,7 +123,7 @@ class PieceDistances:
 
     def __init__(self, piece: Piece, prototypes: Prototypes) -> None:
         self.piece = piece
-        self.weights, self.classes, self.distance, self.metric = prototypes
+        self.weights, self.classes, self.distance, self.metric, _ = prototypes
 
     def distances(self) -> Array:
         """[row][prototype]."""

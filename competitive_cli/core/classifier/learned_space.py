@@ -13,16 +13,19 @@ from competitive_cli.support.arrays import Array, Matrix
 
 def learned_space(prototypes: Prototypes, values: Matrix) -> Matrix:
     """A matrix's axes come in order of importance. Local metrics have no one space, so their mean
-    stands for them. A missing value is taken from the mean of the prototypes. Sparse rows stay
-    sparse unless the metric is a matrix.
+    stands for them. A missing value is taken to be a mean. Sparse rows stay sparse unless
+    the metric is a matrix.
     """
-    projected = project(filled(values, prototypes.weights.mean(axis=0)), _shared_metric(prototypes))
+    means = prototypes.stretches.means if prototypes.stretches else prototypes.weights.mean(axis=0)
+    projected = project(filled(values, means), shared_metric(prototypes))
     return unit_rows(projected) if prototypes.distance.is_angular else projected
 
 
-def _shared_metric(prototypes: Prototypes) -> Array | None:
+def shared_metric(prototypes: Prototypes) -> Array | None:
     """The metric, with a matrix turned so that its axes are orthogonal and the longest first."""
     metric = prototypes.metric
+    if prototypes.stretches and metric is not None:
+        metric = (metric.T * np.sqrt(np.square(prototypes.stretches.factors).mean(axis=0))).T
     if metric is None or metric.ndim == 1:
         return metric
     if metric.ndim == 2 and not prototypes.distance.ignores_rotation:

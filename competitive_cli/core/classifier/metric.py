@@ -6,8 +6,14 @@ None; [column], a factor for each; [axis][column], a matrix; or [prototype][axis
 
 from __future__ import annotations
 
+import numpy as np
+
 from competitive_cli.core.matrices import times, with_data
 from competitive_cli.support.arrays import Array, Matrix, is_sparse
+
+_LEAST_VARIANCE = 1e-18
+# A column that says nothing by itself may do so with others, so it gets this share of the mean.
+_UNEXPLAINED = 0.2
 
 
 def project(values: Matrix, metric: Array | None) -> Matrix:
@@ -19,6 +25,17 @@ def project(values: Matrix, metric: Array | None) -> Matrix:
     if is_sparse(values):
         return with_data(values, values.data * metric[values.indices])
     return values * metric
+
+
+def starting_relevances(means: Array, masses: Array, variances: Array) -> Array:
+    """A factor for each column, which grows slowly with how far its [class] `means` lie apart.
+
+    So many columns of noise do not drown a few good ones before the metric has learned anything.
+    """
+    shares = masses[:, None] / masses.sum()
+    between = (shares * (means - (shares * means).sum(axis=0)) ** 2).sum(axis=0)
+    explained = np.minimum(between / np.maximum(variances, _LEAST_VARIANCE), 1)
+    return np.sqrt(np.sqrt(explained + (_UNEXPLAINED * explained.mean() or 1)))
 
 
 def column_relevances(metric: Array | None) -> Array | None:

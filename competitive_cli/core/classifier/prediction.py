@@ -9,12 +9,9 @@ import numpy as np
 from competitive_cli.core.classifier.learned_distances import all_distances
 from competitive_cli.core.classifier.prototypes import Prototypes
 from competitive_cli.core.matrices import missing_cells
-from competitive_cli.core.rows import Rows
 from competitive_cli.support.arrays import Array, Matrix
 
 _LEAST_DISTANCE = 1e-290
-_SHARPNESS_RANGE = (0.01, 1000.0)
-_HALVINGS = 12
 _MOST_CELLS_AT_ONCE = 2**20
 
 
@@ -23,6 +20,8 @@ class Calibration(NamedTuple):
 
     priors: Array  # each class's share of the training rows
     sharpness: float  # the power of its distance by which a class's probability falls
+    # Under class weights, what each class's distance is divided by.
+    factors: Array | None = None
 
 
 def class_probabilities(prototypes: Prototypes, calibration: Calibration, values: Matrix) -> Array:
@@ -53,28 +52,6 @@ def nearest_prototypes(prototypes: Prototypes, values: Matrix) -> tuple[Array, A
     return winners, np.sqrt(distances) if prototypes.distance.is_euclidean else distances
 
 
-def calibrate(prototypes: Prototypes, priors: Array, rows: Rows) -> Calibration:
-    """With the sharpness under which the rows' classes are likeliest.
-
-    As in Platt's scaling, a row of a class of n counts as right only (n + 1) / (n + 2) of the
-    time, so that training rows that are all right do not make the classifier certain.
-    """
-    present = np.flatnonzero(priors)
-    logs = np.log(np.maximum(_nearness(prototypes, len(priors), rows.values), 1e-6))
-    right = logs[np.arange(len(logs)), rows.classes]
-    logs = logs[:, present]
-    rival = np.where(present == rows.classes[:, None], logs.min(), logs).max(axis=1)
-    doubt = 1 / (np.bincount(rows.classes)[rows.classes] + 2)
-    wanted = (rows.masses * (right + doubt * (rival - right))).sum()
-    low, high = _SHARPNESS_RANGE
-    for _ in range(_HALVINGS):
-        middle = (low * high) ** 0.5
-        odds = np.exp(middle * logs)
-        expected = (rows.masses * (odds * logs).sum(axis=1) / odds.sum(axis=1)).sum()
-        low, high = (middle, high) if expected < wanted else (low, middle)
-    return Calibration(priors, float(f"{low:.3g}"))
-
-
 def class_distances(prototypes: Prototypes, classes: int, values: Matrix) -> Array:
     """[row][class]: how far the class's nearest prototype is; inf for a class that has none."""
     present, firsts = np.unique(prototypes.classes, return_index=True)
@@ -86,17 +63,17 @@ def class_distances(prototypes: Prototypes, classes: int, values: Matrix) -> Arr
     return np.fmin(np.maximum(found, _LEAST_DISTANCE), np.inf)
 
 
-def _nearness(prototypes: Prototypes, classes: int, values: Matrix) -> Array:
+def nearness(distances: Array) -> Array:
     """[row][class]: the nearest class's distance over this one's."""
-    distances = class_distances(prototypes, classes, values)
     least = distances.min(axis=1, keepdims=True)
     return np.divide(least, distances, out=np.ones_like(distances), where=distances > least)
 
 
 def _odds(prototypes: Prototypes, calibration: Calibration, values: Matrix) -> Array:
-    priors, sharpness = calibration
-    nearness = _nearness(prototypes, len(priors), values)
+    priors, sharpness, factors = calibration
+    distances = class_distances(prototypes, len(priors), values)
+    near = nearness(distances if factors is None else distances / factors)
     # Of equally near classes, the commoner is the likelier.
-    tied = nearness == 1
-    odds = np.where(tied, priors / (tied * priors).max(axis=1)[:, None], nearness**sharpness)
+    tied = near == 1
+    odds = np.where(tied, priors / (tied * priors).max(axis=1)[:, None], near**sharpness)
     return odds * (priors > 0)

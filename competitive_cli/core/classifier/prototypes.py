@@ -14,10 +14,19 @@ from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means, means_of, sum_by_unit
 from competitive_cli.support.arrays import Array
 
-_MEANS_TOLERANCE = 1e-3
+_MEANS_TOLERANCE = 0.03
 _MOST_MEANS_ROWS = 200  # for each prototype
 _MOST_AXES_ROWS = 2000
 _POWER_STEPS = 4
+
+
+class Stretches(NamedTuple):
+    """What makes a shared metric each prototype's own: its distance is the squared length of
+    `factors * metric(row - prototype)`, plus its floor."""
+
+    factors: Array  # [prototype][axis]
+    floors: Array  # [prototype]
+    means: Array  # [column]; they stand in for missing values
 
 
 class Prototypes(NamedTuple):
@@ -25,12 +34,30 @@ class Prototypes(NamedTuple):
     classes: Array  # rising
     distance: Distance
     metric: Array | None = None  # as in metric.py
+    stretches: Stretches | None = None
+
+    def at(self, units: Array) -> Prototypes:
+        """These of the prototypes, in this order."""
+        weights, classes, distance, metric, stretches = self
+        if metric is not None and metric.ndim == 3:
+            metric = metric[units]
+        if stretches:
+            stretches = Stretches(
+                stretches.factors[units], stretches.floors[units], stretches.means
+            )
+        return Prototypes(weights[units], classes[units], distance, metric, stretches)
+
+
+def class_means(rows: Rows, classes: int, space: Space) -> Array:
+    sums = sum_by_unit(rows, rows.classes.astype(np.int32), classes, space)
+    if not space.gaps:
+        return sums[:, :-1] / sums[:, -1:]
+    return means_of(sums, np.tile(column_means(rows, space), (classes, 1)))
 
 
 def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
     """`counts[c]` prototypes for class c: its mean, or the k-means of its rows."""
-    sums = sum_by_unit(rows, rows.classes.astype(np.int32), len(counts), space)
-    means = means_of(sums, np.tile(column_means(rows, space), (len(counts), 1)))
+    means = class_means(rows, len(counts), space)
     found = []
     for number, count in enumerate(counts.tolist()):
         if count == 1:

@@ -20,16 +20,25 @@ _OTHER_CLASSIFIERS = {
     "naive_bayes": "Naive Bayes",
     "knn": "5 nearest neighbours",
     "linear_svm": "Linear SVM",
+    "random_forest": "Random forest",
+    "logistic_regression": "Logistic regression",
+}
+_RELEVANCE_OF = {
+    "shuffling": "how far the answers move when it is shuffled",
+    "metric": "the learned distance",
 }
 _SCORES = ("precision", "recall", "f1")
+_BEYOND = "< and > mark the data's edge, where a prototype lies beyond it."
 _MOST_RELEVANCES = 20
+_MANY_ATTRIBUTES = 200
 _MOST_WORDS = 12
 _MOST_MATRIX_CLASSES = 60
 _MOST_MISTAKES = 20
 
 
 def sections(report: Report) -> list[Section]:
-    parts = (_summary, _evaluation, _comparison, _classes, _relevances, _words, _prototypes)
+    judged = (_evaluation, _thresholds, _comparison, _classes)
+    parts = (_summary, *judged, _relevances, _words, _prototypes)
     return [section for part in parts for section in part(report)]
 
 
@@ -51,6 +60,12 @@ def records(report: Report) -> list[list[Any]]:
         rows += [["words", *owner, *word] for word in prototype.get("words", {}).items()]
         cells = prototype["attributes"].items()
         rows += [["prototypes", *owner, name, cell["value"]] for name, cell in cells]
+    spreads = (report["relevance_spread"] or {}).items()
+    rows += [["relevance_spread", None, None, *spread] for spread in spreads]
+    for label, lines in evaluation.get("thresholds", {}).items():
+        for line in lines:
+            section, *figures = line.items()
+            rows += [["{} {}".format(*section), label, None, *figure] for figure in figures]
     return rows
 
 
@@ -70,15 +85,23 @@ def _summary(report: Report) -> Iterator[Section]:
         training.append("rows in file order")
     chosen = report["given"].get("algorithm", "auto") == "auto"
     lines += [
-        f"Algorithm: {options['algorithm']}{', chosen from the shape of the data' * chosen}",
+        f"Algorithm: {options['algorithm']}{', the default for such data' * chosen}",
         f"Prototypes: {len(prototypes):,}, {each} for each class",
         f"Training: {', '.join(training)}, seed {options['seed']}",
+        *_choices(report),
         *(f"Capped: {note}" for note in _caps(report["given"], options["rank"], by_class)),
         *encoding_lines(report),
     ]
     # A saved model may be reporting on rows that have no class column.
     target = [f" for {each['name']}" for each in data["attributes"] if each["role"] == "class"]
     yield Section(f"LVQ classifier{''.join(target)}: {len(sizes)} classes", lines)
+
+
+def _choices(report: Report) -> Iterator[str]:
+    options = report["options"]
+    if weights := options["class_weight"]:
+        shift = "the probabilities are those of classes so weighted"
+        yield f"Class weights: {', '.join(weights)}; {shift}"
 
 
 def _caps(given: Mapping[str, Any], rank: int | None, by_class: Mapping[str, int]) -> Iterator[str]:
@@ -97,6 +120,8 @@ def _how_tested(report: Report) -> tuple[str, str]:
     repeats = options["repeats"] or 1
     again = f", {repeats} times over" if repeats > 1 else ""
     after = "The prototypes below were then trained on all the rows."
+    if options["group"] is not None:
+        after = f"Rows with the same {options['group']} stay together. {after}"
     if evaluation["method"] == "cv":
         how = ", dealt in file order" if options["order"] == "file" else again
         line = f"{options['cv']} stratified folds{how}; each is tested on a model of the others."
@@ -121,12 +146,43 @@ def _evaluation(report: Report) -> Iterator[Section]:
     several = len(evaluation["fold_accuracies"]) > 1
     spread = "standard deviation between the tests" if several else "standard error"
     spread = f"+/- {100 * evaluation['accuracy_std']:.1f} points ({spread})"
-    rows = [
+    accuracy = [
         ["Accuracy", percent(evaluation["accuracy"]), spread],
         ["Majority baseline", percent(evaluation["baseline"]), "always naming the commonest class"],
         ["Balanced accuracy", percent(evaluation["balanced_accuracy"]), "mean recall of a class"],
     ]
+    ranking = [["AUC", _score(evaluation["auc"]), "0.5 is chance, and 1 ranks every row rightly"]]
+    for label in evaluation["thresholds"]:
+        scores, at = evaluation["per_class"][label], evaluation["labels"].index(label)
+        caught = f"{number(evaluation['confusion'][at][at])} of {number(scores['support'])} caught"
+        ranking.append([f"Recall of {label}", percent(scores["recall"]), caught])
+    rows = ranking + accuracy if evaluation["thresholds"] else accuracy + ranking
+    rows += [
+        ["Brier score", _score(evaluation["brier"]), "mean squared error of the probabilities"],
+        ["Mean confidence", percent(evaluation["confidence"]), "honest if near the accuracy"],
+    ]
+    rows = [row for row in rows if row[1] != _score(None)]
     yield Section(title, [line, ReportTable([], rows, text_columns=[2])])
+
+
+def _score(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def _thresholds(report: Report) -> Iterator[Section]:
+    for label, lines in (report["evaluation"] or {}).get("thresholds", {}).items():
+        rows = [
+            [
+                f"{line['threshold']:g}",
+                *(percent(line[key]) for key in ("flagged", "recall")),
+                percent(line["precision"] if line["flagged"] else None),
+                *(number(line[key]) for key in ("caught", "false_alarms")),
+            ]
+            for line in lines
+        ]
+        head = ["From P", "Rows flagged", "Recall", "Precision", "Caught", "False alarms"]
+        line = f"What predict --threshold {label}=P would catch, by the tested rows."
+        yield Section(f"Thresholds for {label}", [line, ReportTable([head], rows)])
 
 
 def _comparison(report: Report) -> Iterator[Section]:
@@ -140,11 +196,11 @@ def _comparison(report: Report) -> Iterator[Section]:
                 percent(scores["accuracy"]),
                 f"{100 * scores['accuracy_std']:.1f}",
                 percent(scores["balanced_accuracy"]),
-                f"{scores['macro_f1']:.3f}",
+                *(_score(scores[key]) for key in ("macro_f1", "auc", "brier")),
             ]
             for name, scores in named.items()
         ]
-        head = ["Classifier", "Accuracy", "+/-", "Balanced", "Mean F1"]
+        head = ["Classifier", "Accuracy", "+/-", "Balanced", "Mean F1", "AUC", "Brier"]
         yield Section("On the same rows", [ReportTable([head], rows)])
 
 
@@ -179,10 +235,14 @@ def _relevances(report: Report) -> Iterator[Section]:
         ranked = sorted(shares.items(), key=lambda item: -round(item[1], 12))[:_MOST_RELEVANCES]
         cut_short = len(ranked) < len(shares)
         top = f": the top {len(ranked)} of {len(shares):,}" if cut_short else ""
-        line = f"Each attribute's share of the learned distance{top}."
-        digits = 3 if cut_short and ranked[-1][1] < 0.005 else 1
+        whole = _RELEVANCE_OF[report["relevance_method"]]
+        digits = 3 if len(shares) > _MANY_ATTRIBUTES and ranked[-1][1] < 0.005 else 1
         rows = [[name, f"{100 * share:.{digits}f}%"] for name, share in ranked]
-        yield Section("Relevances", [line, ReportTable([], rows)])
+        lines = [f"Each attribute's share of {whole}{top}."]
+        if spread := report["relevance_spread"]:
+            rows = [[*row, f"+/- {100 * spread[row[0]]:.{digits}f}"] for row in rows]
+            lines[0] += " +/- is the standard deviation between the tests."
+        yield Section("Relevances", [*lines, ReportTable([], rows)])
 
 
 def _words(report: Report) -> Iterator[Section]:
@@ -201,6 +261,9 @@ def _words(report: Report) -> Iterator[Section]:
 
 def _prototypes(report: Report) -> Iterator[Section]:
     if has_attribute_table(report):
-        classes = ["class", *(prototype["class"] for prototype in report["prototypes"])]
-        table = attribute_table("Prototype", report["prototypes"], classes)
-        yield Section("Prototypes", ["In the data's units.", table])
+        prototypes = report["prototypes"]
+        table = attribute_table(
+            "Prototype", prototypes, ["class", *(p["class"] for p in prototypes)]
+        )
+        beyond = any("edge" in cell for each in prototypes for cell in each["attributes"].values())
+        yield Section("Prototypes", ["In the data's units." + f" {_BEYOND}" * beyond, table])

@@ -9,7 +9,7 @@ from typing import Any
 
 from competitive_cli.analysis.report import Report
 from competitive_cli.data.roles import MASKED
-from competitive_cli.render.sections import Label, ReportTable, counted, listed, numbers
+from competitive_cli.render.sections import Label, ReportTable, counted, listed, number, numbers
 
 Column = dict[str, Any]  # one of the report's `data.attributes`
 
@@ -231,6 +231,12 @@ def has_attribute_table(report: Report) -> bool:
     return any(is_trained(each) and each["kind"] != "text" for each in data["attributes"])
 
 
+def _value_within_data(cell: dict[str, Any]) -> str:
+    if "edge" not in cell:
+        return number(cell["value"])
+    return f"{'<' if cell['value'] < cell['edge'] else '>'}{number(cell['edge'])}"
+
+
 def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[str]) -> ReportTable:
     """WEKA's layout: under each attribute its value and statistics, with a column for each of a
     report's clusters or prototypes."""
@@ -240,6 +246,8 @@ def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[st
         cells = [unit["attributes"][name] for unit in units]
         values = [cell["value"] for cell in cells]
         texts = map(Label, values) if isinstance(values[0], str) else numbers(values)
+        if any("edge" in cell for cell in cells):
+            texts = list(map(_value_within_data, cells))
         rows += [[name], ["  value", *texts]]
         for key, title in STATISTICS.items():
             if key in first:

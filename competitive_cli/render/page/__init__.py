@@ -101,6 +101,8 @@ def _headlines(report: Report) -> Iterator[tuple[str, str]]:
             yield key.capitalize(), f"{len(report[key]):,}"
     if (error := report.get("quality", {}).get("quantization_error")) is not None:
         yield "Quantization error", f"{error:.4g}"
+    if (auc := (report.get("evaluation") or {}).get("auc")) is not None:
+        yield "AUC", f"{auc:.3f}"
     for group, key, name in _HEADLINE_SHARES:
         if (share := (report.get(group) or {}).get(key)) is not None:
             yield name, percent(share)
