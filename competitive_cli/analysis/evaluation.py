@@ -13,8 +13,8 @@ from competitive_cli.data.dataset import plain_number
 from competitive_cli.support.arrays import Array
 from competitive_cli.training.validation import MAJORITY, OURS, Outcome
 
-MOST_CURVES = 30
-_CURVE_POINTS = 101
+_MOST_CURVES = 30
+_CURVE_POINTS = 81
 # Beside a class of more than this share, accuracy says little, and the others count as rare.
 _DOMINANT_SHARE = 2 / 3
 _MOST_RARE_CLASSES = 3
@@ -49,10 +49,8 @@ def evaluation_figures(
         }
     ranking, curves = _ranking(OURS, tests, supports)
     figures |= ranking | {"confidence": sum(test.confidence for test in tests) / supports.sum()}
-    for at, label in enumerate(labels):
-        per_class[label]["auc"] = curves[at].area if at in curves else None
     commonest = sorted(curves, key=lambda at: -supports[at])
-    figures["roc"] = {labels[at]: _points(curves[at]) for at in sorted(commonest[:MOST_CURVES])}
+    figures["roc"] = {labels[at]: _points(curves[at]) for at in sorted(commonest[:_MOST_CURVES])}
     rare = commonest[1:] if supports.max() > _DOMINANT_SHARE * supports.sum() else []
     figures["thresholds"] = {labels[at]: _yields(curves[at]) for at in rare[:_MOST_RARE_CLASSES]}
     return figures
@@ -72,9 +70,10 @@ def _ranking(
     return {"auc": auc, "brier": None if name in _WITHOUT_PROBABILITIES else brier}, curves
 
 
-def _points(curve: Curve) -> dict[str, list[float]]:
+def _points(curve: Curve) -> dict[str, Any]:
     false, true = curve.rates(_CURVE_POINTS)
-    return {"false_positive_rate": false.tolist(), "true_positive_rate": true.tolist()}
+    rates = {"false_positive_rate": false.tolist(), "true_positive_rate": true.tolist()}
+    return {"auc": curve.area} | rates
 
 
 def _yields(curve: Curve) -> list[dict[str, Any]]:

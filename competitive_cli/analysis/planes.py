@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from competitive_cli.data.table import Table
 from competitive_cli.data.transforms import transformed
 from competitive_cli.kernels.constants import COFACTOR
 from competitive_cli.model.base import Model
+from competitive_cli.model.classifier import Classifier
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError, suggestion
 
@@ -33,7 +35,18 @@ class Plane(NamedTuple):
         return slice(self.first, self.first + max(1, len(self.labels)))
 
     def values(self, model: Model) -> Array:
-        """[unit][column], in the data's units."""
+        """[unit][column], in the data's units. A classifier's stop at the data's edge."""
+        values = self._exact_values(model)
+        if not isinstance(model, Classifier) or self.of_rows is not None or self.kind == "word":
+            return values
+        feature = model.encoding.features[bisect(model.encoding.starts, self.first) - 1]
+        return model.within_data(feature, values) if self.kind == "number" else values.clip(0, 1)
+
+    def beyond_data(self, model: Model) -> Array:
+        """[unit][column]: -1 where the unit lies below what `values` gives, and 1 above."""
+        return np.sign(self._exact_values(model) - self.values(model)) * (self.kind == "number")
+
+    def _exact_values(self, model: Model) -> Array:
         if self.of_rows is not None:
             return self.of_rows
         return model.encoding.decode(model.weights[:, self.columns], self.columns)

@@ -54,7 +54,6 @@ def run_trial(
         report = train_and_report(table, roles, options, progress)[1]
         if report["evaluation"] is None:
             raise InputError("--cv 0 leaves nothing to rank the runs by")
-        del report["evaluation"]["roc"]
         run = {key: report[key] for key in ("given", "options", "evaluation")}
         return run | {"test": report["data"].get("test")}
     model = train_clusterer(table, roles, options, part_of(progress, 0, 0.9))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from types import ModuleType
 from typing import NamedTuple
 
 from competitive_cli.analysis.clustering import cluster_report, require_report_room
@@ -55,10 +56,10 @@ def train_on_files(
         with bar("Training") as progress:
             roles = assign_roles(table, options, options.supervised)
             if out_of_fold:
-                from competitive_cli.api.classifying import train_and_evaluate
-
-                classifier, report, rows = train_and_evaluate(table, roles, options, progress, True)
-                result = Result(report, table, classifier, rows)
+                model, report, rows = _classifying().train_and_evaluate(
+                    table, roles, options, progress, True
+                )
+                result = Result(report, table, model, rows)
             else:
                 model, report = train_and_report(table, roles, options, progress)
                 result = Result(report, table, model)
@@ -74,10 +75,7 @@ def train_and_report(
         require_room = partial(require_report_room, options)
         model = train_clusterer(table, roles, options, training, require_room=require_room)
         return model, cluster_report(model, table, reporting)
-    # Imported here, so that `som` and `lvq` start without the classifiers' modules.
-    from competitive_cli.api.classifying import train_and_evaluate
-
-    return train_and_evaluate(table, roles, options, progress)[:2]
+    return _classifying().train_and_evaluate(table, roles, options, progress)[:2]
 
 
 def train(
@@ -90,6 +88,11 @@ def train(
     """The same model, with no report. A clusterer fills `winners` with each row's unit."""
     if isinstance(options, ClusterOptions):
         return train_clusterer(table, roles, options, progress, winners)
-    from competitive_cli.api.classifying import train_only
+    return _classifying().train_only(table, roles, options, progress)
 
-    return train_only(table, roles, options, progress)
+
+def _classifying() -> ModuleType:
+    """Imported late, so that `som` and `lvq` start without the classifiers' modules."""
+    from competitive_cli.api import classifying
+
+    return classifying

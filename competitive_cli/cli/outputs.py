@@ -72,13 +72,10 @@ def _rows_file(values: Mapping[str, Any]) -> str | None:
 
 def write_results(result: Result, values: Mapping[str, Any]) -> None:
     """The model, each row's answer and the report, as the command line's `values` ask."""
-    if result.model and (values.get("save") or _rows_file(values)):
+    if result.model and (values.get("save") or _rows_file(values) or values.get("out_of_fold")):
         # Imported here, since most runs save nothing and would only start more slowly.
         from competitive_cli.cli.saving import save_results
 
-        save_results(result.model, result.table, {**values, "assignments": _rows_file(values)})
-    if path := values.get("out_of_fold"):
-        from competitive_cli.cli.saving import save_rows
-
-        save_rows(result.out_of_fold, path)
+        rows_file = {"assignments": _rows_file(values)}
+        save_results(result.model, result.table, result.out_of_fold, {**values, **rows_file})
     write_report(result, values)

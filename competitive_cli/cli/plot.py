@@ -45,14 +45,17 @@ def command(**values: Any) -> None:
       classes *    The classes of each unit's rows.
       codes        Each unit's profile.
       projection * Rows and prototypes on one plane.
-      relevances   Classifier with a learned metric: how much each attribute counts.
+      relevances   Classifier with a learned metric: how much it relies on each attribute.
       words        Text: the words that set each class or cluster apart.
       confusion *  Classifier: true against predicted classes.
+      roc *        Classifier: what it catches of each class, against its false alarms.
+      matrix       Classifier with a learned metric: the relevance matrix and its eigenvalues.
       training     The error by epoch.
       tree         The units' minimum spanning tree, with a star chart at each.
       heatmap *    Clusters by attribute, with their shares of the rows.
       sammon       The units laid out by their distances, with the map's links.
       labels *     The names of each unit's rows.
+      fields       A grid, or --field: each unit as its field or curve, with its share.
     """
     options = parameters.options_from(PlotOptions, values)
     format = _picture_format(values["format"], values["output"])

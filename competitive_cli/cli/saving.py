@@ -18,7 +18,9 @@ from competitive_cli.render.rows import write_rows
 from competitive_cli.support.outputs import print_notes, writing
 
 
-def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
+def save_results(
+    model: Model, table: Table, out_of_fold: Iterable[Dataset], values: Mapping[str, Any]
+) -> None:
     model = with_outcomes(model, table)
     if values.get("save"):
         save_model(with_row_summary(model, table), values["save"])
@@ -27,8 +29,6 @@ def save_results(model: Model, table: Table, values: Mapping[str, Any]) -> None:
         with writing(path) as stream:
             write_rows(assignments, row_format(path), stream)
             print_notes(assignments.notes())
-
-
-def save_rows(rows: Iterable[Dataset], path: str) -> None:
-    with writing(path) as stream:
-        write_rows(rows, row_format(path), stream)
+    if path := values.get("out_of_fold"):
+        with writing(path) as stream:
+            write_rows(out_of_fold, row_format(path), stream)

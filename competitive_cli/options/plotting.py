@@ -8,7 +8,7 @@ from competitive_cli.options.declare import SWITCH, TEXT, Options, one_of, optio
 
 KINDS = (
     *("umatrix", "hits", "components", "classes", "clusters", "codes"),
-    *("projection", "relevances", "words", "confusion", "training"),
+    *("projection", "relevances", "words", "confusion", "roc", "matrix", "training"),
     *("tree", "heatmap", "sammon", "labels", "fields"),
 )
 PICTURE_FORMATS = ("png", "svg", "pdf")
@@ -16,7 +16,7 @@ MOST_SHOWN = 400
 
 _KINDS_WITH = {
     "attribute": ("components", "codes", "tree", "heatmap", "sammon", "labels"),
-    "top": ("components", "codes", "relevances", "words", "tree", "heatmap", "labels"),
+    "top": ("components", "codes", "relevances", "matrix", "words", "tree", "heatmap", "labels"),
     "anomalies": ("fields",),
     "embedding": ("projection",),
     "seed": ("projection",),
@@ -41,8 +41,8 @@ class PlotOptions(Options):
     )
     top: int | None = option(
         whole(1, MOST_SHOWN),
-        "components, codes, relevances, words, tree, heatmap: how many attributes or words to "
-        "show at most. labels: how many rows to name in a unit.",
+        "components, codes, relevances, matrix, words, tree, heatmap: how many attributes or "
+        "words to show at most. labels: how many rows to name in a unit.",
         default_text="as many as read well",
     )
     anomalies: bool = option(SWITCH, "fields: draw each unit less the mean of all.", default=False)

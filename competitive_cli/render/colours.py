@@ -17,6 +17,8 @@ DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#
 RAMPS = {
     "distance": ("#fffbe0", "#d9efb5", "#8fd2ba", "#41b0c3", "#237fb7", "#24449c", "#0f1f5c"),
     "count": ("#cde3f6", "#a6cbea", "#76b0db", "#4590c6", "#1c68ad", "#0b3f80"),
+    # For numbers on both sides of 0, which lies in the pale middle.
+    "signed": ("#b35806", "#f1a340", "#fee0b6", "#f7f7f7", "#cde3f6", "#4590c6", "#0b3f80"),
     "value": (
         *("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c"),
         *("#28ae80", "#5ec962", "#addc30", "#fde725"),

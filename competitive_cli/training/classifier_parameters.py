@@ -34,7 +34,7 @@ class _Defaults(NamedTuple):
 _FOR_CELVQ = _Defaults((3, 1, 0.3, 0.1, 0.03, 0.01), (0, 0.4, 1.2))
 _FOR_GLVQ = _Defaults((30, 10, 3, 3, 1), (0, 0.9))
 _FOR_LOCAL_MATRICES = _FOR_GLVQ._replace(sizes=(0, 0.3))
-_FOR_WORDS = _Defaults((0.02,), (0,), 30)
+_FOR_WORDS = _Defaults((0.01,), (0,), 30)
 _FOR_KOHONEN = _Defaults((0,), (0.9,))
 
 _GROWTH = 0.4
@@ -46,7 +46,7 @@ _LIMITED_RANK = 32
 _WIDEST_SPARSE = 2000
 _SLOPE = 6
 # For words the slope is this times the root of the rows, within these bounds.
-_WORD_SLOPE, _WORD_SLOPES = 0.4, (2, 12)
+_WORD_SLOPE, _WORD_SLOPES = 0.5, (2, 20)
 _KOHONEN_STEPS = 500  # for each prototype
 _KOHONEN_EPOCHS = (10, 100)
 _EPSILON = 0.2

@@ -36,6 +36,9 @@ from competitive_cli.training.encoding import resolve_encoding, text_columns, wi
 from competitive_cli.training.learning import learn_prototypes
 from competitive_cli.training.splits import row_groups
 
+# Model files take no larger number, and a column with no value has infinite ends.
+_LARGEST_EDGE = 1e150
+
 
 def gather_rows(table: Table, roles: Roles, options: ClassifyOptions) -> Dataset:
     """Every row, in memory, with the words of its texts counted."""
@@ -97,7 +100,7 @@ def train_classifier(
     relied_on = None
     if learned.prototypes.metric is not None:
         rng, starts = RandomStream(options.seed).branch(2**31), attribute_starts(encoding)
-        relied_on = importances(learned.prototypes, calibration, rows, starts, rng)
+        relied_on = importances(learned.prototypes, calibration, rows, starts, has_words, rng)
     prototypes, calibration = _with_labels(learned.prototypes, calibration, labels, priors)
     options = parameters.recorded_in(options.resolved_by(encoding_parameters), learned.stages)
     parts = (prototypes, calibration, relied_on, _extent(table, encoding))
@@ -158,4 +161,4 @@ def _extent(table: Table, encoding: Encoding) -> dict[str, tuple[float, float]]:
     ends = zip(table.ranges.low.tolist(), table.ranges.high.tolist(), strict=True)
     by_name = dict(zip(table.names, ends, strict=True))
     names = (each.name for each in encoding.features if each.kind == "numeric")
-    return {name: by_name[name] for name in names if by_name[name][0] <= by_name[name][1]}
+    return {name: by_name[name] for name in names if max(map(abs, by_name[name])) < _LARGEST_EDGE}

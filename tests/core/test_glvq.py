@@ -7,8 +7,9 @@ import pytest
 from scipy import sparse
 
 from competitive_cli.core.classifier import learned_distances
-from competitive_cli.core.classifier.glvq import Cost, GlvqParameters, train_glvq
+from competitive_cli.core.classifier.glvq import Cost, Glvq, GlvqParameters
 from competitive_cli.core.classifier.lbfgs import lbfgs_steps
+from competitive_cli.core.classifier.path import Stage, follow
 from competitive_cli.core.classifier.prototypes import Prototypes, discriminant_axes
 from competitive_cli.core.distances import DISTANCES, EUCLIDEAN
 from competitive_cli.core.random import RandomStream
@@ -22,7 +23,7 @@ METRICS = {
     "limited": (2, WIDTH),
     "local": (len(UNIT_CLASSES), 3, WIDTH),
 }
-SETTINGS = GlvqParameters(epochs=10, slope=3, regularization=0.5, metric_step=2)
+SETTINGS = GlvqParameters(slope=3, regularization=0.5, metric_step=2)
 
 
 def problem(metric, form, distance="euclidean"):
@@ -83,9 +84,10 @@ def test_the_cost_matches_its_formula_and_its_gradient(metric, distance, form):
 def test_training_lowers_the_cost_alike_on_any_threads(metric, monkeypatch):
     monkeypatch.setattr(learned_distances, "_MOST_PIECE_ROWS", 16)
     _, rows, start = problem(metric, "dense gaps")
-    (one, history), (two, _) = (train_glvq(rows, start, SETTINGS, n) for n in (1, 2))
-    epochs, costs = zip(*history, strict=True)
-    assert epochs == tuple(range(11))
+    learners = (Glvq(rows, lambda *_: start, SETTINGS.slope, threads) for threads in (1, 2))
+    stages = [Stage(np.bincount(UNIT_CLASSES), 0.5, epochs) for epochs in (4, 6)]
+    (one, costs), (two, _) = (follow(learner, ROWS, stages) for learner in learners)
+    assert len(costs) == 11
     assert (np.diff(costs) < 0).all()
     assert np.array_equal(one.weights, two.weights) and np.array_equal(one.metric, two.metric)
 

@@ -18,20 +18,19 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from competitive_cli import LVQClassifier, kernels, load, read
+from competitive_cli.api import classifying as api
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows
 from competitive_cli.data.roles import assign_roles
 from competitive_cli.data.table import Table
 from competitive_cli.model.files import save_model
-from competitive_cli.options.classifying import GLVQ_FAMILY, KOHONEN_RATES, ClassifyOptions
+from competitive_cli.options.classifying import KOHONEN_RATES, ClassifyOptions
 from competitive_cli.support import limits
 from competitive_cli.support.progress import no_progress
-from competitive_cli.training import classifier_parameters, classifying
-from competitive_cli.training.classifying import training_rows
-from competitive_cli.training.splits import Splits, resolve_splits
-from competitive_cli.training.validation import validate_split
+from competitive_cli.training import classifier_parameters, classifying, learning
+from competitive_cli.training.splits import resolve_splits
 
-ALGORITHMS = [*KOHONEN_RATES, *GLVQ_FAMILY]
+ALGORITHMS = [*KOHONEN_RATES, "glvq", "grlvq", "gmlvq", "lgmlvq"]
 
 
 @pytest.fixture
@@ -158,9 +157,9 @@ def test_a_fold_can_be_pickled(datasets):
     options = ClassifyOptions.of({})
     table = Table.of(read(datasets / "made-up-subjects.csv"))
     roles = assign_roles(table, options, supervised=True)
-    rows = training_rows(table, roles, options)
-    fold = partial(validate_split, rows, roles, options, Splits(4, repeats=1), 0, 1, no_progress)
-    here, there = fold(), pickle.loads(pickle.dumps(fold))()
+    experiment = api._for_training(roles, ClassifyOptions.of({"cv": 4}), table)
+    fold = partial(api._validate, 0, False, experiment, 1, no_progress)
+    here, there = fold().outcome, pickle.loads(pickle.dumps(fold))().outcome
     assert np.array_equal(here.matrices["lvq"], there.matrices["lvq"]) and there.rows == 20
 
 
@@ -169,12 +168,18 @@ def test_compare_adds_rivals_and_changes_nothing_else(name, report, datasets):
     alone = report("classify", datasets / name, "--cv", 3)["evaluation"]
     found = report("classify", datasets / name, "--cv", 3, "--compare")["evaluation"]
     rivals = found.pop("comparison")
-    assert found == alone and list(rivals) == ["naive_bayes", "knn", "linear_svm"]
+    assert found == alone and list(rivals) == [
+        "naive_bayes",
+        "knn",
+        "linear_svm",
+        "random_forest",
+        "logistic_regression",
+    ]
     assert all(scores["accuracy"] > 0.75 for scores in rivals.values())
 
 
 def test_the_same_bytes_on_any_threads_and_build(complearn, datasets):
-    for algorithm in ("lvq3", "gmlvq", "lgmlvq"):
+    for algorithm in ("auto", "lvq3", "gmlvq", "lgmlvq"):
         arguments = ["classify", datasets / "glass.arff", "--cv", "3", "--format", "json"]
         arguments += ["--algorithm", algorithm]
         expected = complearn(*arguments, "--threads", 1).out
@@ -231,25 +236,23 @@ def test_heavy_rows_decide(algorithm, report, written):
 @pytest.mark.parametrize(
     ("class_rows", "width", "given", "expected"),
     [
-        ([50] * 3, 4, {}, ("lgmlvq", 1, 4)),
-        ([770] * 26, 16, {}, ("gmlvq", 13, 16)),
-        ([1000] * 10, 784, {}, ("gmlvq", 14, 32)),
-        ([40, 40], 5000, {}, ("grlvq", 1, None)),
-        ([50] * 3, 4, {"rank": 2}, ("gmlvq", 4, 2)),
-        ([50] * 3, 4, {"learning_rate": 0.1}, ("lvq3", 4, None)),
+        ([50] * 3, 4, {}, ("celvq", [1, 2, 6], 4)),
+        ([1000] * 10, 784, {}, ("celvq", [1, 6, 19], 0)),
+        ([40, 40], 5000, {}, ("celvq", [1], 0)),
+        ([1000] * 10, 784, {"algorithm": "gmlvq"}, ("gmlvq", [1, 14], 32)),
+        ([50] * 3, 4, {"rank": 2}, ("gmlvq", [1, 4], 2)),
+        ([50] * 3, 4, {"prototypes": 7}, ("celvq", [7], 4)),
+        ([50] * 3, 4, {"learning_rate": 0.1}, ("lvq3", [4], 0)),
     ],
 )
-def test_automatic_choices(class_rows, width, given, expected):
+def test_the_candidates(class_rows, width, given, expected):
     shape = classifier_parameters.Shape(np.array(class_rows), width, has_words=False)
-    options = ClassifyOptions.of(given)
-    options = classifier_parameters.resolve_classifier(options, shape).recorded_in(options)
-    assert (options.algorithm, options.prototypes, options.rank) == expected
-
-
-def test_gaps_take_away_the_reason_for_a_shared_matrix():
-    shape = classifier_parameters.Shape(np.full(26, 770), 16, has_words=False, incomplete=0.8)
-    parameters = classifier_parameters.resolve_classifier(ClassifyOptions.of({}), shape)
-    assert parameters.algorithm == "lgmlvq"
+    found = classifier_parameters.resolve_classifier(ClassifyOptions.of(given), shape)
+    assert (
+        found.algorithm,
+        [size.max() for size in found.candidates.sizes],
+        found.rank,
+    ) == expected
 
 
 def test_many_classes_get_a_list_of_mistakes(complearn, written):
@@ -260,12 +263,10 @@ def test_many_classes_get_a_list_of_mistakes(complearn, written):
     assert ["k0", "k69", "2"] in [line.split() for line in out.splitlines()]
 
 
-def test_a_large_class_is_sampled_but_keeps_its_weight(monkeypatch):
-    monkeypatch.setattr(classifier_parameters, "_MOST_CLASS_ROWS", 30)
+def test_a_large_class_is_sampled_but_keeps_its_weight():
     rows = Rows(np.zeros((100, 1)), classes=(np.arange(100) < 10).astype(int))
-    shape = classifier_parameters.Shape(np.array([90, 10]), 1, has_words=False)
-    parameters = classifier_parameters.resolve_classifier(ClassifyOptions.of({}), shape)
-    kept = classifying._cost_rows(rows, parameters, RandomStream(0))
+    kept, groups = learning._sampled(rows, rows.classes, 30, RandomStream(0))
+    assert np.array_equal(groups, kept.classes)
     assert np.bincount(kept.classes).tolist() == [30, 10]
     assert np.bincount(kept.classes, kept.masses).tolist() == [90, 10]
 
@@ -355,7 +356,7 @@ def test_too_many_classes_are_refused_before_training(
     arguments, many_classes, refusal, monkeypatch
 ):
     monkeypatch.setattr(limits, "available_memory", lambda: 10**8)
-    monkeypatch.setattr(classifying, "_learn", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(classifying, "learn_prototypes", lambda *_: pytest.fail("it trained"))
     flags = [many_classes if word == "FILE" else word for word in arguments.split()]
     assert "of 2,000 classes needs" in refusal("classify", many_classes, *flags)
 
@@ -399,12 +400,12 @@ def test_the_report_names_its_target_and_what_was_capped(complearn, written):
     assert "Capped" not in complearn("classify", path, "--rank", 2, "--prototypes", 2).out
 
 
-def test_divergence_names_only_options_that_the_algorithm_takes(refusal, iris, monkeypatch):
+def test_divergence_is_refused(refusal, iris, monkeypatch):
     def run_away(rows, start, *_):
         return start._replace(weights=start.weights * 1e9), []
 
-    monkeypatch.setattr(classifying, "train_glvq", run_away)
-    assert "glvq diverged; lower --epochs" in refusal("classify", iris, "--algorithm", "glvq")
+    monkeypatch.setattr(learning, "train_kohonen", run_away)
+    assert "lvq1 diverged; lower --learning" in refusal("classify", iris, "--algorithm", "lvq1")
 
 
 def test_a_prototype_that_starts_far_out_has_not_diverged():

@@ -41,7 +41,7 @@ def calibrate(tested: Tested, priors: Array, with_factors: bool = False) -> Cali
         expected = (chances * tested.masses).sum(axis=1)
         shifts[:, 0] += np.where(due > 0, np.log((due + slack) / (expected + slack)), 0)
         sharpness, chances = _best_sharpness(logs, shifts, tested)
-    factors = np.exp((shifts[:, 0] - shifts.max()) / sharpness)
+    factors = np.exp(np.maximum(shifts[:, 0] - shifts.max(), -100))
     return Calibration(priors, _rounded(sharpness), np.array(list(map(_rounded, factors))))
 
 

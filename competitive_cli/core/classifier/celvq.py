@@ -41,6 +41,8 @@ _PIECE_ROWS = 1024
 _MEDIAN_ROWS = 200
 # A row of little weight may lie so far out that its square would overflow a float32.
 _FARTHEST = 1e6
+# The tolerance of the k-means that new prototypes start from; they soon move anyway.
+_ROUGH = 0.03
 _FLOOR = 0.4
 _LEAST_FLOOR = 0.02
 _FIRST_STEP = 0.05
@@ -113,7 +115,7 @@ class Celvq:
                 # Classes are split along the columns that have proved to matter.
                 factors = np.sqrt(learned) + 1e-6 * relevances
             rows = Rows(project(rows.values, factors), rows.weights, rows.classes)
-            weights = class_prototypes(rows, counts, self.space, self.rng).weights / factors
+            weights = class_prototypes(rows, counts, self.space, self.rng, _ROUGH).weights / factors
         # An eighth root, so that at the start a class's odds are multiplied by its share.
         class_sizes = np.sqrt(np.sqrt(np.sqrt(masses.mean() / masses)))
         return _Start(relevances, weights, counts, np.repeat(class_sizes, counts))

@@ -28,7 +28,12 @@ _LEAST_DOUBT = 0.1
 
 
 def importances(
-    prototypes: Prototypes, calibration: Calibration, rows: Rows, starts: Array, rng: RandomStream
+    prototypes: Prototypes,
+    calibration: Calibration,
+    rows: Rows,
+    starts: Array,
+    has_words: bool,
+    rng: RandomStream,
 ) -> Array:
     """For each attribute, whose columns run from one of `starts` to the next.
 
@@ -39,7 +44,7 @@ def importances(
     (units, width), metric = prototypes.weights.shape, prototypes.metric
     assert metric is not None
     work = (len(starts) - 1) * (metric.size + 4 * units * width + 20 * width)
-    if work * _FEWEST_ROWS > _MOST_WORK or len(starts) > _MOST_ATTRIBUTES:
+    if has_words or work * _FEWEST_ROWS > _MOST_WORK or len(starts) > _MOST_ATTRIBUTES:
         return np.add.reduceat(_linear_importances(prototypes, rows), starts[:-1])
     count = int(np.clip((_WORK + _WORK_PER_ROW * len(rows)) / work, _FEWEST_ROWS, _MOST_ROWS))
 
@@ -63,7 +68,10 @@ def importances(
             copy[:, start:end] = givers[:, start:end]
         after = chances(shuffled.reshape(-1, width)).reshape(len(some), *before.shape)
         found.append((((after - before) * np.log(after / before)).sum(axis=2) * masses).sum(axis=1))
-    return np.concatenate(found)
+    # A column that never varies has no metric, and what it seems to move is rounding.
+    return np.concatenate(found) * np.logical_or.reduceat(
+        metric.reshape(-1, width).any(axis=0), starts[:-1]
+    )
 
 
 def _linear_importances(prototypes: Prototypes, rows: Rows) -> Array:

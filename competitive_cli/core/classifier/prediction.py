@@ -20,7 +20,7 @@ class Calibration(NamedTuple):
 
     priors: Array  # each class's share of the training rows
     sharpness: float  # the power of its distance by which a class's probability falls
-    # Under class weights, what each class's distance is divided by.
+    # Under class weights, what each class's odds are multiplied by.
     factors: Array | None = None
 
 
@@ -71,9 +71,11 @@ def nearness(distances: Array) -> Array:
 
 def _odds(prototypes: Prototypes, calibration: Calibration, values: Matrix) -> Array:
     priors, sharpness, factors = calibration
-    distances = class_distances(prototypes, len(priors), values)
-    near = nearness(distances if factors is None else distances / factors)
+    near = nearness(class_distances(prototypes, len(priors), values))
     # Of equally near classes, the commoner is the likelier.
     tied = near == 1
     odds = np.where(tied, priors / (tied * priors).max(axis=1)[:, None], near**sharpness)
+    if factors is not None:
+        # Where every class ties, the priors have the weights in them already.
+        odds *= np.where(tied[:, priors > 0].all(axis=1, keepdims=True), 1, factors)
     return odds * (priors > 0)

@@ -14,7 +14,6 @@ from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means, means_of, sum_by_unit
 from competitive_cli.support.arrays import Array
 
-_MEANS_TOLERANCE = 0.03
 _MOST_MEANS_ROWS = 200  # for each prototype
 _MOST_AXES_ROWS = 2000
 _POWER_STEPS = 4
@@ -55,7 +54,9 @@ def class_means(rows: Rows, classes: int, space: Space) -> Array:
     return means_of(sums, np.tile(column_means(rows, space), (classes, 1)))
 
 
-def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream) -> Prototypes:
+def class_prototypes(
+    rows: Rows, counts: Array, space: Space, rng: RandomStream, tolerance: float = 1e-3
+) -> Prototypes:
     """`counts[c]` prototypes for class c: its mean, or the k-means of its rows."""
     means = class_means(rows, len(counts), space)
     found = []
@@ -67,7 +68,7 @@ def class_prototypes(rows: Rows, counts: Array, space: Space, rng: RandomStream)
         members = np.flatnonzero(rows.classes == number)
         members = members[stream.spread(len(members), _MOST_MEANS_ROWS * count)]
         starts = Starts("kmeans++", count, 1)
-        found.append(best_means(rows[members], space, starts, stream, _MEANS_TOLERANCE))
+        found.append(best_means(rows[members], space, starts, stream, tolerance))
     return Prototypes(
         np.concatenate(found), np.repeat(np.arange(len(counts)), counts), space.distance
     )

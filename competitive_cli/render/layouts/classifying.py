@@ -23,12 +23,12 @@ _OTHER_CLASSIFIERS = {
     "random_forest": "Random forest",
     "logistic_regression": "Logistic regression",
 }
-_RELEVANCE_OF = {
+RELEVANCE_OF = {
     "shuffling": "how far the answers move when it is shuffled",
     "metric": "the learned distance",
 }
 _SCORES = ("precision", "recall", "f1")
-_BEYOND = "< and > mark the data's edge, where a prototype lies beyond it."
+BEYOND_NOTE = "< and > mark the data's edge, where a prototype lies beyond it."
 _MOST_RELEVANCES = 20
 _MANY_ATTRIBUTES = 200
 _MOST_WORDS = 12
@@ -235,7 +235,7 @@ def _relevances(report: Report) -> Iterator[Section]:
         ranked = sorted(shares.items(), key=lambda item: -round(item[1], 12))[:_MOST_RELEVANCES]
         cut_short = len(ranked) < len(shares)
         top = f": the top {len(ranked)} of {len(shares):,}" if cut_short else ""
-        whole = _RELEVANCE_OF[report["relevance_method"]]
+        whole = RELEVANCE_OF[report["relevance_method"]]
         digits = 3 if len(shares) > _MANY_ATTRIBUTES and ranked[-1][1] < 0.005 else 1
         rows = [[name, f"{100 * share:.{digits}f}%"] for name, share in ranked]
         lines = [f"Each attribute's share of {whole}{top}."]
@@ -266,4 +266,4 @@ def _prototypes(report: Report) -> Iterator[Section]:
             "Prototype", prototypes, ["class", *(p["class"] for p in prototypes)]
         )
         beyond = any("edge" in cell for each in prototypes for cell in each["attributes"].values())
-        yield Section("Prototypes", ["In the data's units." + f" {_BEYOND}" * beyond, table])
+        yield Section("Prototypes", ["In the data's units." + f" {BEYOND_NOTE}" * beyond, table])

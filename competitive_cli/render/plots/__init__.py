@@ -21,6 +21,8 @@ from competitive_cli.render.plots import (
     heatmaps,
     maps,
     projection,
+    relevance_matrix,
+    roc,
     row_names,
     sammon,
     tree,
@@ -28,7 +30,9 @@ from competitive_cli.render.plots import (
 from competitive_cli.render.plots.figure import Picture, fixed_style
 from competitive_cli.render.plots.plot import Plot
 from competitive_cli.support.errors import InputError
+from competitive_cli.training.validation import MOST_SCORED_CLASSES
 
+_WITH_METRIC = "a classifier trained by celvq, grlvq, gmlvq or lgmlvq"
 _MOST_DISTANCE_TERMS = 25 * 10**9
 
 
@@ -61,17 +65,19 @@ def _kinds(model: Model) -> dict[str, Kind]:
             glyphs.draw_codes if is_map else heatmaps.draw_codes,
         ),
         "projection": Kind(True, "", projection.draw_projection),
-        "relevances": Kind(
-            model.metric is not None,
-            "a classifier trained by grlvq, gmlvq or lgmlvq",
-            charts.draw_relevances,
-        ),
+        "relevances": Kind(model.metric is not None, _WITH_METRIC, charts.draw_relevances),
         "words": Kind(
             few_clusters and bool(word_columns(model)),
             f"a classifier of text, or up to {charts.MOST_WORD_PANELS} clusters of text",
             charts.draw_words,
         ),
         "confusion": Kind(isinstance(model, Classifier), "a classifier", heatmaps.draw_confusion),
+        "roc": Kind(
+            isinstance(model, Classifier) and len(model.priors) <= MOST_SCORED_CLASSES,
+            f"a classifier of at most {MOST_SCORED_CLASSES} classes",
+            roc.draw_roc,
+        ),
+        "matrix": Kind(model.metric is not None, _WITH_METRIC, relevance_matrix.draw_matrix),
         "training": Kind(bool(model.history), "a record of the epochs", charts.draw_training),
         "tree": _of_distances(model, tree.MOST_UNITS, tree.draw_tree),
         "heatmap": Kind(
@@ -115,8 +121,9 @@ def resolve_options(options: PlotOptions, model: Model, has_test: bool) -> PlotO
         needs = _kinds(model)[kind].needs
         raise InputError(f"--kind {kind} needs {needs}; for this model use {', '.join(fitting)}")
     if options.embedding == "learned" and model.metric is None:
-        needs = _kinds(model)["relevances"].needs
-        raise InputError(f"--embedding learned needs {needs}; for this model use pca or tsne")
+        raise InputError(
+            f"--embedding learned needs {_WITH_METRIC}; for this model use pca or tsne"
+        )
     if has_test and kind != "projection":
         raise InputError(f"--test is for --kind projection, not {kind}")
     return PlotOptions.of({**options.given, "kind": kind})

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from competitive_cli.analysis.classifying import relevances
+from competitive_cli.analysis.classifying import relevance_method, relevances
 from competitive_cli.analysis.units import count_units
 from competitive_cli.analysis.words import MOST_DISTINCTIVE_WORDS, distinctive_words
 from competitive_cli.model.clusterer import Clusterer
 from competitive_cli.options.classifying import KOHONEN_RATES
 from competitive_cli.render.colours import DISTINCT, MUTED, category_colours
+from competitive_cli.render.layouts.classifying import RELEVANCE_OF
 from competitive_cli.render.plots.labels import as_label, label_within, number_label, text_inches
 from competitive_cli.render.plots.legends import add_legend, commonest, round_ticks
 from competitive_cli.render.plots.maps import count_classes
@@ -89,8 +90,9 @@ def draw_relevances(plot: Plot) -> None:
     axes.axvline(1 / len(shares), color=MUTED, linewidth=0.8, linestyle="--", zorder=1.8)
     axes.xaxis.set_major_locator(round_ticks(6))
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    axes.set_xlabel("Share of the learned metric")
-    note = "How much each attribute counts in a distance; the dashed line is an equal share."
+    axes.set_xlabel("Share of the relevance")
+    whole = RELEVANCE_OF[relevance_method(plot.classifier) or ""]
+    note = f"Each attribute's share of {whole}. The dashed line is an equal share."
     cut = f"These {len(names)} of {len(shares):,} hold {percent(sum(lengths))}."
     plot.finish("Relevances", note, cut if len(names) < len(shares) else "")
 
@@ -146,7 +148,8 @@ def draw_training(plot: Plot) -> None:
     if options.get("algorithm") in KOHONEN_RATES:
         label, note = "Share of rows misjudged", "Counted as each training row was shown."
     elif "algorithm" in options:
-        label, note = "GLVQ cost", "On the training rows; an epoch is one step of the optimiser."
+        label, note = "Cost", "On the training rows; an epoch is one step of the optimiser."
+        note += " It jumps where the penalty falls or prototypes are added."
     elif options["method"] == "batch":
         note = "Batch training: estimated from some rows of each pass."
     else:

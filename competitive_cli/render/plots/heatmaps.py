@@ -10,6 +10,7 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.ticker import PercentFormatter
 
 from competitive_cli.analysis.classifying import classifier_report
+from competitive_cli.render.layouts.classifying import BEYOND_NOTE
 from competitive_cli.render.plots.glyphs import profiles
 from competitive_cli.render.plots.labels import (
     CENTRED,
@@ -24,6 +25,7 @@ from competitive_cli.render.sections import counted, percent
 from competitive_cli.support.arrays import Array
 
 _DEFAULT_ATTRIBUTES = 40
+_EDGE_MARKS = {-1: "<", 0: "", 1: ">"}
 _MOST_UNITS = 60
 _MOST_CLASSES = 50
 LETTER_INCHES = 0.072
@@ -35,9 +37,10 @@ def draw_codes(plot: Plot) -> None:
     values, heights = profiles(plot.model, planes)
     noun, names = plot.model.unit_noun, plot.unit_names()
     shown = np.linspace(0, len(names) - 1, min(len(names), _MOST_UNITS)).round().astype(int)
+    sides = np.hstack([plane.beyond_data(plot.model) for plane in planes])[shown]
     texts = [
-        [value_label(plane, value) for value in line]
-        for plane, line in zip(planes, values[shown].T, strict=True)
+        [_EDGE_MARKS[side] + value_label(plane, value) for value, side in zip(*lines, strict=True)]
+        for plane, *lines in zip(planes, values[shown].T, sides.T, strict=True)
     ]
     attributes, units = [plane.name for plane in planes], [names[at] for at in shown]
     axes, bar = heatmap(plot, heights[shown].T, "value", texts, attributes, units)
@@ -45,7 +48,9 @@ def draw_codes(plot: Plot) -> None:
     bar.set_ticks([0, 1], labels=["lowest", "highest"])
     bar.set_label("Within each attribute", labelpad=-22)
     cut = f"{len(shown)} of {len(names):,}, evenly spaced." if len(shown) < len(names) else ""
-    plot.finish(f"{noun} profiles", plot.values_note(planes), cut, left_out)
+    plot.finish(
+        f"{noun} profiles", plot.values_note(planes), BEYOND_NOTE * bool(sides.any()), cut, left_out
+    )
 
 
 def draw_confusion(plot: Plot) -> None:
