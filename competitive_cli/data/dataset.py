@@ -56,6 +56,17 @@ class Metadata(NamedTuple):
     field: Field | None = None
     ids: tuple[str, ...] = ()
     profiled: tuple[str, ...] = ()
+    compensated: bool | None = None  # whether a cytometer's channels are, for spillover
+
+    def doubts(self, trained: Metadata) -> list[str]:
+        """Why these numbers may not mean what a model's did."""
+        doubts = self.field.doubts(trained.field) if self.field else []
+        if {self.compensated, trained.compensated} == {True, False}:
+            own, other = ("", " not") if self.compensated else (" not", "")
+            doubts.append(
+                f"it is{own} compensated for spillover, and the model's files were{other}"
+            )
+        return doubts
 
 
 NO_METADATA = Metadata()

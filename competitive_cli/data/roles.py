@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from competitive_cli.data.adjustments import weighted_outcomes
 from competitive_cli.data.columns import MOST_LABELS, says_outcome, suggests_id
-from competitive_cli.data.dataset import NO_METADATA, Attribute, are_booleans
+from competitive_cli.data.dataset import NO_METADATA, Attribute, Metadata, are_booleans
 from competitive_cli.data.dates import SECONDS
 from competitive_cli.data.role_guesses import (
     MOST_CONTACT_LABELS,
@@ -70,6 +70,12 @@ class Roles(NamedTuple):
     field: Field | None = None  # the grid or the curve that columns make up
     # Of the arcsinh that is usual for a cytometer's channel. A model has them in its features.
     cofactors: Mapping[str, float] = {}
+    compensated: bool | None = None  # whether those channels were, for spillover
+
+    @property
+    def metadata(self) -> Metadata:
+        """What new data should share with training's."""
+        return Metadata(field=self.field, compensated=self.compensated)
 
     def named(self, role: Role) -> list[str]:
         return [name for name in self.by_name if self.by_name[name] == role]
@@ -135,7 +141,7 @@ def assign_roles(
     profiled = [_as_kept(table, at) for at in sorted(verdicts) if verdicts[at] == _PROFILE]
     weights = () if supervised else options.weight
     also = frozenset(names[at] for at in weighted_outcomes(table, [*by_name.values()], weights))
-    found = table.has_file_column, _units(table), field, metadata.cofactors
+    found = table.has_file_column, _units(table), field, metadata.cofactors, metadata.compensated
     return Roles(by_name, reasons, labels, bag and not field, numeric, profiled, also, *found)
 
 

@@ -39,6 +39,7 @@ def roles_document(roles: Roles) -> Document:
         "bag_of_words": roles.bag_of_words,
         **{key: True for key, on in switches.items() if on},
         **({"field": roles.field.as_dict()} if roles.field else {}),
+        **({} if roles.compensated is None else {"compensated": roles.compensated}),
     }
 
 
@@ -62,6 +63,7 @@ def roles_from(document: Fields) -> Roles:
         _is_on(document, "file_column"),
         {each.text("name"): each.text("unit") for each in columns if each.has("unit")},
         _field(document.object("field"), by_name) if document.has("field") else None,
+        compensated=document.switch("compensated") if document.has("compensated") else None,
     )
     document.require(len(roles.named("class")) <= 1, "columns", "without a second class")
     if numeric_class:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from competitive_cli.model.base import Model
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.reading.hints import Hints
 from competitive_cli.reading.recast import recast
-from competitive_cli.support.errors import InputError
+from competitive_cli.support.errors import InputError, ReadingWarning
 
 
 def reading_like(
@@ -49,7 +50,7 @@ def reading_like(
     file_column = roles.file_column and FILE_COLUMN in optional
     ids = given_ids(training, roles)
     labels = _labels(roles, columns)
-    hints = Hints(kinds, labels, training, optional, ids, file_column, roles.units, roles.field)
+    hints = Hints(kinds, labels, training, optional, ids, file_column, roles.units, roles.metadata)
     return replace(typed, missing=(*training.missing, *typed.missing)), hints
 
 
@@ -62,6 +63,8 @@ def given_ids(training: ColumnOptions, roles: Roles) -> set[str]:
 def conform(model: Model, estimator: str, dataset: Dataset) -> Dataset:
     """Rows that are already in memory, as they would have been read for the model."""
     roles, encoding = model.roles, model.encoding
+    for doubt in dataset.metadata.doubts(roles.metadata):
+        warnings.warn(f"X: {doubt}", ReadingWarning, stacklevel=4)
     dataset = with_model_names(model, estimator, dataset)
     dataset = encoding.completed(recast(dataset, _measured_kinds(roles) | encoding.kinds))
     if dataset.weights is None and (name := roles.row_weight) and name in dataset.names:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from competitive_cli.data.columns import require_same_columns
+from competitive_cli.data.dataset import Metadata
 from competitive_cli.data.selection import FILE_COLUMN, asks_for_file
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.reading.column_rules import CellCounts
@@ -49,7 +50,7 @@ class ReadContext:
         self.hints = hints
         self.model_kinds = usable_kinds(hints.kinds) if hints else {}
         self.model_labels = hints.labels if hints else {}
-        self.model_field = hints.field if hints else None
+        self.model_field = hints.metadata.field if hints else None
         self.training_options = (hints and hints.training) or FileOptions()
         self.several = several  # whether the table has more than one file
         self._chunk_bytes = chunk_bytes
@@ -84,6 +85,11 @@ class ReadContext:
         typed = getattr(self.options, name)
         return getattr(self.training_options, name) if typed is None else typed
 
+    def doubt(self, metadata: Metadata) -> None:
+        """Note how the file differs from those of the model."""
+        if self.hints and (doubts := metadata.doubts(self.hints.metadata)):
+            self.file.found.setdefault("doubts", []).extend(doubts)
+
     def set_columns(self, names: Sequence[str], samples: bool = False) -> None:
         """Every reader gives its file's columns before it reads a row.
 
@@ -94,7 +100,9 @@ class ReadContext:
         added = [name for name in partition.kinds if name not in names] if partition else []
         if not self.columns.names:
             wanted = self.hints.file_column if self.hints else asks_for_file(self.options)
-            wanted |= samples and self.several
+            wanted |= samples and (
+                self.several or bool(self.hints and FILE_COLUMN in self.options.id)
+            )
             self.file_column = wanted and FILE_COLUMN not in (*names, *added)
             every = [*names, *added, *[FILE_COLUMN] * self.file_column]
             known = known_columns(every, self.options, self.hints, self.file_column)

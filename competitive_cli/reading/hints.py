@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from competitive_cli.data.dataset import Kind
+from competitive_cli.data.dataset import NO_METADATA, Kind, Metadata
 from competitive_cli.data.selection import select
 from competitive_cli.options.reading import ColumnOptions, FileOptions
 from competitive_cli.reading.recast import WORD_KINDS
-
-if TYPE_CHECKING:
-    from competitive_cli.data.field import Field
 
 _GIVEN_KINDS: dict[str, Kind] = {
     "--nominal": "nominal",
@@ -33,7 +30,7 @@ class Hints(NamedTuple):
     ids: Collection[str] = ()
     file_column: bool = False  # whether to add the column that names each row's file
     units: Mapping[str, str] = {}  # that the numbers had in training
-    field: Field | None = None
+    metadata: Metadata = NO_METADATA
 
 
 class KnownColumns(NamedTuple):

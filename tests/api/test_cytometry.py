@@ -120,6 +120,25 @@ def test_no_compensate_holds_for_new_files(samples, tmp_path, report):
         assert report("report", model, samples[1], *flags)["data"]["files"][0]["spillover"] == state
 
 
+def test_a_new_file_that_is_not_compensated_as_training_was(samples, tmp_path, report, complearn):
+    (bare := tmp_path / "bare.fcs").write_bytes(samples[0].read_bytes().replace(b"$SPI", b"$XXX"))
+    for trained, new, warning in [
+        (samples[0], bare, "it is not compensated for spillover, and the model's files were"),
+        (bare, samples[0], "it is compensated for spillover, and the model's files were not"),
+    ]:
+        report("som", trained, *MAP, "--save", model := tmp_path / "m.json")
+        for command in "predict", "report":
+            assert f"{new}: {warning}" in complearn(command, model, new).err
+            assert "compensated" not in complearn(command, model, trained).err
+        with pytest.warns(UserWarning, match=warning):
+            load(model).predict(read(new)[::2])
+
+
+def test_one_new_file_can_name_its_rows_as_several_do(samples, tmp_path, report, complearn):
+    report("som", *samples, *MAP, "--save", model := tmp_path / "m.json")
+    assert complearn("predict", model, samples[0], "--id", "file").out.count(",a.fcs,") == SIZES[0]
+
+
 def test_a_file_of_another_panel_is_refused(samples, tmp_path, report, refusal):
     report("som", samples[0], *MAP, "--save", model := tmp_path / "m.json")
     (other := tmp_path / "other.fcs").write_bytes(

@@ -146,6 +146,8 @@ def test_data_that_does_not_fit_the_model(model, written, tmp_path, refusal, com
     assert complearn("predict", model, path, "--variable", "t").code == 0
     pascals = written(FIELD.assign_attrs(units="Pa"))
     assert "its unit is 'Pa', and the model's is 'hPa'" in complearn("predict", model, pascals).err
+    with pytest.warns(UserWarning, match="X: its unit is 'Pa'"):
+        load(model).predict(FIELD.assign_attrs(units="Pa"))
     assert "a grid is a field already" in refusal("som", path, "--field")
 
 

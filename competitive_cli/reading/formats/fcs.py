@@ -51,9 +51,11 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
     names, kinds = _names(header.channels), list(map(_kind, header.channels))
     context.set_columns(names, samples=True)
     attributes = tuple(Attribute(name, "numeric") for name in names)
-    metadata = _metadata(names, kinds, header.channels)
     compensation = _compensation(header, context)
     context.file.found |= _facts(header, names, kinds)
+    compensated = context.file.found["spillover"].startswith("applied")
+    metadata = _metadata(names, kinds, header.channels)._replace(compensated=compensated)
+    context.doubt(metadata)
 
     def runs() -> Iterator[tuple[int, bytes]]:
         step = context.chunk_bytes(len(names)) // header.event.itemsize or 1

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from competitive_cli.data.dataset import Dataset
+from competitive_cli.data.dataset import Dataset, Metadata
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.grids import chosen_variable, values_of, variable_rows
 from competitive_cli.reading.stream import peek
@@ -49,8 +49,7 @@ def chunks(stream: IO[bytes], context: ReadContext) -> Iterator[Dataset]:
         found |= {"level": field.level} if field.level else {}
         if field.time:
             found["calendar"] = field.calendar.replace("proleptic_gregorian", "") or "standard"
-        if doubts := field.doubts(trained):
-            found["doubts"] = doubts
+        context.doubt(Metadata(field=field))
         step = context.chunk_rows(len(rows.names))
         for first in range(0, len(variable) or 1, step):
             with _library():
