@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from competitive_cli.estimators.reading import read
     from competitive_cli.support.errors import DriftError, InputError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["LVQ", "SOM", "Dataset", "DriftError", "InputError", "LVQClassifier", "load", "read"]
 
 # Each is imported when it is first used, so that the command never pays for scikit-learn.

@@ -1,6 +1,6 @@
 """The options of `classify`: what the user set, and the candidates for what they left open.
 
-docs/algorithms.md gives the reasons for the numbers.
+docs/classifiers.md gives the reasons for the numbers.
 """
 
 from __future__ import annotations

@@ -25,8 +25,8 @@ OF_CLUSTERINGS = "tree heatmap sammon labels"
 FITTING = {
     "map": "umatrix hits components classes clusters codes projection training " + OF_CLUSTERINGS,
     "network": "hits classes codes projection training " + OF_CLUSTERINGS,
-    "classifier": "codes projection relevances confusion training",
-    "text": "codes projection words confusion training",
+    "classifier": "codes projection relevances confusion roc matrix training",
+    "text": "codes projection words confusion roc training",
 }
 
 
@@ -277,6 +277,28 @@ def test_classifier_pictures_hold_the_reports_numbers(saved, report):
     for axes, prototype in zip(panels, report("report", model, data)["prototypes"], strict=True):
         assert axes.get_title("left") == f"Class {prototype['class']}"
         assert [t.get_text() for t in axes.get_yticklabels()] == list(prototype["words"])[:3]
+
+
+def test_the_roc_curve_ends_in_its_corners_and_names_its_area(datasets):
+    fitted = LVQClassifier().fit(rows := read(datasets / "diabetes.arff"))
+    axes = fitted.plot("roc").axes[0]
+    assert axes.lines[1].get_xydata()[[0, -1]].tolist() == [[0, 0], [1, 1]]
+    area = fitted.report(rows)["evaluation"]["auc"]
+    names = [
+        text.get_text() for text in axes.figure.findobj(lambda part: hasattr(part, "get_text"))
+    ]
+    assert f"tested_positive, AUC {area:.3f}" in names
+
+
+@pytest.mark.parametrize("algorithm", ["celvq", "grlvq", "gmlvq", "lgmlvq"])
+def test_the_matrix_is_drawn_with_its_eigenvalues(algorithm, datasets):
+    fitted = LVQClassifier(algorithm=algorithm).fit(read(datasets / "iris.arff"))
+    prototypes = fitted.model_.prototypes
+    maps = np.diag(prototypes.metric) if algorithm == "grlvq" else prototypes.metric
+    maps = prototypes.stretches.factors[:, :, None] * maps if prototypes.stretches else maps
+    matrix = sum(each.T @ each for each in maps.reshape(-1, 4, 4))
+    bars = [bar.get_height() for bar in fitted.plot("matrix").axes[-1].patches]
+    assert bars == pytest.approx(np.linalg.eigvalsh(matrix)[::-1] / matrix.trace())
 
 
 def test_confusion_has_true_classes_down_and_predicted_across(saved, tmp_path):

@@ -1,7 +1,7 @@
 """Cross-entropy LVQ: the prototypes and the metric under which the rows' classes are likeliest.
 
 A class's probability falls with the eighth power of the distance to its nearest prototype. All
-prototypes share one metric, whose axes each stretches in its own way. docs/algorithms.md has the
+prototypes share one metric, whose axes each stretches in its own way. docs/classifiers.md has the
 formulas.
 
 The cross-entropy is the generalised one: a fourth root stands in for the logarithm, so that a
