@@ -25,7 +25,7 @@ TRAININGS = [
     f"som {SEGMENTS} --width 18 --height 14 --topology hexagonal --clusters 6 --save map.json"
     " -o report.html --examples 3",
     "som datasets/iris.arff --width 7 --height 5 --method batch --clusters 3 --save iris.json",
-    f"classify {SEGMENTS} --algorithm gmlvq --prototypes 2 --regularization 1 --cv 0 --save classifier.json",
+    f"classify {SEGMENTS} --prototypes 2 --cv 0 --save classifier.json",
     "classify datasets/made-up-subjects.csv --cv 0 --save text.json",
     "som cells.csv --width 10 --height 10 --clusters 8 --transform 'CD*=asinh:5' --save cells.json",
     "som datasets/iris.arff --width 12 --height 6 --method batch --clusters 3 --save net.json",

@@ -24,7 +24,7 @@ class TrainingOptions(ColumnOptions):
         one_of("auto", "range", "zscore", "none"),
         "Scale numbers to -1..1, to z-scores, or not at all; auto first shortens long tails "
         "and clips extreme values.",
-        default_text="auto",
+        default_text="auto; a codebook with --epochs 0 settles its own",
     )
     distance: str | None = option(
         one_of(*DISTANCES),
