@@ -130,9 +130,7 @@ def read_dates(characters: Array) -> tuple[Array, Array, bool] | None:
             year += np.where(year < 50, 2000, 1900)
         month += MONTHS.get(match[groups[1]], 0)
         months = 12 * (year - 1970) + month - 1
-        start, end = (
-            (months + step).astype("M8[M]").astype("M8[D]").astype(int) for step in (0, 1)
-        )
+        start, end = _first_days(months), _first_days(months + 1)
         total = 86400 * (start + day - 1) + 3600 * hour + 60 * minute + second + fraction - zone
         valid_day = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= end - start)
         in_range = (total >= _FIRST_SECOND) & (total <= _LAST_SECOND)
@@ -140,6 +138,14 @@ def read_dates(characters: Array) -> tuple[Array, Array, bool] | None:
 
     moments = [on(*order) for order in orders]
     return moments[0], moments[-1], len(moments) == 1
+
+
+def _first_days(months: Array) -> Array:
+    """Months since 1970 as days. NumPy's calendar is slow, and most months come many times."""
+    first, last = months.min(), months.max()
+    if last - first + 1 < len(months):
+        return _first_days(np.arange(first, last + 1)).take(months - first)
+    return months.astype("M8[M]").astype("M8[D]").astype(int)
 
 
 def whole_numbers(digits: Array) -> Array:

@@ -5,7 +5,7 @@ An export's ids and addresses are read, counted and stored, and most commands ne
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -32,8 +32,10 @@ class PackedTexts(Sequence[str]):
 
     @classmethod
     def joined(cls, parts: Sequence[Sequence[str]]) -> PackedTexts:
-        """The texts of all the parts, in a pool that holds nothing else."""
+        """The texts of all the parts, end to end in a pool that holds nothing else."""
         packed = list(map(cls.of, parts))
+        if len(packed) == 1 and packed[0]._fills_pool():
+            return packed[0]
         sizes = [part.sizes for part in packed]
         pool, used = np.zeros(sum(each.sum() for each in sizes) + 1, np.uint8), 0
         for part, each in zip(packed, sizes, strict=True):
@@ -45,6 +47,9 @@ class PackedTexts(Sequence[str]):
     def _end_to_end(cls, pool: Array, sizes: Array) -> PackedTexts:
         ends = np.cumsum(sizes)
         return cls(pool, ends - sizes, ends)
+
+    def _fills_pool(self) -> bool:
+        return np.array_equal(np.append(self.starts, len(self.pool) - 1), np.append(0, self.ends))
 
     @property
     def arrays(self) -> tuple[Array, Array, Array]:
@@ -63,6 +68,15 @@ class PackedTexts(Sequence[str]):
 
     def take(self, places: Array) -> PackedTexts:
         return PackedTexts(self.pool, self.starts[places], self.ends[places])
+
+    def changed(self, places: Array, change: Callable[[list[str]], Iterable[str]]) -> PackedTexts:
+        """With what `change` makes of the texts in these places."""
+        if not len(places):
+            return self
+        more = PackedTexts.of(list(change(self.take(places)._strings)))
+        starts, ends, used = self.starts.copy(), self.ends.copy(), len(self.pool)
+        starts[places], ends[places] = more.starts + used, more.ends + used
+        return PackedTexts(np.concatenate([self.pool, more.pool]), starts, ends)
 
     def places_of(self, text: str) -> Array:
         wanted = _encoded(text)

@@ -3,6 +3,7 @@
 import cython
 
 from .declarations import Bytes, Index, Longs
+from .digits import is_digit
 
 
 def unquote_plain(
@@ -33,20 +34,24 @@ def mark_words(
     """Mark each text with a run of ASCII letters whose prefix is not among `prefixes`.
 
     A prefix is up to three letters, as the digits 1 to 26 of a number in base 32. A run next to
-    a dollar sign or to anything but ASCII is skipped.
+    a dollar sign or to anything but ASCII is skipped. Between two digits, only one lone letter is
+    ever meaningful: an exponent's e, or the T before a time.
     """
     with cython.nogil:
         for at in range(starts.shape[0]):
             prefix: cython.int = 0
-            after_plain: cython.bint = True
+            before: cython.uint = 0  # the byte before the run
+            inner: Index = 0  # the letters between digits, roughly
             end: Index = ends[at]
             for place in range(starts[at], end + 1):
                 code: cython.uint = pool[place] if place < end else 0
                 if ord("a") <= code | 32 <= ord("z"):
                     prefix = prefix if prefix >> 10 else prefix << 5 | code & 31
                     continue
-                plain: cython.bint = code < 128 and code != ord("$")
-                if prefix and after_plain and plain and not prefixes[prefix]:
-                    is_word[at] = True
-                    break
-                prefix, after_plain = 0, plain
+                if prefix and max(before, code) < 128 and before != ord("$") and code != ord("$"):
+                    if is_digit(before) and is_digit(code):
+                        inner += 1 if prefix == ord("e") & 31 or prefix == ord("t") & 31 else 2
+                    if inner > 1 or not prefixes[prefix]:
+                        is_word[at] = True
+                        break
+                prefix, before = 0, code

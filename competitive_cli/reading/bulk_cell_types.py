@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,10 @@ _MOST_DIGITS = 15
 
 def cleaned(tokens: PackedTexts, quote: str) -> PackedTexts:
     """`clean` of each."""
-    starts, ends = tokens.starts.copy(), tokens.ends.copy()
-    is_odd = np.empty(len(tokens), np.uint8)
-    kernels.unquote_plain(tokens.pool, starts, ends, ord(quote), is_odd)
-    if not len(odd := np.flatnonzero(is_odd)):
-        return PackedTexts(tokens.pool, starts, ends)
-    more = PackedTexts.of(cell_types.clean(list(tokens.take(odd)), quote))
-    starts[odd], ends[odd] = more.starts + len(tokens.pool), more.ends + len(tokens.pool)
-    return PackedTexts(np.concatenate([tokens.pool, more.pool]), starts, ends)
+    texts = PackedTexts(tokens.pool, tokens.starts.copy(), tokens.ends.copy())
+    is_odd = np.empty(len(tokens), bool)
+    kernels.unquote_plain(*texts.arrays, ord(quote), is_odd.view(np.uint8))
+    return texts.changed(np.flatnonzero(is_odd), partial(cell_types.clean, quote=quote))
 
 
 def cell_types_of(

@@ -37,6 +37,9 @@ class Noted(NamedTuple):
     in_hours: Array = NO_INDICES  # the cells whose two parts are hours and minutes
 
 
+NOTHING_NOTED = Noted(NO_INDICES, NO_INDICES, NO_INDICES, Counter(), {})
+
+
 class NotationReader:
     def __init__(self, names: Sequence[str], may_list: bool) -> None:
         self._names = names

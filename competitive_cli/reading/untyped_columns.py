@@ -27,7 +27,7 @@ from competitive_cli.reading.column_rules import (
 from competitive_cli.reading.context import ReadContext
 from competitive_cli.reading.lines import excerpt
 from competitive_cli.reading.notations import summary
-from competitive_cli.reading.noted_cells import NotationReader, Noted
+from competitive_cli.reading.noted_cells import NOTHING_NOTED, NotationReader, Noted
 from competitive_cli.reading.totals import ColumnSums, Total
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.errors import InputError
@@ -57,7 +57,7 @@ class _TypedCells(NamedTuple):
     texts: PackedTexts
     types: Array
     numbers: Array
-    noted: Noted
+    noted: Noted = NOTHING_NOTED
 
 
 def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
@@ -76,12 +76,15 @@ def table_chunks(table: RawTable, context: ReadContext) -> Iterator[Dataset]:
     verbatim = bytes(at in non_numeric or at == reader.ambiguous for at in range(len(table.names)))
     month_first = [at for at, rule in non_numeric.items() if rule.month_first]
     counts, sums = reader.no_cells(), ColumnSums(len(table.names))
-    for cells in context.parse(
-        chain([first], table.batches),
-        lambda batch: table.fast(batch, verbatim, reader.mark),
-        lambda batch: table.exact(batch, verbatim),
-    ):
-        found = reader.typed(cells, month_first)
+
+    def fast(batch: Any) -> _TypedCells | None:
+        cells = table.fast(batch, verbatim, reader.mark)
+        return reader.typed(cells, month_first) if cells else None
+
+    def exact(batch: Any) -> _TypedCells:
+        return reader.typed(table.exact(batch, verbatim), month_first)
+
+    for found in map(reader.noted, context.parse(chain([first], table.batches), fast, exact)):
         counts = reader.counted(found, counts)
         reader.refuse_bad_cells(found)
         dataset = reader.dataset(found, non_numeric)
@@ -164,7 +167,7 @@ class _TableReader:
     def _count(self, batch: Any) -> CellCounts:
         verbatim = bytes(len(self.names))
         cells = self.table.fast(batch, verbatim, self.mark) or self.table.exact(batch, verbatim)
-        return self.counted(self.typed(cells), self.no_cells())
+        return self.counted(self.noted(self.typed(cells)), self.no_cells())
 
     def confirm_mark(self, cells: CellCounts) -> None:
         """Start again if the whole file needs the other decimal mark, or leaves it in doubt."""
@@ -189,9 +192,13 @@ class _TableReader:
             cells, texts = _with_booleans_as_numbers(cells, texts, self.fixed_numeric)
         by_month = np.isin(cells.token_columns, month_first)
         token_types, numbers = cell_types_of(texts, self.mark, self.missing, by_month)
-        noted = self.notations.read(cells, texts, token_types, self.mark)
-        numbers[noted.tokens] = noted.values
-        return _TypedCells(cells, texts, token_types, numbers, noted)
+        return _TypedCells(cells, texts, token_types, numbers)
+
+    def noted(self, found: _TypedCells) -> _TypedCells:
+        """With their notations. Unlike `typed`, this must have the batches in order."""
+        noted = self.notations.read(found.cells, found.texts, found.types, self.mark)
+        found.numbers[noted.tokens] = noted.values
+        return found._replace(noted=noted)
 
     def counted(self, found: _TypedCells, so_far: CellCounts) -> CellCounts:
         """With these cells added: in place, since the counts of a wide table are large."""

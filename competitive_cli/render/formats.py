@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -73,6 +74,8 @@ def render(
 def _as_csv(records: list[list[Any]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
+    # A wide table's names come once for each cluster.
+    escaped = cache(escape_formula)
     for record in records:
-        writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in record)
+        writer.writerow([escaped(cell) if isinstance(cell, str) else cell for cell in record])
     return text.getvalue()

@@ -10,6 +10,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, pairwise
 from shutil import copyfileobj
 from typing import IO, NamedTuple
@@ -18,6 +19,7 @@ import numpy as np
 
 from competitive_cli import kernels
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
+from competitive_cli.data.packed_texts import PackedTexts, picked
 from competitive_cli.render.parquet import write_parquet
 from competitive_cli.render.text import escape_formula
 from competitive_cli.render.workbook.rows import write_xlsx
@@ -28,6 +30,9 @@ ROW_FORMATS = ("csv", "json", "arff", "xlsx", "parquet")
 
 _LONGEST_NUMBER = 25
 _BATCH_BYTES = 2**22
+_IS_ALNUM = np.array([bytes([byte]).isalnum() for byte in range(256)])
+# How UTF-8 would begin a lone surrogate, which a file's name can hold.
+_SURROGATE_START = 0xED
 _ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _ARFF_TYPES = {"text": "string", "date": "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\""}
 
@@ -38,8 +43,8 @@ class _Style(NamedTuple):
     before: Sequence[str]  # the text before each column
     end: str
     missing: str
-    label: Callable[[str], str]
-    date: Callable[[str], str]
+    labels: Callable[[Sequence[str]], Sequence[str]]
+    dates: Callable[[Sequence[str]], Sequence[str]]
 
 
 def write_rows(
@@ -64,9 +69,24 @@ def write_rows(
 def _write_csv(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -> None:
     stream.write(f"{','.join(map(_csv_text, names))}\n".encode(errors="replace"))
     # A lone empty cell would be a blank line, which readers skip.
-    style = _Style(_commas(len(names)), "\n", "" if len(names) > 1 else '""', _csv_text, str)
+    style = _Style(_commas(len(names)), "\n", "" if len(names) > 1 else '""', _csv_texts, list)
     for chunk in chunks:
         stream.writelines(_dense_rows(chunk, style))
+
+
+def _each(spell: Callable[[str], str]) -> Callable[[Sequence[str]], Sequence[str]]:
+    return lambda texts: list(map(spell, texts))
+
+
+def _csv_texts(texts: Sequence[str]) -> Sequence[str]:
+    """`_csv_text` of each. It changes few of a file's ids and remarks, so those stay packed."""
+    if not isinstance(texts, PackedTexts):
+        return list(map(_csv_text, texts))
+    pool, _, ends = (texts := PackedTexts.joined([texts])).arrays
+    odd = ~_IS_ALNUM[texts.first_bytes] | (pool[ends - 1] == ord(" "))
+    marks = np.logical_or.reduce([pool == byte for byte in b',"\n\r'])
+    odd[np.searchsorted(ends, np.flatnonzero(marks), "right")] = True
+    return texts.changed(np.flatnonzero(odd), partial(map, _csv_text))
 
 
 def _csv_text(text: str) -> str:
@@ -81,7 +101,7 @@ def _csv_text(text: str) -> str:
 def _write_json(chunks: Iterator[Dataset], names: list[str], stream: IO[bytes]) -> None:
     quoted = json.JSONEncoder(ensure_ascii=False).encode
     before = [(", " if at else ",\n  {") + f"{quoted(name)}: " for at, name in enumerate(names)]
-    style = _Style(before, "}", "null", quoted, quoted)
+    style = _Style(before, "}", "null", _each(quoted), _each(quoted))
     stream.write(b"[")
     begun = False
     for batch in chain.from_iterable(_dense_rows(chunk, style) for chunk in chunks):
@@ -98,7 +118,7 @@ def _write_arff(
     labels: dict[int, dict[str, None]] = {
         at: {} for at, attribute in enumerate(attributes) if attribute.kind == "nominal"
     }
-    style = _Style(_commas(len(attributes)), "\n", "?", _arff_text, _arff_date)
+    style = _Style(_commas(len(attributes)), "\n", "?", _each(_arff_text), _each(_arff_date))
     with Spool() as rows:
         for chunk in chunks:
             for at, known in labels.items():
@@ -138,11 +158,11 @@ def _sparse_rows(
 ) -> Iterator[bytes]:
     """A zero is left out only where it reads back the same: as 0, or as the first label."""
     values = chunk.values
-    label_texts: dict[int, list[str]] = {}
+    label_texts: dict[int, Sequence[str]] = {}
     always_written: dict[int, list[float]] = {}
     for at, (_, kind, labels) in enumerate(chunk.attributes):
         if at in declared and labels and labels[0] == next(iter(declared[at])):
-            label_texts[at] = list(map(style.label, labels))
+            label_texts[at] = style.labels(labels)
         elif kind != "numeric":
             cells, label_texts[at] = _label_cells(chunk, at, style)
             always_written[at] = cells.tolist()
@@ -154,7 +174,7 @@ def _sparse_rows(
         yield f"{{{','.join(texts)}}}\n".encode(errors="replace")
 
 
-def _entry(column: int, cell: float, labels: list[str] | None) -> str:
+def _entry(column: int, cell: float, labels: Sequence[str] | None) -> str:
     if math.isnan(cell):
         return f"{column} ?"
     return f"{column} {number_text(cell) if labels is None else labels[int(cell)]}"
@@ -164,7 +184,7 @@ def _commas(width: int) -> list[str]:
     return ["", *[","] * (width - 1)]
 
 
-def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[str]]:
+def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, Sequence[str]]:
     """A column that is not numeric, as codes into the labels that it uses, as they are written."""
     kind = chunk.attributes[at].kind
     cells = np.full(len(chunk), np.nan)
@@ -175,25 +195,32 @@ def _label_cells(chunk: Dataset, at: int, style: _Style) -> tuple[Array, list[st
     # A slice of a large table may hold few of the table's labels.
     if len(labels) > len(chunk):
         used, codes[known] = np.unique(codes[known], return_inverse=True)
-        labels = [labels[code] for code in used.tolist()]
+        labels = picked(labels, used)
     cells[known] = codes[known]
-    return cells, list(map(style.date if kind == "date" else style.label, labels))
+    return cells, (style.dates if kind == "date" else style.labels)(labels)
 
 
 def _dense_rows(chunk: Dataset, style: _Style) -> Iterator[bytes]:
     """The rows as text, in batches of bounded size."""
     width = len(chunk.attributes)
-    strings = [*style.before, style.end, style.missing]
+    parts: list[Sequence[str]] = [[*style.before, style.end, style.missing]]
+    count = len(parts[0])
     first_labels = np.full(width, -1, np.int64)
     codes = {}
     for at, attribute in enumerate(chunk.attributes):
         if attribute.kind != "numeric":
             codes[at], labels = _label_cells(chunk, at, style)
-            first_labels[at] = len(strings)
-            strings += labels
-    encoded = [string.encode(errors="replace") for string in strings]
-    lengths = np.array([*map(len, encoded), 0], np.int64)
-    pool, bounds = b"".join(encoded) + b"\0", np.append(0, np.cumsum(lengths))
+            first_labels[at] = count
+            count += len(labels)
+            # Each part has a cost of its own, and a wide table can have thousands.
+            if isinstance(labels, list) and isinstance(parts[-1], list):
+                parts[-1] += labels
+            else:
+                parts.append(labels)
+    strings = PackedTexts.joined(parts)
+    if _SURROGATE_START in strings.pool:
+        strings = PackedTexts.of([text.encode(errors="replace").decode() for text in strings])
+    pool, bounds, lengths = strings.pool, np.append(0, strings.ends), np.append(strings.sizes, 0)
 
     # The most that each row can take.
     sizes = np.full(len(chunk), bounds[width + 1] + _LONGEST_NUMBER * width)

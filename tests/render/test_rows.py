@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from competitive_cli.data.dataset import Attribute, Dataset, number_text
+from competitive_cli.data.packed_texts import PackedTexts
 from competitive_cli.reading.frames import as_dataset
 from competitive_cli.render.rows import ROW_FORMATS, write_rows
 
@@ -93,3 +94,14 @@ def test_signs_alone_are_written_as_they_are(complearn, tmp_path):
     assert complearn("classify", data, "--cv", 0, "--assignments", rows).code == 0
     classes = [line.split(",")[1].strip('"') for line in rows.read_text().splitlines()[1:]]
     assert classes == plain + [f"'{formula}" for formula in formulas]
+
+
+@given(st.lists(st.text("ab1 ,'\"\n\r\t=-é\udce9", max_size=4), min_size=1))
+def test_packed_labels_are_written_as_strings_are(labels):
+    codes = np.arange(len(labels), dtype=float)[:, None]
+    listed, packed = (
+        [Dataset((Attribute("a", "text", each),), codes)]
+        for each in (labels, PackedTexts.of(labels))
+    )
+    for format in "csv", "json", "arff":
+        assert written(packed, format) == written(listed, format)
