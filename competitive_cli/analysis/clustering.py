@@ -46,16 +46,21 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
     report = model_report_head(model, table)
     report["data"]["unclustered"] = len(table) - int(statistics.sizes.sum())
     report["data"]["words"] = len(word_columns(model))
+    # These need room for a while, which a wide table's profiles then take.
+    quality, traits = (
+        quality_figures(statistics, with_likelihood=True),
+        describe_clusters(statistics),
+    )
     of_rows = None if model.options.no_stats else statistics
     profiles = cluster_profiles(model.encoding, model.codebook.centres, of_rows)
-    report["clusters"] = _clusters(statistics, profiles)
+    report["clusters"] = _clusters(statistics, profiles, traits)
     if model.codebook.merged:
         report["merged_by"] = model.codebook.merged.method
     if model.count_choice and model.count_choice.silhouettes:
         report |= model.count_choice.as_dict()
     if model.lattice:
         report["map"] = _map(model.lattice, statistics)
-    report["quality"] = quality_figures(statistics, with_likelihood=True)
+    report["quality"] = quality
     report["classes"] = class_report(statistics)
     if not statistics.class_column.labels and (reason := _why_no_classes(model, table)):
         report["no_classes"] = reason
@@ -139,9 +144,10 @@ def _why_no_classes(model: Clusterer, table: Table) -> str | None:
     return f"{name} has no labels to compare"
 
 
-def _clusters(statistics: ClusterStatistics, profiles: list[Profile]) -> list[dict[str, Any]]:
+def _clusters(
+    statistics: ClusterStatistics, profiles: list[Profile], all_traits: list[list[str]]
+) -> list[dict[str, Any]]:
     model, masses = statistics.model, statistics.masses
-    all_traits = describe_clusters(statistics)
     words = distinctive_words(model, model.codebook.centres, np.arange(len(masses)), masses)
 
     clusters = []

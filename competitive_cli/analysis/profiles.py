@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, repeat
@@ -22,6 +23,7 @@ Cell = dict[str, Any]
 _LabelCounts = dict[int, tuple[Sequence[str], Array]]
 
 _STATISTICS = ("min", "max", "mean", "std", "median")
+_FIGURES = ("value", *_STATISTICS)
 _STRIP_CELLS = 2**16
 
 
@@ -34,12 +36,12 @@ class Profile(Mapping[str, Cell]):
 
     def __init__(self, places: Mapping[str, int | None], figures: Array) -> None:
         self.places = places  # of every feature: its place among `figures`, if it is numeric
-        self.figures = figures  # [feature][value, and any `_STATISTICS`]; NaN where there is none
+        self.figures = figures  # [feature] `_FIGURES`, or only the first; NaN where there is none
         self.others: dict[str, Cell] = {}  # all else that cells hold, and the other columns' cells
 
     def as_dict(self) -> dict[str, Cell]:
         lines = _plain(self.figures).tolist()
-        numeric = list(map(dict, map(zip, repeat(("value", *_STATISTICS)), lines)))
+        numeric = list(map(dict, map(zip, repeat(_FIGURES), lines)))
         cells = {name: {} if at is None else numeric[at] for name, at in self.places.items()}
         return cells | {name: cells.get(name, {}) | cell for name, cell in self.others.items()}
 
@@ -49,8 +51,10 @@ class Profile(Mapping[str, Cell]):
     def __getitem__(self, name: str) -> Cell:
         if (at := self.places.get(name)) is None:
             return self.others[name]
-        pairs = zip(("value", *_STATISTICS), self.figures[at].tolist(), strict=False)
-        cell = {key: value if value == value else None for key, value in pairs}
+        line = self.figures[at].tolist()
+        if math.isnan(sum(line)):
+            line = [value if value == value else None for value in line]
+        cell = dict(zip(_FIGURES, line))  # noqa: B905 (a keyword would double the time)
         return cell | self.others[name] if name in self.others else cell
 
     def __iter__(self) -> Iterator[str]:
