@@ -16,7 +16,7 @@ from competitive_cli.support.arrays import Array
 
 
 class PackedTexts(Sequence[str]):
-    """The pool has a byte to spare at its end, so that even an empty text starts within it."""
+    """The pool ends in a spare 0, so that even an empty text starts within it."""
 
     def __init__(self, pool: Array, starts: Array, ends: Array) -> None:
         self.pool, self.starts, self.ends = pool, starts, ends

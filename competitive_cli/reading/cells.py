@@ -65,7 +65,7 @@ def scan(
     lines = np.empty(batch.line_count + 1, np.int32)
     number_counts = np.zeros((len(verbatim), PLAIN_TYPES), np.int32)
     positions, token_ids, columns, bounds = (np.empty(most_cells + 1, np.int32) for _ in range(4))
-    pool = np.empty(len(batch.data) + 1, np.uint8)
+    pool = np.empty(len(batch.data), np.uint8)
     slots = np.zeros(1 << (3 * most_cells // 2).bit_length(), np.int32)
     scanner = kernels.Scanner(
         verbatim, values, lines, number_counts, positions, token_ids, columns, bounds, pool, slots
@@ -81,6 +81,6 @@ def scan(
         number_counts,
         positions[:used],
         token_ids[:used],
-        PackedTexts(pool[: bounds[-1] + 1].copy(), bounds[:-1], bounds[1:]),
+        PackedTexts(np.append(pool[: bounds[-1]], np.uint8(0)), bounds[:-1], bounds[1:]),
         columns[:tokens],
     )
