@@ -1,7 +1,8 @@
 """Time every feature on tables of many shapes, at a base size and at ten times that.
 
 Usage: python scripts/bench_corners.py [WORD...]
-With words, only the rows whose names hold one of them are run.
+With words, only the rows whose names hold one of them are run. The word "whole" gives the two whole
+commands that are held against a bare peer: `lvq` on an export, and a wide table's JSON report.
 
 The command's time is the whole process: starting, reading the file, and the report. Python's and
 the peer's are for data that is in memory, unless reading is the job. Peers get a plain matrix,
@@ -25,9 +26,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import corner_tables as tables
+import flowio
 import numpy as np
 import pandas as pd
-from benchmarking import COMPLEARN, print_head, print_row, time_call, time_command
+import xarray
+from benchmarking import (
+    COMPLEARN,
+    print_head,
+    print_row,
+    sheet_table,
+    time_call,
+    time_command,
+    write_csv,
+)
 from corner_tables import Maker, Sample
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
@@ -41,6 +52,7 @@ from competitive_cli import LVQ, SOM, LVQClassifier, load, read
 
 Call = Callable[[Sample], Any]
 SIZES = (1, 10)
+FAR_OFF = 3  # added to every number, it makes every row an outlier
 BUBBLE_TORUS = {"topology": "hexagonal", "toroidal": True, "neighborhood": "bubble"}
 
 
@@ -52,10 +64,12 @@ class Peer(NamedTuple):
 class Corner(NamedTuple):
     name: str
     table: Maker
-    command: str  # DATA is the table's file, and MODEL a map that was trained on it
+    # DATA is the table's file, and FAR the same far off. MODEL and REPORT are of a map of DATA.
+    command: str
     python: Call
     peer: Peer
     side: int = 0  # of MODEL
+    trained_with: str = "--no-stats"
 
 
 def products(units: int, passes: int = 10) -> Peer:
@@ -94,6 +108,13 @@ def _scatter(sample: Sample) -> None:
 
 READ_CSV = Peer("read_csv", lambda sample: pd.read_csv(sample.path))
 LOADTXT = Peer("loadtxt", lambda sample: np.loadtxt(sample.path, delimiter=",", skiprows=1))
+READ_EXCEL = Peer("read_excel", lambda sample: pd.read_excel(sample.path, engine="calamine"))
+FLOWIO = Peer("FlowIO", lambda sample: np.array(flowio.FlowData(str(sample.path)).events))
+XARRAY = Peer("xarray", lambda sample: xarray.load_dataset(sample.path))
+TO_CSV = Peer("read_csv, to_csv", lambda sample: pd.read_csv(sample.path).to_csv(io.StringIO()))
+TO_EXCEL = Peer(
+    "to_excel", lambda sample: pd.DataFrame(sample.X).to_excel(io.BytesIO(), engine="xlsxwriter")
+)
 MANHATTAN = Peer("one argmin", _nearest_by_manhattan)
 SCATTER = Peer("a scatter plot", _scatter)
 JSON = Peer("json", lambda sample: json.dumps(json.loads(model_path(sample).read_bytes())))
@@ -145,6 +166,11 @@ def _page(som: Any, rows: Any) -> str:
     return som.report(rows).render("html")
 
 
+def _workbook(sample: Sample) -> None:
+    report = load(model_path(sample)).report(sample.X)
+    report.to_excel(sample.path.with_name("book.xlsx"), assignments=True, with_columns=True)
+
+
 def _picture(kind: str, som: Any, rows: Any) -> None:
     som.plot(kind, rows).savefig(io.BytesIO())
 
@@ -159,6 +185,9 @@ CORNERS = [
     inspecting("wide", tables.wide, LOADTXT),
     inspecting("nominal", tables.nominal),
     inspecting("export", tables.export),
+    inspecting("workbook", tables.workbook, READ_EXCEL),
+    inspecting("FCS", tables.cytometry, FLOWIO),
+    inspecting("NetCDF", tables.grid, XARRAY),
     mapping("tall", tables.tall, 10),
     mapping("wide", tables.wide, 5),
     mapping("sparse", tables.counts, 8),
@@ -190,7 +219,43 @@ CORNERS = [
         kmeans(*range(2, 8)),
     ),
     using("predict tall", tables.tall, 10, "", SOM.predict, READ_CSV),
-    using("predict export", tables.export, 10, "--with-columns", SOM.assignments, READ_CSV),
+    using("predict export", tables.export, 10, "--with-columns", SOM.assignments, TO_CSV),
+    using("predict wide", tables.wide, 3, "", SOM.predict, LOADTXT),
+    using("predict a column", tables.tall, 10, "", SOM.assignments, READ_CSV)._replace(
+        trained_with="--profile a0"
+    ),
+    Corner(
+        "predict outliers",
+        tables.tall,
+        "predict MODEL FAR",
+        lambda sample: load(model_path(sample)).assignments(sample.X + FAR_OFF),
+        READ_CSV,
+        side=10,
+    ),
+    Corner(
+        "report workbook",
+        tables.workbook,
+        "report MODEL DATA -o book.xlsx --assignments book.xlsx --with-columns",
+        _workbook,
+        TO_EXCEL,
+        side=10,
+    ),
+    Corner(
+        "export wide",
+        tables.wide,
+        "export MODEL",
+        lambda sample: load(model_path(sample)).export(sample.path.with_name("codebook.csv")),
+        JSON,
+        side=3,
+    ),
+    Corner(
+        "check tall",
+        tables.tall,
+        "check REPORT",
+        lambda sample: SOM(width=10, height=10).fit(read(sample.path)),
+        READ_CSV,
+        side=10,
+    ),
     using("report wide", tables.wide, 3, "", _text, LOADTXT),
     using("report page 40×40", tables.medium, 40, "-o page.html", _page, products(1600, 1)),
     plotting("components", tables.medium, 40),
@@ -209,10 +274,13 @@ CORNERS = [
 def measure(corner: Corner, sample: Sample) -> tuple[float, ...]:
     """The command's seconds and megabytes, Python's seconds, and the peer's."""
     files = {"DATA": sample.path, "MODEL": model_path(sample)}
+    files["REPORT"] = sample.path.with_name("report.json")
     if corner.side:
         size = ["--width", str(corner.side), "--height", str(corner.side)]
-        train = [*COMPLEARN, "som", files["DATA"], *size, "--no-stats", "--save", files["MODEL"]]
-        subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
+        train = [*COMPLEARN, "som", files["DATA"], *size, "--save", files["MODEL"]]
+        subprocess.run([*train, "-o", files["REPORT"], *corner.trained_with.split()], check=True)
+    if "FAR" in corner.command:
+        files["FAR"] = write_csv(sample.path.with_name("far.csv"), sample.X + FAR_OFF)
     words = [files.get(word, word) for word in corner.command.split()]
     seconds, megabytes = time_command([*COMPLEARN, *words], 1, sample.path.parent)
     calls = (partial(call, sample) for call in (corner.python, corner.peer.call))
@@ -225,11 +293,29 @@ def _seconds(call: Callable[[], Any]) -> float:
     return first if first > 0.7 else min(first, time_call(call, 1)[0])
 
 
+def whole_commands(folder: Path, export: Sample) -> None:
+    print_head("Whole commands", "job", "s", "peak, MB", "peer", "peer, s", "ratio")
+    ours = time_command([*COMPLEARN, "lvq", export.path], 5)
+    reading = f"import pandas; pandas.read_csv({str(export.path)!r})"
+    peer = time_command([sys.executable, "-c", reading], 5).seconds
+    job = f"`lvq` on an export of {len(export.X):,} rows"
+    print_row(job, *ours, "a process that reads it with pandas", peer, ours.seconds / peer)
+
+    data, report = write_csv(folder / "w.csv", sheet_table(150, 30_000)), folder / "report.json"
+    ours = time_command([*COMPLEARN, "som", data, "--width", 5, "--height", 5, "-o", report])
+    peer = time_call(partial(json.dumps, json.loads(report.read_bytes())), 2)[0]
+    job = "`som` 5 × 5 on 150 × 30,000, to JSON"
+    print_row(job, *ours, "`json.dumps` of the report", peer, ours.seconds / peer)
+    print(f"\nThat is {1e6 * ours.megabytes / 25 / 30_000:.0f} bytes for each unit and column.")
+
+
 def main(words: list[str], folder: Path) -> None:
     @cache
     def sample(table: Maker, times: int) -> Sample:
         return table(folder / f"{table.__name__}{times}", times)
 
+    if not words or "whole" in words:
+        whole_commands(folder, sample(tables.export, 10))
     title = "Each cell gives the base size, then ten times its rows (for wide, its columns)"
     print_head(title, "job", "base size", "command, s", "peak, MB", "Python, s", "peer", "peer, s")
     for corner in CORNERS:

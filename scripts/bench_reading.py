@@ -60,6 +60,7 @@ def against_pandas(folder: Path, rows: int = 500_000) -> None:
     numbers = pd.DataFrame(random.normal(size=(rows, 8)).round(5), columns=list("abcdefgh"))
     labelled = numbers.assign(plan=random.choice(["basic", "plus", "family, large"], rows))
     moments = pd.date_range("2020-01-01", periods=rows, freq="min")
+    seconds = random.integers(86_400, size=rows)
     styles = {
         "labels, gaps, CRLF": (labelled.mask(random.random(labelled.shape) < 0.1), {}),
         "every cell quoted": (labelled, {"quoting": 1}),
@@ -69,6 +70,10 @@ def against_pandas(folder: Path, rows: int = 500_000) -> None:
             {},
         ),
         "a column of date-times": (labelled.assign(at=moments), {}),
+        "a column of times of day": (
+            labelled.assign(at=pd.to_datetime(seconds, unit="s").strftime("%H:%M:%S")),
+            {},
+        ),
     }
     print_head(
         f"Everyday CSV, {rows:,} rows", "style", "pandas, s", "complearn, s", "times as fast"
@@ -79,8 +84,8 @@ def against_pandas(folder: Path, rows: int = 500_000) -> None:
             path, index=False, lineterminator="\r\n" if "CRLF" in style else "\n", **dialect
         )
         peer, _ = time_call(partial(pd.read_csv, path, **dialect), 2)
-        seconds, _ = time_call(partial(read_file, path), 2)
-        print_row(style, peer, seconds, peer / seconds)
+        ours, _ = time_call(partial(read_file, path), 2)
+        print_row(style, peer, ours, peer / ours)
 
 
 def small_files() -> None:

@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from benchmarking import sheet_table
+from made_up_lab import pressure, write_sample
 from pyarrow import csv
 from scipy import sparse
+
+from competitive_cli import read
 
 
 class Sample(NamedTuple):
@@ -63,6 +66,27 @@ def medium(stem: Path, times: int) -> Sample:
 
 def wide(stem: Path, times: int) -> Sample:
     return _numeric(stem, sheet_table(100, 5_000 * times))
+
+
+def workbook(stem: Path, times: int) -> Sample:
+    values, path = sheet_table(2_000 * times, 12).astype(float).round(4), stem.with_suffix(".xlsx")
+    pd.DataFrame(values).add_prefix("a").to_excel(path, index=False)
+    return Sample(path, values, values)
+
+
+def _as_read(path: Path) -> Sample:
+    dataset = read(path)
+    return Sample(path, dataset, np.nan_to_num(dataset.values))
+
+
+def cytometry(stem: Path, times: int) -> Sample:
+    write_sample(path := stem.with_suffix(".fcs"), 80_000 * times, seed=1)
+    return _as_read(path)
+
+
+def grid(stem: Path, times: int) -> Sample:
+    pressure(400 * times, step=2)[0].to_netcdf(path := stem.with_suffix(".nc"))
+    return _as_read(path)
 
 
 def missing(stem: Path, times: int) -> Sample:

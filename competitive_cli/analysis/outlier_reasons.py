@@ -85,9 +85,12 @@ def _furthest_features(model: Clusterer, block: Dataset, gaps: Array) -> Array:
         low, high = np.array([each.limits or (0, 0) for each in encoding.features])[features].T
         with np.errstate(all="ignore"):
             beyond = np.maximum(low - cells, cells - high) / (high - low)
-        order = np.lexsort((features, -beyond, rows))
-        rows, firsts = np.unique(rows[order], return_index=True)
-        furthest[rows] = features[order[firsts]]
+        beyond, most = np.fmax(beyond, -np.inf), np.full(len(block), -np.inf)
+        np.maximum.at(most, rows, beyond)
+        # Of equals, the first.
+        furthest[rows] = len(encoding.features)
+        worst = beyond == most[rows]
+        np.minimum.at(furthest, rows[worst], features[worst].astype(furthest.dtype))
     return furthest
 
 
