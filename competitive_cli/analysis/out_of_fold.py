@@ -44,8 +44,9 @@ def out_of_fold_rows(
             places = np.minimum(labelled + usable.cumsum() - 1, len(lines) - 1)
             labelled += int(usable.sum())
             numbers, chances = np.hsplit(lines[np.where(usable, places, -1)], [1])
+            named = np.where(np.isnan(numbers[:, 0]), np.nan, chances.argmax(axis=1))
             answers = [
-                (Attribute("class", "nominal", labels), chances.argmax(axis=1) + 0 * numbers[:, 0]),
+                (Attribute("class", "nominal", labels), named),
                 (Attribute("confidence", "numeric"), chances.max(axis=1)),
                 *zip(model.probability_columns, chances.T, strict=True),
                 (Attribute("true_class", "nominal", labels), np.where(codes < 0, np.nan, codes)),

@@ -39,8 +39,15 @@ class Plane(NamedTuple):
         values = self._exact_values(model)
         if not isinstance(model, Classifier) or self.of_rows is not None or self.kind == "word":
             return values
-        feature = model.encoding.features[bisect(model.encoding.starts, self.first) - 1]
-        return model.within_data(feature, values) if self.kind == "number" else values.clip(0, 1)
+        at = bisect(model.encoding.starts, self.first) - 1
+        feature = model.encoding.features[at]
+        if self.kind == "number":
+            return model.within_data(feature, values)
+        if feature.width == 1:
+            return values.clip(0, 1)
+        labels = slice(*model.encoding.starts[at : at + 2])
+        shares = model.encoding.decode(model.weights[:, labels], labels).clip(1e-12)
+        return values.clip(0) / shares.sum(axis=1, keepdims=True)
 
     def beyond_data(self, model: Model) -> Array:
         """[unit][column]: -1 where the unit lies below what `values` gives, and 1 above."""

@@ -57,6 +57,16 @@ def changed_defaults(saved: Report, new: Report, tolerance: float) -> list[Chang
     same_data = bool(before) and None not in before and before == after
     found: dict[str, ChangedDefault] = {}
     runs, reruns = _runs(saved), _runs(new)
+    # Classifiers gained `class_weight` when they began to choose their size by held-out rows.
+    recorded = [member(run, "options", dict) for run in runs.values()]
+    if (
+        kind.supervised
+        and same_data
+        and recorded
+        and recorded[0].keys() & {"algorithm", "class_weight"} == {"algorithm"}
+    ):
+        rule = "classifiers are now fitted and calibrated on held-out rows"
+        return [ChangedDefault("algorithm", None, None, rule)]
     for given in (given for given in runs if given in reruns):
         for default in _changed_in_run(kind, runs[given], reruns[given], same_data, tolerance):
             found.setdefault(default.key, default)

@@ -63,7 +63,8 @@ def _subcommand(kind: type[TrainingOptions]) -> click.Command:
         metavar="FIGURE",
         help=f"One of {', '.join(criteria)}.  [default: {criteria[0]}]",
     )
-    listed = [_as_axis(p) if p.name in axes else p for p in training_parameters(kind)]
+    taken = [each for each in training_parameters(kind) if each.name != "out_of_fold"]
+    listed = [_as_axis(each) if each.name in axes else each for each in taken]
     return _Sweep(
         kind.command,
         params=[rank_by, *listed],

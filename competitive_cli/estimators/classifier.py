@@ -125,7 +125,14 @@ class LVQClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifie
         options, roles = ClassifyOptions.of(self.model_.options.given), self.model_.roles
         with keywords_in_errors(self._keywords):
             evaluated = train_and_evaluate(self._trained_on, roles, options, no_progress, True)
-        return typed_columns(concatenate(evaluated.out_of_fold))
+        rows = concatenate(evaluated.out_of_fold)
+        columns = typed_columns(rows)
+        for name in "class", "true_class":
+            codes = rows.coded(rows.names.index(name))[0]
+            # A class that has no prototype is not among `classes_`, and stays as it was written.
+            learned = np.isin(codes, self._labels)
+            columns[name][learned] = self.classes_[self._places[codes[learned]]]
+        return columns
 
     def predict_proba(self, X: Any) -> Array:
         """How likely each of `classes_` is, for each row."""

@@ -30,6 +30,7 @@ def classifier_document(model: Classifier) -> Document:
     if stretches := model.prototypes.stretches:
         document["stretches"] = matrix_rows(stretches.factors)
         document |= {"floors": stretches.floors.tolist(), "means": stretches.means.tolist()}
+        document["ends"] = matrix_rows(stretches.ends)
     if model.calibration.factors is not None:
         document["class_factors"] = model.calibration.factors.tolist()
     if model.importances is not None:
@@ -74,6 +75,7 @@ def _prototypes(fields: Fields, options: ClassifyOptions, roles: Roles, width: i
             fields.matrix("stretches", len(weights), width),
             fields.numbers("floors", len(weights)),
             fields.numbers("means", width),
+            fields.matrix("ends", 2, width),
         )
         fields.require((stretches.floors >= 0).all(), "floors", "0 or more")
     if shape := shapes.get(options.algorithm):

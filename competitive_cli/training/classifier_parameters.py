@@ -34,7 +34,7 @@ class _Defaults(NamedTuple):
 _FOR_CELVQ = _Defaults((3, 1, 0.3, 0.1, 0.03, 0.01), (0, 0.4, 1.2))
 _FOR_GLVQ = _Defaults((30, 10, 3, 3, 1), (0, 0.9))
 _FOR_LOCAL_MATRICES = _FOR_GLVQ._replace(sizes=(0, 0.3))
-_FOR_WORDS = _Defaults((0.01,), (0,), 30)
+_FOR_WORDS = _Defaults((), (0,), 30)
 _FOR_KOHONEN = _Defaults((0,), (0.9,))
 
 _GROWTH = 0.4
@@ -47,6 +47,7 @@ _WIDEST_SPARSE = 2000
 _SLOPE = 6
 # For words the slope is this times the root of the rows, within these bounds.
 _WORD_SLOPE, _WORD_SLOPES = 0.5, (2, 20)
+_FEW_TEXTS = 200
 _KOHONEN_STEPS = 500  # for each prototype
 _KOHONEN_EPOCHS = (10, 100)
 _EPSILON = 0.2
@@ -133,7 +134,7 @@ def _candidates(options: ClassifyOptions, algorithm: str, shape: Shape) -> Candi
     if algorithm in KOHONEN_RATES:
         defaults = _FOR_KOHONEN
     elif shape.has_words and algorithm != "celvq":
-        defaults = _FOR_WORDS
+        defaults = _FOR_WORDS._replace(penalties=(0.05 if shape.rows < _FEW_TEXTS else 0.01,))
     penalties, factors, *schedule = defaults
     if options.regularization is not None:
         # The stages remain, as places to stop.

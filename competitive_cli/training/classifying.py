@@ -34,6 +34,7 @@ from competitive_cli.training.classifier_parameters import (
 )
 from competitive_cli.training.encoding import resolve_encoding, text_columns, with_words_counted
 from competitive_cli.training.learning import learn_prototypes
+from competitive_cli.training.repeats import counted_rows
 from competitive_cli.training.splits import row_groups
 
 # Model files take no larger number, and a column with no value has infinite ends.
@@ -78,7 +79,11 @@ def train_classifier(
         ClassColumn.as_trained(table, roles).codes(labelled),
         row_groups(labelled, options),
     )
-    rows, labels, known = _renumbered(Rows(values, labelled.weights, codes))
+    rows = Rows(values, labelled.weights, codes)
+    if rows.weights is not None and (counted := counted_rows(values, rows.weights)):
+        rows = replace(rows[counted[0]], weights=counted[1])
+        groups = None if groups is None else groups[counted[0]]
+    rows, labels, known = _renumbered(rows)
     masses = np.bincount(labels[rows.classes], rows.masses, len(roles.class_labels))
     weights = _class_weights(options, roles.class_labels, masses)
     rows = replace(
@@ -96,7 +101,9 @@ def train_classifier(
     groups = None if groups is None else groups[known]
     learned = learn_prototypes(rows, groups, space, parameters, options, threads, progress)
 
-    calibration = calibrate(learned.tested, priors[labels], bool(options.class_weight))
+    # The other algorithms name the class of the nearest prototype, unless told otherwise.
+    with_factors = parameters.algorithm == "celvq" or bool(options.class_weight)
+    calibration = calibrate(learned.tested, priors[labels], with_factors)
     relied_on = None
     if learned.prototypes.metric is not None:
         rng, starts = RandomStream(options.seed).branch(2**31), attribute_starts(encoding)

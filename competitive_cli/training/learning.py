@@ -41,6 +41,7 @@ from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.progress import Progress, part_of
 from competitive_cli.training.classifier_parameters import ClassifierParameters
+from competitive_cli.training.repeats import copy_groups
 from competitive_cli.training.splits import inner_folds
 
 # Up to this size, the upkeep of a sparse matrix costs more than its zeros would.
@@ -74,8 +75,11 @@ def learn_prototypes(
     rows, groups = _sampled(rows, groups, parameters.most_class_rows, rng.branch(2))
 
     learner = _learner(rows, space, parameters, rng, threads)
-    folds = inner_folds(rows.classes, groups, options.seed)
-    choice = _choose(learner, rows, folds, parameters, options.epochs, part_of(progress, 0, 0.7))
+    groups = copy_groups(rows.values) if groups is None else groups
+    folds = inner_folds(rows.classes, groups, space.width, options.seed)
+    choice = _validated_stages(
+        learner, rows, folds, parameters, options.epochs, part_of(progress, 0, 0.7)
+    )
     stages = choice.stages if choice else _only_stages(parameters.candidates, options.epochs)
     prototypes, errors = follow(learner, len(rows), stages, part_of(progress, 0.7, 1))
     if choice:
@@ -91,7 +95,7 @@ def learn_prototypes(
     return Learned(prototypes, list(enumerate(errors, 1 if parameters.rule else 0)), stages, tested)
 
 
-def _choose(
+def _validated_stages(
     learner: Learner,
     rows: Rows,
     folds: list[Array],
@@ -99,7 +103,10 @@ def _choose(
     epochs: int | None,
     progress: Progress,
 ) -> Choice | None:
-    """If the user set the epochs, the rest is chosen as usual, and then trained for that long."""
+    """The stages to follow, and how they did on the folds.
+
+    If the user set the epochs, the rest is chosen as usual, and the folds are trained anew.
+    """
     candidates = parameters.candidates
     if not folds:
         return None
@@ -202,7 +209,9 @@ def _in_units(prototypes: Prototypes, centre: Array, size: float) -> Prototypes:
     prototypes = prototypes._replace(weights=prototypes.weights * size + centre)
     if not (stretches := prototypes.stretches) or prototypes.metric is None:
         return prototypes
-    stretches = stretches._replace(means=stretches.means * size + centre)
+    stretches = stretches._replace(
+        means=stretches.means * size + centre, ends=stretches.ends * size + centre
+    )
     return prototypes._replace(metric=prototypes.metric / size, stretches=stretches)
 
 

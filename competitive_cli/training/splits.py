@@ -19,6 +19,8 @@ from competitive_cli.support.errors import InputError, NoEffectError
 _STREAM = 2**30
 _INNER_FOLDS = 4
 _ENOUGH_ROWS, _ENOUGH_RARE_ROWS = 500, 100
+# With more columns times classes than this, only half of the folds are worth their time.
+_MOST_CHEAP_CELLS = 300
 
 
 class Splits(NamedTuple):
@@ -36,15 +38,15 @@ class Splits(NamedTuple):
 
     def tested_rows(self, classes: Array, number: int, groups: Array | None = None) -> Array:
         """Whether each row is tested in the split of this number. `groups` are numbered from 0."""
-        if groups is not None:
+        if groups is not None and self.folds:
             # Each group is dealt out as one row, of the rarest class that it has.
-            count = groups.max() + 1
             classes = _by_first_row(classes)
             rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
-            rarest = np.full(count, len(rarity))
+            rarest = np.full(groups.max() + 1, len(rarity))
             np.minimum.at(rarest, groups, rarity[classes])
-            held_out = int(np.clip(round(self.held_out * count / len(classes)), 1, count - 1))
-            return self._replace(held_out=held_out).tested_rows(rarest, number)[groups]
+            return self.tested_rows(rarest, number)[groups]
+        if groups is not None:
+            return np.isin(groups, self._held_out_groups(np.bincount(groups), number))
         repeat, fold = divmod(number, self.folds or 1)
         rows, count = len(classes), self.held_out
         if not self.folds and not self.shuffle:
@@ -57,6 +59,14 @@ class Splits(NamedTuple):
         if self.folds:
             return places % self.folds == fold
         return np.isin(places, (2 * np.arange(count) + 1) * rows // (2 * count))
+
+    def _held_out_groups(self, sizes: Array, repeat: int) -> Array:
+        """Those that come nearest to the rows wanted: at random, or the last to begin."""
+        order = np.arange(len(sizes), dtype=np.int32)[::-1]
+        if self.shuffle:
+            order = RandomStream(self.seed).branch(_STREAM).branch(repeat).permutation(len(sizes))
+            order = order[np.argsort(sizes[order] > self.held_out, kind="stable")]
+        return order[: 1 + np.abs(sizes[order].cumsum() - self.held_out)[:-1].argmin()]
 
     def recorded_in(self, options: ClassifyOptions) -> ClassifyOptions:
         cv = None if self.held_out or options.test is not None else self.folds
@@ -79,7 +89,7 @@ def row_groups(rows: Dataset, options: ClassifyOptions) -> Array | None:
     return _by_first_row(np.where(codes < 0, alone, codes)).astype(np.intp)
 
 
-def inner_folds(classes: Array, groups: Array | None, seed: int) -> list[Array]:
+def inner_folds(classes: Array, groups: Array | None, width: int, seed: int) -> list[Array]:
     """The rows that training holds out from itself: a quarter at a time, until there are enough.
 
     No fold takes the last rows of a class. So there may be no fold at all.
@@ -91,7 +101,8 @@ def inner_folds(classes: Array, groups: Array | None, seed: int) -> list[Array]:
     wanted = max(
         _ENOUGH_ROWS / len(classes), _ENOUGH_RARE_ROWS / max(1, len(classes) - sizes.max())
     )
-    for number in range(math.ceil(_INNER_FOLDS * min(1, wanted))):
+    most = 1 if width * len(sizes) <= _MOST_CHEAP_CELLS else 1 / 2
+    for number in range(math.ceil(_INNER_FOLDS * min(most, wanted))):
         held = splits.tested_rows(classes, number, groups)
         held &= (np.bincount(classes, held) < sizes)[classes]
         folds += [held] if held.any() else []

@@ -5,15 +5,18 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from pyarrow.csv import ConvertOptions, read_csv
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from competitive_cli import LVQClassifier, load, read
 
+EMPTY_IS_MISSING = ConvertOptions(strings_can_be_null=True)
+
 
 def frame_of(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return read_csv(io.BytesIO(text.encode()), convert_options=EMPTY_IS_MISSING).to_pandas()
 
 
 @pytest.fixture
@@ -158,6 +161,8 @@ def test_a_prototype_beyond_the_data_is_shown_at_its_edge(complearn, report, tmp
         ("classify DATA --class-weight bad=2 --class-weight bad=3", "twice"),
         ("classify DATA --group lone_id", "--group: there is no column"),
         ("classify DATA --group class --class class", "both name"),
+        ("classify DATA --group class --nominal income", "would be the class"),
+        ("sweep classify DATA --prototypes 1,2 --out-of-fold OUT", "--out-of-fold"),
         ("classify DATA --cv 0 --out-of-fold OUT", "needs folds or a holdout"),
         ("classify DATA --out-of-fold DATA", "is also an input"),
         ("classify DATA --algorithm celvq --distance cosine", "celvq is Euclidean"),

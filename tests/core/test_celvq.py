@@ -27,7 +27,7 @@ def problem(form, with_matrix, threads=1):
 
 
 def reference_distances(values, prototypes):
-    factors, floors, means = prototypes.stretches
+    factors, floors, means, _ = prototypes.stretches
     metric = prototypes.metric if prototypes.metric.ndim == 2 else np.diag(prototypes.metric)
     distances = np.full((len(values), 3), np.inf)
     for at, row in enumerate(np.where(np.isnan(values), means, values)):

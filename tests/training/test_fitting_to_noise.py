@@ -133,9 +133,51 @@ def test_groups_keep_a_patient_from_giving_away_the_class():
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9)), min_size=2, max_size=60))
 def test_folds_never_split_a_group_nor_take_a_whole_class(pairs):
     classes, groups = (np.unique(each, return_inverse=True)[1] for each in zip(*pairs, strict=True))
-    for held in inner_folds(classes, groups, 0):
+    for held in inner_folds(classes, groups, 3, 0):
         assert set(classes[~held]) == set(classes)
     if folds := min(3, groups.max() + 1) * (groups.max() > 0):
         tests = [Splits(folds, repeats=1).tested_rows(classes, at, groups) for at in range(folds)]
         assert (np.sum(tests, axis=0) == 1).all()
         assert all(test.any() and not set(groups[test]) & set(groups[~test]) for test in tests)
+
+
+@pytest.mark.parametrize("copies", [(2, 2), (1, 4)])
+def test_copies_of_rows_do_not_reward_memorising(copies):
+    (X, y, _), (new, _, chances) = noisy(300, 8, offset=1), noisy(2000, 8, seed=1, offset=1)
+    rows = np.repeat(np.arange(len(y)), np.array(copies)[y])
+    fitted = LVQClassifier().fit(X[rows], y[rows])
+    odds = chances / (1 - chances) * copies[1] / copies[0]
+    assert np.abs(fitted.predict_proba(new)[:, 1] - odds / (1 + odds)).mean() < 0.11
+
+
+@pytest.mark.parametrize("as_weights", [False, True])
+def test_a_table_of_frequencies_gives_its_rates(as_weights):
+    cells = pd.DataFrame({"plan": [*"aabbcc"], "sex": [*"fmfmfm"]})
+    rates = np.array([0.9, 0.3, 0.2, 0.7, 0.5, 0.1])
+    X, y = pd.concat([cells, cells]), np.repeat([1, 0], 6)
+    counts = (200 * np.append(rates, 1 - rates)).round().astype(int)
+    rows = np.repeat(np.arange(12), counts)
+    fitted = LVQClassifier().fit(*((X, y, counts) if as_weights else (X.iloc[rows], y[rows])))
+    assert fitted.predict_proba(cells)[:, 1] == pytest.approx(rates, abs=0.07)
+
+
+def test_a_value_beyond_the_data_counts_as_its_edge():
+    X, y, _ = noisy(500, 2)
+    fitted = LVQClassifier(scale="zscore").fit(X, y)
+    edge, far = fitted.predict_proba([[X[:, 0].max(), 0], [1000, 0]])[:, 1]
+    assert far == pytest.approx(edge) and edge > 0.75
+
+
+def test_a_holdout_of_groups_comes_near_its_size():
+    groups = np.append(np.zeros(200, int), np.arange(100) // 2 + 1)
+    for repeat in range(5):
+        tested = Splits(held_out=60, repeats=5).tested_rows(np.arange(300) % 2, repeat, groups)
+        assert tested.sum() == 60 and not set(groups[tested]) & set(groups[~tested])
+    last = Splits(held_out=9, shuffle=False).tested_rows(np.arange(300) % 2, 0, groups)
+    assert np.flatnonzero(last).tolist() == [*range(292, 300)]
+
+
+def test_out_of_fold_classes_are_of_the_type_given():
+    X, y, _ = noisy(200, 3)
+    found = LVQClassifier(cv=3).fit(X, y + 5).out_of_fold()
+    assert (found["true_class"] == y + 5).all() and (found["class"] == y + 5).mean() > 0.65

@@ -13,7 +13,8 @@ _SHARPNESS_RANGE = (0.01, 1000.0)
 _FIRST_SHARPNESS = 6.0
 _MOST_STEPS = 30
 _LEAST_NEARNESS = 1e-6
-_FACTOR_ROUNDS = 20
+_FACTOR_ROUNDS = 10
+_SLACK_ROWS = 3
 
 
 class Tested(NamedTuple):
@@ -27,8 +28,8 @@ class Tested(NamedTuple):
 def calibrate(tested: Tested, priors: Array, with_factors: bool = False) -> Calibration:
     """The calibration under which the rows' classes are likeliest.
 
-    Factors make each class as likely, on average, as the rows' masses say. They are left out
-    unless asked for, so that the likeliest class is that of the nearest prototype.
+    Factors make each class as likely, on average, as the rows' masses say. Without them,
+    the likeliest class is that of the nearest prototype.
     """
     logs, shifts = _log_nearness(tested), np.zeros((len(priors), 1))
     sharpness, chances = _best_sharpness(logs, shifts, tested)
@@ -36,8 +37,8 @@ def calibrate(tested: Tested, priors: Array, with_factors: bool = False) -> Cali
         return Calibration(priors, _rounded(sharpness))
     due = np.bincount(tested.classes, tested.masses, len(priors))
     for _ in range(_FACTOR_ROUNDS):
-        # Half a row on each side bounds the factor of a class that is seldom tested or expected.
-        slack = tested.masses.min() / 2
+        # A few rows on each side bound the factor of a class that is seldom tested or expected.
+        slack = _SLACK_ROWS * tested.masses.min()
         expected = (chances * tested.masses).sum(axis=1)
         shifts[:, 0] += np.where(due > 0, np.log((due + slack) / (expected + slack)), 0)
         sharpness, chances = _best_sharpness(logs, shifts, tested)

@@ -32,7 +32,7 @@ from competitive_cli.core.matrices import dot, filled, times
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import column_means, column_variances
-from competitive_cli.support.arrays import Array, Matrix, is_sparse
+from competitive_cli.support.arrays import Array, Matrix, dense, is_sparse
 from competitive_cli.support.progress import Progress
 from competitive_cli.support.threads import in_order
 
@@ -77,6 +77,7 @@ class Celvq:
         self.space = Space.plain(width, gaps=False)
         self.means = column_means(rows, Space.plain(width))
         values, self.centre = filled(rows.values, self.means), np.zeros(width)
+        self.ends = np.vstack([dense(values.min(axis=0)), dense(values.max(axis=0))])
         if not is_sparse(values):
             # A value that most rows share is the median, and as a zero it costs no time.
             sample = np.sort(values[:: 1 + len(values) // _MEDIAN_ROWS], axis=0)
@@ -186,7 +187,7 @@ class CrossEntropy:
         sizes = sizes * sizes * self.start.class_sizes
         factors = np.abs(stretches[:, :width]) * np.sqrt(sizes)[:, None]
         classes = np.repeat(np.arange(len(self.start.counts)), self.start.counts)
-        own = Stretches(factors, self.floor * sizes, learner.means)
+        own = Stretches(factors, self.floor * sizes, learner.means, learner.ends)
         return Prototypes(weights + learner.centre, classes, EUCLIDEAN, metric, own)
 
     def __call__(self, point: Array) -> tuple[float, Array]:
@@ -203,7 +204,7 @@ class CrossEntropy:
             arrays = map(_single, (metric, times(weights, metric), squares))
             value, by_metric, by_units, by_squares, by_floors = self._of_rows(*arrays, floors)
             by_metric += times(weights.T, by_units)
-            by.weights[:] = times(metric, by_units.T).T
+            by.weights[:] = times(by_units, metric.T)
             np.multiply(by_metric, relevances[:, None], out=by.matrix)
             (by_metric * matrix).sum(axis=1, out=by.relevances)
         else:

@@ -69,7 +69,8 @@ def importances(
         after = chances(shuffled.reshape(-1, width)).reshape(len(some), *before.shape)
         found.append((((after - before) * np.log(after / before)).sum(axis=2) * masses).sum(axis=1))
     # A column that never varies has no metric, and what it seems to move is rounding.
-    return np.concatenate(found) * np.logical_or.reduceat(
+    # Rounded, since logarithms differ in their last bits from one machine to the next.
+    return np.concatenate(found).astype(np.float32).astype(float) * np.logical_or.reduceat(
         metric.reshape(-1, width).any(axis=0), starts[:-1]
     )
 

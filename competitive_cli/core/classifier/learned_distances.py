@@ -72,11 +72,11 @@ def all_distances(values: Matrix, prototypes: Prototypes) -> Iterator[tuple[Arra
 def _stretched_distances(
     values: Matrix, prototypes: Prototypes, stretches: Stretches
 ) -> Iterator[tuple[Array, Array]]:
-    factors, floors, means = stretches
+    factors, floors, means, ends = stretches
     units = project(prototypes.weights - means, prototypes.metric)
     size = max(_FEWEST_PIECE_ROWS, _CELLS_PER_PIECE // 4 // max(*units.shape, len(means)))
     for start in range(0, values.shape[0], size):
-        rows = dense(values[start : start + size]) - means
+        rows = dense(values[start : start + size]).clip(*ends) - means
         rows[np.isnan(rows)] = 0
         distances = np.empty((len(rows), len(units)))
         with np.errstate(over="ignore", invalid="ignore"):

@@ -108,7 +108,9 @@ def choose_stages(
         assert leader
         if not best or leader.beats(best):
             best = leader
-        if leader.score > _NEAR_BEST * best.score or best.score < 4 * _LEAST_GAIN:
+        # Where the best is still a stiff one, the rows are too noisy for yet more prototypes.
+        hopeless = leader.score > _NEAR_BEST * best.score or (place and best.level < first_for_more)
+        if hopeless or best.score < 4 * _LEAST_GAIN:
             break
     assert best
     return best.choice

@@ -20,7 +20,7 @@ class Calibration(NamedTuple):
 
     priors: Array  # each class's share of the training rows
     sharpness: float  # the power of its distance by which a class's probability falls
-    # Under class weights, what each class's odds are multiplied by.
+    # If given, what each class's odds are multiplied by.
     factors: Array | None = None
 
 

@@ -26,6 +26,8 @@ class Stretches(NamedTuple):
     factors: Array  # [prototype][axis]
     floors: Array  # [prototype]
     means: Array  # [column]; they stand in for missing values
+    # [2][column]: rows are clipped to these. Far beyond them the stretches alone would decide.
+    ends: Array
 
 
 class Prototypes(NamedTuple):
@@ -41,9 +43,8 @@ class Prototypes(NamedTuple):
         if metric is not None and metric.ndim == 3:
             metric = metric[units]
         if stretches:
-            stretches = Stretches(
-                stretches.factors[units], stretches.floors[units], stretches.means
-            )
+            factors, floors, *shared = stretches
+            stretches = Stretches(factors[units], floors[units], *shared)
         return Prototypes(weights[units], classes[units], distance, metric, stretches)
 
 

@@ -28,6 +28,8 @@ RELEVANCE_OF = {
     "metric": "the learned distance",
 }
 _SCORES = ("precision", "recall", "f1")
+_CONFIDENCE = ("honest if near the accuracy", "of the weighted classes")
+_STRETCHED = "Each weighs the attributes in its own way, so the nearest need not look so."
 BEYOND_NOTE = "< and > mark the data's edge, where a prototype lies beyond it."
 _MOST_RELEVANCES = 20
 _MANY_ATTRIBUTES = 200
@@ -74,7 +76,7 @@ def _summary(report: Report) -> Iterator[Section]:
     by_class = Counter(prototype["class"] for prototype in prototypes)
     sizes = by_class.values()
     each = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
-    lines = list(data_lines(data))
+    lines = list(data_lines(data, options["algorithm"] == "celvq"))
     if 0 < data["unlabelled"] < data["rows"]:
         lines.append(f"Skipped: {counted(data['unlabelled'], 'row')} with no class or no weight")
     training = [counted(options["epochs"], "epoch")]
@@ -131,6 +133,11 @@ def _how_tested(report: Report) -> tuple[str, str]:
         which = (
             f"The last {rows}" if options["order"] == "file" else f"{rows} drawn by class{again}"
         )
+        if options["group"] is not None:
+            groups = (
+                "The last groups to begin" if options["order"] == "file" else f"Groups drawn{again}"
+            )
+            which = f"{groups}, with {counted(evaluation['rows'], 'row')} in all"
         return "Holdout", f"{which}, tested on a model of the others. {after}"
     rows = counted(evaluation["rows"], "row")
     if evaluation["method"] == "test":
@@ -159,7 +166,11 @@ def _evaluation(report: Report) -> Iterator[Section]:
     rows = ranking + accuracy if evaluation["thresholds"] else accuracy + ranking
     rows += [
         ["Brier score", _score(evaluation["brier"]), "mean squared error of the probabilities"],
-        ["Mean confidence", percent(evaluation["confidence"]), "honest if near the accuracy"],
+        [
+            "Mean confidence",
+            percent(evaluation["confidence"]),
+            _CONFIDENCE[bool(report["options"]["class_weight"])],
+        ],
     ]
     rows = [row for row in rows if row[1] != _score(None)]
     yield Section(title, [line, ReportTable([], rows, text_columns=[2])])
@@ -266,4 +277,6 @@ def _prototypes(report: Report) -> Iterator[Section]:
             "Prototype", prototypes, ["class", *(p["class"] for p in prototypes)]
         )
         beyond = any("edge" in cell for each in prototypes for cell in each["attributes"].values())
-        yield Section("Prototypes", ["In the data's units." + f" {BEYOND_NOTE}" * beyond, table])
+        is_local = report["options"]["algorithm"] in ("celvq", "lgmlvq")
+        notes = ["In the data's units.", *[_STRETCHED] * is_local, *[BEYOND_NOTE] * beyond]
+        yield Section("Prototypes", [" ".join(notes), table])

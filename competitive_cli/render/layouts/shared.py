@@ -37,7 +37,7 @@ _MOST_OUTLIER_LINES = 10
 _MOST_GROUPS = 10
 
 
-def data_lines(data: dict[str, Any]) -> Iterator[str]:
+def data_lines(data: dict[str, Any], fills_gaps: bool = False) -> Iterator[str]:
     """What was used and what was left out, from a report's `data`."""
     paths = ["standard input" if file["path"] == "-" else file["path"] for file in data["files"]]
     features = [column for column in data["attributes"] if is_trained(column)]
@@ -50,7 +50,12 @@ def data_lines(data: dict[str, Any]) -> Iterator[str]:
     yield f"Used: {_names(features, _MOST_CELLS_NAMED if 'field' in data else None)}"
     yield from column_notes(data["attributes"])
     if missing := sum(column["missing"] for column in features):
-        yield f"Missing: {counted(missing, 'value')}, left out of distances and statistics"
+        fate = (
+            "taken as their columns' means"
+            if fills_gaps
+            else "left out of distances and statistics"
+        )
+        yield f"Missing: {counted(missing, 'value')}, {fate}"
 
 
 def instrument_lines(data: dict[str, Any]) -> Iterator[str]:

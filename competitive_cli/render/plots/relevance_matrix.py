@@ -50,7 +50,7 @@ def draw_matrix(plot: Plot) -> None:
     bars.set(xlabel="Axis of the learned space", ylabel="Eigenvalue")
     bars.set_xlim(0.4, len(eigenvalues) + 0.6)
     bars.xaxis.set_major_locator(round_ticks(10, integer=True))
-    bars.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    bars.yaxis.set_major_formatter(PercentFormatter(1))
     bars.grid(axis="y")
     note = "The weight of each pair of scaled columns in a distance."
     local = prototypes.stretches or (prototypes.metric is not None and prototypes.metric.ndim == 3)
