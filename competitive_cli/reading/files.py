@@ -290,8 +290,12 @@ def _gather(chunks: Chunks) -> Dataset:
 
 def _while_they_fit(chunks: Chunks) -> Iterator[Dataset]:
     size, next_check = 0, _FIRST_MEMORY_CHECK
+    last_attributes, each = None, 0
     for chunk in chunks:
-        size += chunk.memory_size
+        # Measuring takes a look at every column, and a file's chunks of numbers are of one size.
+        if chunk.attributes is not last_attributes:
+            last_attributes, each = chunk.attributes, chunk.memory_size
+        size += each
         if size >= next_check:
             # The chunks still to come, and then the one matrix that they are all copied to.
             needed = 2 * size / chunks.share_read - size
