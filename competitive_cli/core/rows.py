@@ -31,6 +31,11 @@ class Space(NamedTuple):
         return len(self.shares)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether distances are Euclidean and no value is missing, which allows most shortcuts."""
+        return self.distance.is_euclidean and not self.gaps
+
+    @property
     def stored_per_row(self) -> float:
         return self.width * self.fill
 

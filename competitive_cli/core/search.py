@@ -20,26 +20,31 @@ _FEWEST_ROWS = 64
 _MOST_DISTANCES_AT_ONCE = 2**18
 
 
-def grouped(weights: Array, padding: float = 0.0) -> Array:
+def grouped(weights: Array, padding: float = 0.0, lanes: int = LANES, kind: type = float) -> Array:
     """[unit][column] as the kernels' [group][column][lane], starting on a cache line.
 
-    A group is `LANES` units that one vector instruction works on, and a lane is one of them.
+    A group is `lanes` units that one vector instruction works on, and a lane is one of them.
     """
     units, width = weights.shape
-    whole, left = divmod(units, LANES)
-    size = (whole + (left > 0)) * width * LANES
-    room = np.empty(size + 8)
-    start = -room.ctypes.data % 64 // 8
-    groups = room[start : start + size].reshape(whole + (left > 0), width, LANES)
-    groups[:whole] = weights[: whole * LANES].reshape(whole, LANES, width).transpose(0, 2, 1)
+    whole, left = divmod(units, lanes)
+    size = (whole + (left > 0)) * width * lanes
+    room = np.empty(size + 16, kind)
+    start = -room.ctypes.data % 64 // room.itemsize
+    groups = room[start : start + size].reshape(whole + (left > 0), width, lanes)
+    groups[:whole] = weights[: whole * lanes].reshape(whole, lanes, width).transpose(0, 2, 1)
     if left:
-        groups[whole, :, :left] = weights[whole * LANES :].T
+        groups[whole, :, :left] = weights[whole * lanes :].T
         groups[whole, :, left:] = padding
     return groups
 
 
 def ungrouped(groups: Array, units: int) -> Array:
     return groups.transpose(0, 2, 1).reshape(-1, groups.shape[1])[:units].copy()
+
+
+def scale_for(moved: Array) -> float:
+    """The power of two that brings the largest of these numbers to about 1."""
+    return float(2.0 ** -max(-900, math.frexp(max(moved.max(), -moved.min()))[1]))
 
 
 class Search:
@@ -63,6 +68,13 @@ class Search:
         distances = np.empty((min(count, len(self.weights)), rows.shape[0]))
         if count > 2:
             return self._find_many(rows, distances), distances
+        if count == 1 and self.space.is_plain and not is_sparse(rows):
+            winners = self._find(rows, 1, _NO_DISTANCES)
+            units = np.ascontiguousarray(self.weights, float)
+            kernels.winner_distances(rows, units, winners[0], distances[0])
+            # New rows may have gaps that those of training had not.
+            if not np.isnan(distances).any():
+                return winners, distances
         return self._find(rows, len(distances), distances), distances
 
     def distances(self, rows: Matrix) -> Array:
@@ -127,7 +139,7 @@ class Search:
         else:
             middle = self.weights.sum(axis=0) / units
             moved = self.weights - middle
-            scale = 2.0 ** -max(-900, math.frexp(max(moved.max(), -moved.min()))[1])
+            scale = scale_for(moved)
             moved *= scale
         factors = np.empty((-(-units // TILE_UNITS), 1 + 2 * width, TILE_UNITS), np.float32)
         return middle, scale, factors, kernels.screen_factors(moved, self._distance_code, factors)

@@ -1,12 +1,12 @@
 """The partial sums of a block of rows: `Tally` for a batch epoch, `Errors` for distances.
 
-`Blocks.total` passes each function a block's `first_row`, of which these have no need.
+`Blocks.total` passes each function a block's `first_row`, of which most have no need.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,17 @@ from competitive_cli.support.arrays import Array, is_sparse, kernel_weights, spa
 
 # A pass estimates its error from about this many rows of each block.
 _SAMPLED_ROWS = 64
+
+# Given a block's values and its first row, gives each row a unit that is likely to be its nearest.
+Winners = Callable[[Array, int], Array]
+
+
+class Shortcut(NamedTuple):
+    """A faster search for one pass. A block is searched exactly after all, if the shortcut adds
+    more than a share `loss` to the squared error of a few of its rows."""
+
+    winners: Winners
+    loss: float
 
 
 def add_fields(tally: Any, other: Iterable[Any]) -> Any:
@@ -37,10 +48,19 @@ class Tally(NamedTuple):
         return add_fields(self, other)
 
 
-def tally_block(search: Search, rows: Rows, first_row: int = 0) -> Tally:
-    sums = sum_by_unit(rows, search.winners(rows.values), len(search.weights), search.space)
-    sample = rows[np.arange(0, len(rows), -(-len(rows) // _SAMPLED_ROWS))]
+def tally_block(search: Search, shortcut: Shortcut | None, rows: Rows, first_row: int) -> Tally:
+    picks = np.arange(0, len(rows), -(-len(rows) // _SAMPLED_ROWS))
+    sample = rows[picks]
     distances = search.nearest(sample.values)[1][0]
+    if shortcut:
+        winners = shortcut.winners(rows.values, first_row)
+        error = np.square(sample.values - search.weights[winners[picks]]).sum()
+        if not error <= (1 + shortcut.loss) * np.square(distances).sum():
+            # In place, for a shortcut that remembers its winners.
+            winners[:] = search.winners(rows.values)
+    else:
+        winners = search.winners(rows.values)
+    sums = sum_by_unit(rows, winners, len(search.weights), search.space)
     known = distances == distances
     distances, masses = distances[known], sample.masses[known]
     weighted = masses * distances
@@ -95,13 +115,19 @@ class Errors(NamedTuple):
 
     @classmethod
     def of(cls, winners: Array, distances: Array, weights: Array | None, units: int) -> Errors:
-        # Rows with nothing known are counted in a first bin, and dropped.
-        bins = winners.astype(np.intp) + 1
-        weighted = distances if weights is None else distances * weights
+        column, winners = (
+            np.ascontiguousarray(distances)[:, None],
+            winners.astype(np.int32, copy=False),
+        )
+        sums = np.zeros((2, units, 2))
         with np.errstate(over="ignore"):
-            terms = (None, weights, weighted, weighted * distances)
-        rows, *sums = (np.bincount(bins, term, units + 1)[1:] for term in terms)
-        return cls(rows, *(each.astype(float, copy=False) for each in sums))
+            weighted = column[:, 0] if weights is None else column[:, 0] * weights
+        kernels.tally_dense(column, kernel_weights(weights), winners, sums[0])
+        kernels.tally_dense(column, weighted, winners, sums[1])
+        (distance, weight), (square, _) = sums.transpose(0, 2, 1).copy()
+        # Rows with nothing known are counted in a first bin, and dropped.
+        rows = weight if weights is None else np.bincount(winners + 1, None, units + 1)[1:]
+        return cls(rows.astype(np.intp), weight, distance, square)
 
     @property
     def mean_distance(self) -> float:

@@ -27,10 +27,19 @@ if TYPE_CHECKING:
     from .kohonen import train_kohonen
     from .lbfgs import times_inverse_hessian
     from .learned_distances import mapped_distances, mapped_gradients, nearest_rivals
-    from .nearest import all_distances, nearest_dense, nearest_sparse, totals_at_zero
+    from .nearest import (
+        all_distances,
+        nearest_dense,
+        nearest_sparse,
+        totals_at_zero,
+        winner_distances,
+    )
     from .online import shuffle_rows, train_online
+    from .panels import panel_products
     from .scanning import Scanner, whole_records
     from .screen import screen_factors
+    from .seeding import seed_groups
+    from .shortlists import nearest_listed
     from .statistics import finish_moments, merge_summaries, summarise_dense, summarise_sparse
     from .tails import survey_tails
     from .tally import add_product, tally_dense, tally_sparse

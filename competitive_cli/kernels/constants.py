@@ -23,6 +23,11 @@ TILE_ROWS = 8
 TILE_UNITS = 6
 HAS_FMA = 0
 
+# Searches of a short list score PANEL_ROWS rows against a panel of PANEL units, in every build.
+PANEL = 32
+PANEL_ROWS = 4
+PANEL_SCORES = 128  # their product
+
 # The columns of a matrix product that are summed side by side.
 PRODUCT_COLUMNS = 32
 

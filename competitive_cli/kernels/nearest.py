@@ -5,7 +5,17 @@ import numpy as np
 from cython.cimports.libc.math import NAN
 
 from .constants import COSINE, EUCLIDEAN, LANES, MANHATTAN, TILE_ROWS, TILE_UNITS
-from .declarations import DoublePointer, Doubles, Doubles3, Index, IntPointer, Ints, Longs, Real
+from .declarations import (
+    DoublePointer,
+    Doubles,
+    Doubles2,
+    Doubles3,
+    Index,
+    IntPointer,
+    Ints,
+    Longs,
+    Real,
+)
 from .decorators import c_function, c_inline
 from .distance import distance_from, score, term
 from .screen import Candidates, Screen, screen_tile
@@ -85,6 +95,34 @@ def nearest_dense(
                     units, row, screen, cython.address(candidates), lane, wanted
                 )
                 store_ranking(ranking, kind, share, start + lane, nearest, distances)
+
+
+def winner_distances(
+    rows: cython.const[Real][:, ::1], units: Doubles2, winners: Ints, out: cython.double[::1]
+) -> None:
+    """Each row's Euclidean distance to its winner, as `nearest_dense` gives it; NaN for a gap.
+
+    A sum in column order waits on each addition, so LANES rows are summed side by side.
+    """
+    width: Index = rows.shape[1]
+    terms: cython.double[:, ::1] = np.zeros((LANES, width))
+    totals = cython.declare(cython.double[LANES])
+    with cython.nogil:
+        for step in range((rows.shape[0] + LANES - 1) // LANES):
+            first: Index = step * LANES
+            count: Index = min(LANES, rows.shape[0] - first)
+            for lane in range(count):
+                unit: Index = max(0, winners[first + lane])
+                for column in range(width):
+                    cell: cython.double = rows[first + lane, column]
+                    terms[lane, column] = term(EUCLIDEAN, cell, units[unit, column])
+            for lane in range(LANES):
+                totals[lane] = 0.0
+            for column in range(width):
+                for lane in range(LANES):
+                    totals[lane] += terms[lane, column]
+            for lane in range(count):
+                out[first + lane] = distance_from(EUCLIDEAN, totals[lane], 1.0)
 
 
 def nearest_sparse(

@@ -36,6 +36,11 @@ class ClusterOptions(TrainingOptions):
         "Learn row by row, or pass by pass on all cores; auto goes by the size of the job.",
         default="auto",
     )
+    quick: bool = option(
+        SWITCH,
+        "Train in batch on fewer rows: less time, for a few percent more error.",
+        default=False,
+    )
     no_stats: bool = option(SWITCH, "Report the centres alone, without statistics.", default=False)
     start: str | None = option(
         TEXT,
@@ -70,6 +75,10 @@ class ClusterOptions(TrainingOptions):
         given = self.online_only() or (self.order and f"--order {self.order}")
         if self.method == "batch" and given:
             raise InputError(f"{given} is for online training; it does not go with --method batch")
+        if self.quick:
+            if given := "--method online" if self.method == "online" else given:
+                raise InputError(f"--quick is for batch training, and {given} is not; give one")
+            self.refuse(["epochs", "start"], "sets the passes that --quick would shorten; give one")
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -129,12 +138,14 @@ class SomOptions(ClusterOptions):
         default_text=f"{FINAL_RATE}",
     )
     ordering_epochs: int | None = option(
-        whole(), "Online: epochs in which the radius shrinks.", default_text=f"{ORDERING_EPOCHS}"
+        whole(),
+        "Online: epochs in which the radius shrinks.",
+        default_text=f"{ORDERING_EPOCHS}; fewer under --method auto, if that would be slow",
     )
     convergence_epochs: int | None = option(
         whole(0),
         "Online: further epochs at the last rate and radius.",
-        default_text=f"{CONVERGENCE_EPOCHS}",
+        default_text=f"{CONVERGENCE_EPOCHS}; fewer in the same case",
     )
     epochs: int | None = option(
         whole(0, 10**6), "Batch: passes over every row.", default_text="a tuned schedule"

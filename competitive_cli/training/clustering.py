@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.clusterer import kmeans, maps
+from competitive_cli.core.clusterer import kmeans, large_kmeans, maps
 from competitive_cli.core.clusterer.cluster_count import CountChoice, choose_count
 from competitive_cli.core.clusterer.codebook import Codebook, Fit
 from competitive_cli.core.clusterer.lattice import Lattice
@@ -179,7 +179,9 @@ def _fit(
     if isinstance(parameters, maps.BatchMap):
         return maps.train_batch_map(blocks, space, parameters, rng, progress)
     if isinstance(parameters, kmeans.BatchNetwork):
-        return kmeans.train_batch_network(blocks, space, parameters, rng, progress)
+        if parameters.quick or not kmeans.is_small(blocks.rows, parameters.clusters, space):
+            return large_kmeans.train_large_network(blocks, space, parameters, rng, progress)
+        return kmeans.train_small_network(blocks, space, parameters, rng, progress)
     # Online training needs all the rows at hand.
     rows = Rows.join(blocks.take(np.arange(blocks.rows))).informative(space)
     if isinstance(parameters, maps.OnlineMap):

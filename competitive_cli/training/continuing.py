@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from competitive_cli.core.clusterer.batch import Trainer
+from competitive_cli.core.clusterer.batch import Trainer, geometric
 from competitive_cli.core.clusterer.codebook import Codebook, Fit
-from competitive_cli.core.clusterer.maps import MOST_CLUSTERING_UNITS, geometric
+from competitive_cli.core.clusterer.maps import MOST_CLUSTERING_UNITS
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
-from competitive_cli.core.tally import means_of, tally_block
+from competitive_cli.core.tally import Shortcut, means_of, tally_block
 from competitive_cli.support.arrays import Array, is_sparse
 from competitive_cli.support.blocks import Blocks, block_rows
 from competitive_cli.support.progress import Progress, no_progress
@@ -35,6 +36,8 @@ class Trainer:
         np.empty(min(8 * start.nbytes, 30 * 2**20), np.uint8)
         self.weights = start
         self.space = space
+        self.masses = np.ones(len(start))  # what each unit won in the last winner-only pass
+        self.shortcut: Callable[[Array], Shortcut] | None = None  # given a pass's units
         self.history: list[tuple[int, float]] = []
         self._progress = progress
         self._work = work
@@ -46,8 +49,9 @@ class Trainer:
 
     def run_epoch(self, blocks: Blocks[Rows], around: Neighbourhood | None = None) -> float:
         """One pass. Returns the share of the squared error that the winners' moves took away."""
+        shortcut = self.shortcut(self.weights) if self.shortcut else None
         tally = blocks.total(
-            partial(tally_block, Search(self.weights, self.space)),
+            partial(tally_block, Search(self.weights, self.space), shortcut),
             lambda rows: self._progress(min(1, (self._seen + rows) / self._work)),
         )
         self._seen += blocks.rows
@@ -57,7 +61,7 @@ class Trainer:
             self.weights = means_of(around.smooth(tally.sums), before)
             return 1.0
         self.weights = means_of(tally.sums, before)
-        masses = tally.sums[:, -1]
+        masses = self.masses = tally.sums[:, -1]
         moves = ((self.weights - before) ** 2).sum(axis=1)
         if self.space.distance.is_euclidean:
             error = float(tally.square / (tally.weight or 1))
@@ -89,6 +93,10 @@ def in_blocks(rows: Rows, threads: int = 1) -> Blocks[Rows]:
 def sample_size(wanted: int, least: int, stored_per_row: float) -> int:
     """`wanted` rows, or as many as make a sample of bounded size, but at least `least`."""
     return max(least, min(wanted, int(_MOST_SAMPLE_CELLS / max(1, stored_per_row))))
+
+
+def geometric(first: float, last: float, count: int) -> list[float]:
+    return (first * (last / first) ** (np.arange(count) / max(1, count - 1))).tolist()
 
 
 def draw_sample(blocks: Blocks[Rows], count: int, space: Space, rng: RandomStream) -> Rows:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.clusterer.batch import (
-    SAMPLE_ROWS,
-    Trainer,
-    draw_sample,
-    in_blocks,
-    sample_size,
-)
+from competitive_cli.core.clusterer.batch import Trainer, draw_sample
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.initialisation import starting_units
 from competitive_cli.core.clusterer.lattice import Lattice
-from competitive_cli.core.clusterer.online import Phase, fit_with_history, train_online
+from competitive_cli.core.clusterer.online import Phase, fit_with_history, step_cost, train_online
 from competitive_cli.core.clusterer.relocation import relocate_unit
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -32,7 +27,11 @@ _WINS_PER_UNIT = 1500
 _MOST_RELOCATIONS = 5
 # Units have converged when a pass takes away less than this share of the squared error.
 _TOLERANCE = 1e-4
-_MOST_SMALL_ROWS = 10_000
+MOST_SMALL_ROWS = 10_000
+# What all the restarts on a small table may cost. They then take a moment.
+SMALL_RESTARTS_WORK = 1.5e8
+# With fewer rows than columns, nearly every start ends in a different minimum.
+WIDE_RESTARTS = 3  # times as many
 _CORESET_ROWS = 3000
 _CORESET_ROWS_PER_UNIT = 150
 
@@ -55,26 +54,40 @@ class OnlineNetwork(NamedTuple):
     epochs: int
     method: str = "online"
 
+    def cost(self, rows: int, space: Space) -> float:
+        """In the units of `step_cost`. Drawing each unit's start is a pass of its own."""
+        starting = self.clusters * (60_000 + rows * (30 + space.width))
+        return self.restarts * (
+            starting + self.epochs * rows * step_cost(self.clusters, space.width)
+        )
+
 
 class BatchNetwork(NamedTuple):
     clusters: int
     init: str
     restarts: int
     passes: int  # over every row; 0 goes on until the centres converge
+    quick: bool = False
     method: str = "batch"
 
 
 def default_restarts(rows: int, units: int, space: Space, online: bool) -> int:
     """Many while they are cheap, and never too few to escape a poor start."""
     width = space.width
-    # With fewer rows than columns, nearly every start ends in a different minimum.
-    factor = 1 if rows > width else 3
+    factor = 1 if rows > width else WIDE_RESTARTS
     if online:
         return max(10, min(30 * factor, round(3e7 / (rows * units * width))))
-    work = min(rows, _coreset_rows(units)) * (units + 20) * (space.stored_per_row + 8)
-    # A small table can afford more: all its restarts take a moment.
-    budget = 1.5e8 if rows <= _MOST_SMALL_ROWS else 2e7
-    return factor * max(3, min(10, round(budget / work)))
+    budget = SMALL_RESTARTS_WORK if rows <= MOST_SMALL_ROWS else 2e7
+    return factor * max(3, min(10, round(budget / _restart_work(rows, units, space))))
+
+
+def is_small(rows: int, units: int, space: Space) -> bool:
+    """Whether a table is trained on in a moment with no shortcut, ten restarts and all."""
+    return rows <= MOST_SMALL_ROWS and 10 * _restart_work(rows, units, space) <= SMALL_RESTARTS_WORK
+
+
+def _restart_work(rows: int, units: int, space: Space) -> float:
+    return min(rows, _coreset_rows(units)) * (units + 20) * (space.stored_per_row + 8)
 
 
 def _coreset_rows(units: int) -> int:
@@ -119,19 +132,36 @@ def best_means(
     """Batch k-means on rows in memory."""
     blocks = Blocks.cut(rows, [len(rows)], len(rows))
 
-    def run(restart: int) -> tuple[float, Array]:
+    def run(restart: int) -> Array:
         trainer = Trainer(starts.draw(rows, space, rng.branch(restart)), space)
         trainer.settle(blocks, 100, tolerance)
-        return _squared_error(trainer.weights, rows, space), trainer.weights
+        return trainer.weights
+
+    return best_of(run, starts.restarts, rows, space, threads, progress)
+
+
+def best_of(
+    run: Callable[[int], Array],
+    restarts: int,
+    rows: Rows,
+    space: Space,
+    threads: int,
+    progress: Progress,
+) -> Array:
+    """The units of the restart with the least squared error."""
+
+    def judged(restart: int) -> tuple[float, Array]:
+        weights = run(restart)
+        return _squared_error(weights, rows, space) if restarts > 1 else 0.0, weights
 
     runs = []
-    for result in in_order(run, range(starts.restarts), threads):
+    for result in in_order(judged, range(restarts), threads):
         runs.append(result)
-        progress(len(runs) / starts.restarts)
+        progress(len(runs) / restarts)
     return min(runs, key=lambda run: run[0])[1]
 
 
-def train_batch_network(
+def train_small_network(
     blocks: Blocks[Rows],
     space: Space,
     parameters: BatchNetwork,
@@ -141,9 +171,7 @@ def train_batch_network(
     """Restart on a small weighted summary of the rows, and finish the best on all of them."""
     units, epochs = parameters.clusters, parameters.passes
     starts = Starts(parameters.init, units, parameters.restarts)
-    wanted = max(SAMPLE_ROWS, 4 * _coreset_rows(units))
-    size = sample_size(wanted, max(_CORESET_ROWS, 10 * units), space.stored_per_row)
-    sample = draw_sample(blocks, size, space, rng)
+    sample = draw_sample(blocks, blocks.rows, space, rng)
     summary = coreset(sample, space, units, _coreset_rows(units), rng)
     restarting = part_of(progress, 0, 0.5)
     start = best_means(summary, space, starts, rng, 1e-3, blocks.threads, restarting)
@@ -176,20 +204,22 @@ def finish(
     tolerance: float = _TOLERANCE,
 ) -> None:
     """End with the winner alone: for `epochs` full passes or, if 0, until the units converge."""
-    for _ in range(_MOST_RELOCATIONS):
-        weights = relocate_unit(trainer.weights, sample, trainer.space, rng)
-        if weights is None:
-            break
-        trainer.weights = weights
+    trainer.weights = relocated(trainer.weights, sample, trainer.space, rng)
     if epochs:
         for _ in range(epochs):
             trainer.run_epoch(blocks)
     elif blocks.rows <= 2 * _CORESET_ROWS:
         trainer.settle(blocks, 100, 0.0)
     else:
-        if 2 * len(sample) < blocks.rows:
-            trainer.settle(in_blocks(sample, blocks.threads), 30, _TOLERANCE)
         trainer.settle(blocks, 30, tolerance)
+
+
+def relocated(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Array:
+    for _ in range(_MOST_RELOCATIONS):
+        if (moved := relocate_unit(weights, rows, space, rng)) is None:
+            break
+        weights = moved
+    return weights
 
 
 def _squared_error(weights: Array, rows: Rows, space: Space) -> float:

@@ -3,20 +3,35 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from competitive_cli.core.clusterer.arranging import placed_like, put_in_order
-from competitive_cli.core.clusterer.batch import Trainer, draw_sample, in_blocks, sample_size
+from competitive_cli.core.clusterer.batch import (
+    Trainer,
+    draw_sample,
+    geometric,
+    in_blocks,
+    sample_size,
+)
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.initialisation import starting_units
-from competitive_cli.core.clusterer.kmeans import Starts, best_means, coreset, finish
+from competitive_cli.core.clusterer.kmeans import (
+    Starts,
+    best_means,
+    coreset,
+    finish,
+    is_small,
+    relocated,
+)
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.clusterer.online import Phase, fit_with_history, train_online
 from competitive_cli.core.clusterer.relocation import relocate_unit
+from competitive_cli.core.clusterer.sampling import LOSS, QUICK_LOSS, Sample
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import errors_of
@@ -73,6 +88,7 @@ class BatchMap(NamedTuple):
     final_sigma: float
     ends_with_winner: bool
     passes: int  # over every row; 0 orders the map on a growing sample instead
+    quick: bool = False
     method: str = "batch"
 
 
@@ -159,30 +175,56 @@ def train_batch_map(
     blocks: Blocks[Rows], space: Space, parameters: BatchMap, rng: RandomStream, progress: Progress
 ) -> Fit:
     """Kohonen's batch algorithm. A map that is a clustering then goes on as k-means does."""
-    lattice, init = parameters.lattice, parameters.init
-    epochs, clustering = parameters.passes, parameters.ends_with_winner
-    if epochs:
-        sizes = [blocks.rows] * (epochs // 2 if clustering else epochs)
-        size = _ORDERING_ROWS if clustering else max(_START_ROWS, lattice.units)
-        size = sample_size(size, _START_ROWS, space.stored_per_row)
-        sample = draw_sample(blocks, size, space, rng)
-    else:
-        sizes = _growing_sizes(blocks.rows, lattice.units, space)
-        sample = draw_sample(blocks, sizes[-1], space, rng)
-        sizes += [] if clustering else [blocks.rows]
-    first_rows = sample if init == "sample" else sample[:_START_ROWS]
-    start = starting_units(init, first_rows, lattice, space, rng)
-    settling = (epochs - len(sizes) if epochs else 3) if clustering else 0
-    trainer = Trainer(start, space, progress, sum(sizes) + settling * blocks.rows)
-    for size, sigma in zip(sizes, _sigmas(parameters, len(sizes)), strict=True):
-        rows = blocks if size == blocks.rows else in_blocks(sample[:size], blocks.threads)
-        trainer.run_epoch(rows, Neighbourhood(lattice, parameters.neighborhood, sigma))
-    if not clustering:
-        return trainer.fit
-    centres = _kmeans_if_better(trainer.weights, sample, space, rng, settles=True)
+    if parameters.passes:
+        return _train_on_every_row(blocks, space, parameters, rng, progress)
+    lattice, quick, clustering = parameters.lattice, parameters.quick, parameters.ends_with_winner
+    exact = not quick and is_small(blocks.rows, lattice.units, space)
+    loss = 0 if exact else QUICK_LOSS if quick else LOSS
+    sizes_in = partial(_growing_sizes, blocks.rows, lattice.units, quick)
+    sample = Sample(
+        blocks, space, lattice.units, lambda inner: sizes_in(inner)[-1], rng, loss, lattice
+    )
+    rows, space, sizes = sample.rows, sample.space, sizes_in(sample.space)
+    start = _start(rows, space, parameters, rng)
+    trainer = Trainer(start, space, progress, sum(sizes) + blocks.rows)
+    arounds = _neighbourhoods(parameters, len(sizes) + (not clustering))
+    for size, around in zip(sizes, arounds, strict=False):
+        sample.run_epoch(trainer, 0, size, around)
+    if clustering:
+        _mend_waste(trainer, rows, rng)
+        trainer.weights = relocated(trainer.weights, rows, space, rng)
+        trainer.settle(in_blocks(rows, blocks.threads), 100, 0.0 if exact else _TOLERANCE)
+        trainer.weights = put_in_order(trainer.weights, rows, lattice, space)
+    sample.leave(trainer, quick, None if clustering else arounds[-1])
+    return trainer.fit
+
+
+def _train_on_every_row(
+    blocks: Blocks[Rows], space: Space, parameters: BatchMap, rng: RandomStream, progress: Progress
+) -> Fit:
+    """The given number of exact passes, of which a clustering gives half to the winner alone."""
+    lattice, epochs, clustering = parameters.lattice, parameters.passes, parameters.ends_with_winner
+    size = _ORDERING_ROWS if clustering else max(_START_ROWS, lattice.units)
+    sample = draw_sample(blocks, sample_size(size, _START_ROWS, space.stored_per_row), space, rng)
+    trainer = Trainer(_start(sample, space, parameters, rng), space, progress, epochs * blocks.rows)
+    ordering = epochs // 2 if clustering else epochs
+    for around in _neighbourhoods(parameters, ordering):
+        trainer.run_epoch(blocks, around)
+    if clustering:
+        _mend_waste(trainer, sample, rng)
+        finish(trainer, sample, blocks, epochs - ordering, rng)
+        trainer.weights = put_in_order(trainer.weights, sample, lattice, space)
+    return trainer.fit
+
+
+def _start(sample: Rows, space: Space, parameters: BatchMap, rng: RandomStream) -> Array:
+    rows = sample if parameters.init == "sample" else sample[:_START_ROWS]
+    return starting_units(parameters.init, rows, parameters.lattice, space, rng)
+
+
+def _mend_waste(trainer: Trainer, rows: Rows, rng: RandomStream) -> None:
+    centres = _kmeans_if_better(trainer.weights, rows, trainer.space, rng, settles=True)
     trainer.weights = trainer.weights if centres is None else centres
-    finish(trainer, sample, blocks, settling if epochs else 0, rng, _TOLERANCE)
-    return Fit(put_in_order(trainer.weights, sample, lattice, space), trainer.history)
 
 
 def _kmeans_if_better(
@@ -207,21 +249,19 @@ def _kmeans_if_better(
     return None
 
 
-def _growing_sizes(rows: int, units: int, space: Space) -> list[int]:
+def _growing_sizes(rows: int, units: int, quick: bool, space: Space) -> list[int]:
     """The rows of the sample that each ordering pass sees."""
     least = min(rows, max(_START_ROWS, 2 * units))
     most = sample_size(max(_ORDERING_ROWS, 12 * units), 2 * least, space.stored_per_row)
     # A wide radius averages over many units, so the early passes need the fewest rows.
-    growth = np.linspace(0, 1, _ORDERING_EPOCHS) ** 2
+    growth = np.linspace(0, 1, _ORDERING_EPOCHS // (2 if quick else 1)) ** 2
     return np.rint(least * (min(rows, most) / least) ** growth).astype(int).tolist()
 
 
-def _sigmas(parameters: BatchMap, epochs: int) -> list[float]:
+def _neighbourhoods(parameters: BatchMap, epochs: int) -> list[Neighbourhood]:
     first, last = parameters.sigma, parameters.final_sigma
     if parameters.ends_with_winner:
-        return geometric(first, last, epochs)
-    return [*geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
-
-
-def geometric(first: float, last: float, count: int) -> list[float]:
-    return (first * (last / first) ** (np.arange(count) / max(1, count - 1))).tolist()
+        sigmas = geometric(first, last, epochs)
+    else:
+        sigmas = [*geometric(first, min(first, _LAST_DROP * last), epochs - 1), last]
+    return [Neighbourhood(parameters.lattice, parameters.neighborhood, sigma) for sigma in sigmas]

@@ -17,7 +17,7 @@ from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import grouped, ungrouped
 from competitive_cli.core.tally import errors_of
-from competitive_cli.kernels.constants import WEKA, WEKA_CEILING, WEKA_PLAIN
+from competitive_cli.kernels.constants import LANES, WEKA, WEKA_CEILING, WEKA_PLAIN
 from competitive_cli.support.arrays import Array, dense, is_sparse
 from competitive_cli.support.progress import Progress, no_progress
 
@@ -61,6 +61,12 @@ class WekaDistance(NamedTuple):
 
     nominal: Array  # for each column, whether its values are compared after truncation
     stand_ins: Array  # for each column, what a missing value counts as
+
+
+def step_cost(units: int, width: int) -> float:
+    """About the nanoseconds that one row takes. It is a formula, so that choices made by it are
+    the same on every machine."""
+    return 12 + 0.1 * math.ceil(units / LANES) * LANES * (width + 4)
 
 
 def train_online(

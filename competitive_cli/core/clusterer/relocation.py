@@ -38,22 +38,37 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
         if not distant or not space.distance.is_euclidean:
             return None
         unit_masses = np.bincount(winners, masses, len(weights))
-        loss, unit, partner = _cheapest_merger(weights, unit_masses, space)
-        if loss >= gain:
+        losses, partners, merged = _mergers(weights, unit_masses, space)
+        unit = losses.argmin()
+        if losses[unit] >= gain:
             return None
-        share = unit_masses[unit] / ((unit_masses[unit] + unit_masses[partner]) or 1)
-        moved[partner] += share * (weights[unit] - weights[partner])
+        moved[partners[unit]] = merged[unit]
     moved[unit] = candidates[trial]
     return moved
 
 
-def _cheapest_merger(
-    weights: Array, unit_masses: Array, space: Space
-) -> tuple[float, np.intp, np.intp]:
-    """The two units whose rows lose least by sharing their mean (Ward's cost), and that loss."""
+def merged_down(weights: Array, masses: Array, count: int, space: Space) -> Array:
+    """`count` units, left by merging the neighbours whose rows lose least by it."""
+    while excess := len(weights) - count:
+        losses, partners, merged = _mergers(weights, masses, space)
+        weights, masses = weights.copy(), masses.copy()
+        kept, used = np.ones(len(weights), bool), set[int]()
+        # A merger changes the costs around it, so each round makes only the cheapest.
+        for unit in np.argsort(losses, kind="stable")[:excess].tolist():
+            if used.isdisjoint(pair := (unit, int(partners[unit]))):
+                used.update(pair)
+                weights[pair[1]], kept[unit] = merged[unit], False
+                masses[pair[1]] += masses[unit]
+        weights, masses = weights[kept], masses[kept]
+    return weights
+
+
+def _mergers(weights: Array, masses: Array, space: Space) -> tuple[Array, Array, Array]:
+    """For each unit: what its rows and its nearest unit's lose by sharing their mean (Ward's
+    cost), that unit, and that mean."""
     (first, second), apart = Search(weights, space).nearest(weights, 2)
     partners = np.where(first == np.arange(len(weights)), second, first)
-    both = unit_masses + unit_masses[partners]
-    losses = unit_masses * unit_masses[partners] / np.where(both > 0, both, 1) * apart[1] ** 2
-    unit = losses.argmin()
-    return losses[unit], unit, partners[unit]
+    both = masses + masses[partners]
+    both[both == 0] = 1
+    merged = weights[partners] + (masses / both)[:, None] * (weights - weights[partners])
+    return masses * masses[partners] / both * apart[1] ** 2, partners, merged
