@@ -1,7 +1,8 @@
 """Training beside its peers: online, batch maps, and LVQ clustering.
 
-    pip install fastersom minisom numbasom
-    python scripts/bench_training.py [online] [maps] [shapes] [clusters] [scaling] [command]
+    pip install fastersom minisom numbasom faiss-cpu superkmeans
+    python scripts/bench_training.py [online] [maps] [shapes] [large_map] [clusters] [pictures]
+                                     [sizes] [scaling] [command]
     python scripts/bench_training.py quality FOLDER    # squared error on a folder's ARFF files
 
 Times are of `fit` alone, the least of several runs. QE and TE are measured here, the same way
@@ -15,8 +16,10 @@ import io
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 from benchmarking import (
@@ -29,6 +32,9 @@ from benchmarking import (
     write_csv,
 )
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_sample_image
+from sklearn.feature_extraction.image import extract_patches_2d
+from sklearn.metrics import pairwise_distances_argmin_min
 
 from competitive_cli import LVQ, SOM, read
 from competitive_cli.support.arrays import dense
@@ -36,7 +42,19 @@ from competitive_cli.support.arrays import dense
 # Rows, attributes and the map's side.
 MAPS = [(100_000, 32, 20), (1_000_000, 8, 10), (20_000, 784, 20)]
 SHAPES = [(500_000, 3, 15), (50_000, 200, 16), (1_000_000, 16, 5), (100_000, 16, 50)]
+# Rows, attributes and clusters.
+CLUSTERS = [
+    (100_000, 32, 20),
+    (1_000_000, 8, 40),
+    (500_000, 16, 256),
+    (200_000, 128, 1024),
+    (100_000, 768, 256),
+    (50_000, 384, 20),
+    (2000, 5000, 8),
+]
 QUALITY_ROWS = 100_000
+# A call that takes this many seconds is not repeated.
+LONG = 2
 
 
 def two_nearest(rows: np.ndarray, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +77,11 @@ def map_errors(rows: np.ndarray, units: np.ndarray, side: int) -> str:
 def settled(call, repeats: int = 5):
     """`time_call`, once the threads of the last library have stopped spinning."""
     time.sleep(0.5)
-    return time_call(call, repeats)
+    first = time_call(call, 1)
+    if first[0] > LONG or repeats == 1:
+        return first
+    seconds, result = time_call(call, repeats - 1)
+    return min(first[0], seconds), result
 
 
 def online() -> None:
@@ -103,11 +125,14 @@ def maps(cases=MAPS, seed: int = 0) -> None:
         case = f"{count:,} x {width}, {side}x{side}"
         errors = map_errors(rows, peer.weights_, side)
         print_row(case, "fastersom", theirs, errors, "", theirs / floor)
-        for epochs in 10, None:
-            som = SOM(width=side, height=side, scale="none", epochs=epochs)
+        for run, given in (
+            ("epochs=10", {"epochs": 10}),
+            ("default", {}),
+            ("quick", {"quick": True}),
+        ):
+            som = SOM(width=side, height=side, scale="none", **given)
             own, _ = settled(partial(som.fit, rows), 9)
             errors = map_errors(rows, som.cluster_centers_, side)
-            run = f"epochs={epochs}" if epochs else "default"
             print_row("", run, own, errors, theirs / own, own / floor)
 
 
@@ -122,19 +147,89 @@ def shapes() -> None:
     maps(SHAPES, seed=11)
 
 
+def large_map() -> None:
+    maps([(100_000, 24, 100)])
+
+
+def by_faiss(rows: np.ndarray, count: int) -> np.ndarray:
+    import faiss
+
+    model = faiss.Kmeans(rows.shape[1], count)
+    model.train(rows)
+    model.index.search(rows, 1)
+    return model.centroids
+
+
+def by_superkmeans(rows: np.ndarray, count: int) -> np.ndarray:
+    from superkmeans import SuperKMeans
+
+    model = SuperKMeans(count, rows.shape[1])
+    centres = model.train(rows)
+    model.assign_training_points(rows, centres)
+    return centres
+
+
+def by_scikit_learn(rows: np.ndarray, count: int) -> np.ndarray:
+    return KMeans(count, random_state=0).fit(rows).cluster_centers_
+
+
+def by_lvq(rows: np.ndarray, count: int, quick: bool = False) -> np.ndarray:
+    return LVQ(n_clusters=count, scale="none", quick=quick).fit(rows).cluster_centers_
+
+
+def compare_clusters(cases: Iterable[tuple[str, np.ndarray, int]]) -> None:
+    """Every tool trains at its defaults, and then assigns every row."""
+    tools = {
+        "default": by_lvq,
+        "quick": partial(by_lvq, quick=True),
+        "faiss": by_faiss,
+        "SuperKMeans": by_superkmeans,
+        "scikit-learn": by_scikit_learn,
+    }
+    print_head("Seconds (squared error over the default's)", "table, clusters", *tools)
+    ratios = []
+    for name, rows, count in cases:
+        runs = [settled(partial(tool, rows, count)) for tool in tools.values()]
+        errors = [squared_error(rows, centres) for _, centres in runs]
+        cells = (f"{s:.3g} ({e / errors[0]:.3f})" for (s, _), e in zip(runs, errors, strict=True))
+        print_row(f"{name}, {count:,}", *cells)
+        ratios.append(runs[2][0] / runs[0][0])
+    print(
+        f"\nThe default is {geometric_mean(ratios):.2f} times as fast as faiss, by geometric mean"
+    )
+
+
+def squared_error(rows: np.ndarray, centres: np.ndarray) -> float:
+    pieces = np.array_split(rows, -(-len(rows) // 4000))
+    nearest = (pairwise_distances_argmin_min(piece, centres)[1] for piece in pieces)
+    return sum(float(np.square(distances, dtype=float).sum()) for distances in nearest)
+
+
 def clusters() -> None:
-    print_head("LVQ beside KMeans", "table", "KMeans s", "ours s", "times faster", "error ratio")
-    for count, width, units, seed in [
-        (100_000, 32, 20, 0),
-        (1_000_000, 8, 40, 0),
-        (300_000, 16, 10, 11),
-    ]:
-        rows = sheet_table(count, width, seed)
-        theirs, peer = settled(partial(KMeans(units, random_state=0).fit, rows), 3)
-        own, ours = settled(partial(LVQ(n_clusters=units, scale="none").fit, rows))
-        errors = [(two_nearest(rows, m.cluster_centers_)[1] ** 2).sum() for m in (ours, peer)]
-        case = f"{count:,} x {width}, {units} clusters"
-        print_row(case, theirs, own, theirs / own, f"{errors[0] / errors[1]:.3f}")
+    compare_clusters(
+        (f"{count:,} x {width:,}", sheet_table(count, width), units)
+        for count, width, units in CLUSTERS
+    )
+
+
+def pictures() -> None:
+    """Real rows: the pixels and the patches of a photograph that comes with scikit-learn."""
+    image = load_sample_image("flower.jpg")
+
+    def case(side: int, count: int, units: int) -> tuple[str, np.ndarray, int]:
+        patches = extract_patches_2d(image, (side, side), max_patches=count, random_state=0)
+        rows = np.ascontiguousarray(patches.reshape(count, -1), np.float32)
+        return f"{side} x {side} patches: {count:,} x {rows.shape[1]}", rows, units
+
+    compare_clusters([case(1, 250_000, 64), case(4, 150_000, 512), case(10, 60_000, 200)])
+
+
+def sizes() -> None:
+    counts = (150, 1000, 3000, 10_000, 30_000, 80_000, 400_000)
+    print_head("Seconds at the defaults, by rows of 3 attributes", "", *(f"{n:,}" for n in counts))
+    rows = sheet_table(counts[-1], 3)
+    for model in SOM(), SOM(width=10, height=10), LVQ(), LVQ(n_clusters=100):
+        print_row(model, *(time_call(partial(model.fit, rows[:n]), 3)[0] for n in counts))
 
 
 def quality(folder: str) -> None:
@@ -187,7 +282,8 @@ def command() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (online, maps, shapes, clusters, scaling, command)}
+    every = (online, maps, shapes, large_map, clusters, pictures, sizes, scaling, command)
+    parts = {part.__name__: part for part in every}
     if sys.argv[1:2] == ["quality"]:
         quality(sys.argv[2])
     else:
