@@ -12,6 +12,8 @@ from competitive_cli.support.arrays import Array, dense
 _TRIALS = 6
 # A row is distant if its squared error is this many times the mean.
 _DISTANT = 5
+# To give up a unit costs more than this share of a unit's error, in all but the widest tables.
+_LEAST_WORTH = 0.01
 
 
 def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -> Array | None:
@@ -45,6 +47,14 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
         moved[partners[unit]] = merged[unit]
     moved[unit] = candidates[trial]
     return moved
+
+
+def has_distant_rows(weights: Array, rows: Rows, space: Space) -> bool:
+    """Whether they have error enough to be worth a unit. It costs less to ask than to try."""
+    squares = Search(weights, space).nearest(rows.values)[1][0] ** 2
+    errors = squares * rows.masses
+    distant = squares > _DISTANT * errors.sum() / rows.masses.sum()
+    return bool(errors[distant].sum() > _LEAST_WORTH * errors.sum() / len(weights))
 
 
 def merged_down(weights: Array, masses: Array, count: int, space: Space) -> Array:

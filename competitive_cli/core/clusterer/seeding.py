@@ -11,7 +11,7 @@ from competitive_cli import kernels
 from competitive_cli.core.clusterer.batch import Trainer
 from competitive_cli.core.clusterer.kmeans import Starts, best_means, best_of, coreset, relocated
 from competitive_cli.core.clusterer.nearby import FEWEST_UNITS, Lists, nearest_of_all, shortcut_for
-from competitive_cli.core.clusterer.relocation import merged_down
+from competitive_cli.core.clusterer.relocation import has_distant_rows, merged_down
 from competitive_cli.core.clusterer.sampling import QUICK_LOSS
 from competitive_cli.core.matrices import filled, unit_rows
 from competitive_cli.core.panels import fits_float32
@@ -47,7 +47,7 @@ def best_start(
         run = _seeded_runs(summary, space, starts, rng)
         start = best_of(run, starts.restarts, summary, space, threads, progress)
         # So many seeds are draws enough to be sure of a rare cluster.
-        if starts.units >= FEWEST_UNITS:
+        if starts.units >= FEWEST_UNITS or not has_distant_rows(start, rows, space):
             return start
     return relocated(start, rows, space, rng)
 
