@@ -64,7 +64,7 @@ class PackedTexts(Sequence[str]):
     @property
     def first_bytes(self) -> Array:
         """0 for an empty text."""
-        return self.pool[self.starts] * (self.ends > self.starts)
+        return self.pool.take(self.starts) * (self.ends > self.starts)
 
     def take(self, places: Array) -> PackedTexts:
         return PackedTexts(self.pool, self.starts[places], self.ends[places])

@@ -48,7 +48,7 @@ class NotationReader:
         self._worded = np.zeros(len(names) + 1, bool)
 
     def read(self, cells: Cells, texts: PackedTexts, types: Array, mark: str) -> Noted:
-        likely = _IS_WRITTEN[types] & ~self._worded[cells.token_columns]
+        likely = _IS_WRITTEN.take(types) & ~self._worded.take(cells.token_columns)
         likely &= (texts.first_bytes | 32) - ord("a") >= 26
         keys: dict[tuple[Notation, int], int] = {}
         codes, values = np.full(len(texts), -1), np.full(len(texts), np.nan)

@@ -204,13 +204,15 @@ class _TableReader:
         """With these cells added: in place, since the counts of a wide table are large."""
         cells, noted, width = found.cells, found.noted, len(self.names)
         so_far.counts[:, :PLAIN_TYPES] += cells.number_counts
-        flat, columns = so_far.counts.T.reshape(-1), cells.positions % width
-        np.add.at(flat, (found.types * width)[cells.token_ids] + columns, 1)
+        flat, tokens = so_far.counts.T.reshape(-1), cells.token_ids.astype(np.intp)
+        # NumPy divides by one number several times faster than it takes a remainder.
+        columns = cells.positions - cells.positions // width * width
+        np.add.at(flat, (found.types * width).take(tokens) + columns, 1)
         # Words are counted a second time, by their quotes.
         wordy = (found.types >= cell_types.MISSING_WORD).astype(np.int64)
         wordy[cells.tokens.places_of("NA")] = 0
         styles = np.where(cells.tokens.first_bytes == ord(self.table.quote), QUOTED, BARE)
-        np.add.at(flat, (styles * width)[cells.token_ids] + columns, wordy[cells.token_ids])
+        np.add.at(flat, (styles * width).take(tokens) + columns, wordy.take(tokens))
         return so_far.with_notations(noted.counts, noted.suffixed) if noted.counts else so_far
 
     def refuse_bad_cells(self, found: _TypedCells) -> None:
@@ -277,7 +279,7 @@ class _TableReader:
             else:
                 values[tokens[found.noted.types[tokens] >= 0]] = np.nan
             changed[at] = Attribute(self.names[at], rule.kind, labels)
-        cells.values[cells.positions] = values[cells.token_ids]
+        cells.values[cells.positions.astype(np.intp)] = values.take(cells.token_ids)
         if len(in_hours := found.noted.in_hours):
             cells.values[in_hours[~np.isin(in_hours % width, list(non_numeric))]] *= 60
         return Dataset(tuple(changed) or attributes, cells.values.reshape(-1, width))
