@@ -168,6 +168,11 @@ class _Derived(Blocks[Any]):
         super().__init__(source.parts, lambda number: change(source.load(number)), source.threads)
         self._source, self._change = source, change
 
+    def derive(self, change: Callable[[Any], Result], keep: bool = False) -> Blocks[Result]:
+        """Both changes as one, so that `take` makes neither to rows that are not wanted."""
+        source = self._source.with_threads(self.threads)
+        return source.derive(lambda block: change(self._change(block)), keep)
+
     def take(self, rows: Array, trim: Callable[[Any], Any] | None = None) -> list[Any]:
         """Only the rows that are wanted are changed."""
 

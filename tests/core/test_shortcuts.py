@@ -10,7 +10,6 @@ from helpers.tables import blobs
 from sklearn.cluster import KMeans
 
 from competitive_cli import LVQ, SOM, kernels
-from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.nearby import Lists, NearLastWinners, in_two_levels
 from competitive_cli.core.clusterer.relocation import merged_down
 from competitive_cli.core.clusterer.seeding import seed_rows
@@ -65,18 +64,11 @@ def test_the_nearest_few_are_those_of_a_full_sort(count):
     assert (nearest_few(points, others, count) == expected).mean() > 0.995
 
 
-@pytest.mark.parametrize("lattice", [Lattice(20, 9), Lattice(200, 1), Lattice(9, 20, True, True)])
-def test_a_units_list_on_the_lattice_has_itself_and_all_that_touch_it(lattice):
-    listed = lattice.nearest_units(32)
-    assert (listed[:, 0] == np.arange(lattice.units)).all()
-    assert all(other in listed[unit] for unit, other in lattice.neighbours())
-
-
 def test_two_levels_and_then_the_neighbours_find_nearly_every_winner():
-    rows, units = np.split(sheet(3400, 10), [3000])
+    rows, units = np.split(sheet(5300, 10), [5000])
     exact = squares(rows, units).argmin(axis=1)
     assert (in_two_levels(units)(rows, 0) == exact).mean() > 0.9
-    assert (NearLastWinners(3000, 0.01)(units).winners(rows, 0) == exact).mean() > 0.99
+    assert (NearLastWinners(5000, 0.01)(units).winners(rows, 0) == exact).mean() > 0.99
 
 
 def test_a_shortcut_that_loses_much_gives_way_to_the_exact_search():

@@ -79,20 +79,6 @@ class Lattice(NamedTuple):
         pairs = np.unique((units * self.units + others)[touching])
         return np.column_stack(np.divmod(pairs, self.units))
 
-    def nearest_units(self, count: int) -> Array:
-        """[unit][count]: each unit itself, and then those around it. An edge repeats its own."""
-        down, across = np.divmod(np.arange((2 * count + 1) ** 2), 2 * count + 1)
-        down, across = down - count, across - count
-        beyond = (np.abs(down) >= self.height) | (np.abs(across) >= self.width)
-        nearest = np.lexsort([down**2 + across**2, beyond])[:count]
-        row, column = np.divmod(np.arange(self.units)[:, None], self.width)
-
-        def within(places: Array, length: int) -> Array:
-            return places % length if self.toroidal else places.clip(0, length - 1)
-
-        rows = within(row + down[nearest], self.height)
-        return rows * self.width + within(column + across[nearest], self.width)
-
     def offset_table(self) -> tuple[Array, Array, Array]:
         """`table[origins[a] + places[b]]` is the squared distance from unit a to unit b.
 

@@ -180,10 +180,8 @@ def train_batch_map(
     lattice, quick, clustering = parameters.lattice, parameters.quick, parameters.ends_with_winner
     exact = not quick and is_small(blocks.rows, lattice.units, space)
     loss = 0 if exact else QUICK_LOSS if quick else LOSS
-    sizes_in = partial(_growing_sizes, blocks.rows, lattice.units, quick)
-    sample = Sample(
-        blocks, space, lattice.units, lambda inner: sizes_in(inner)[-1], rng, loss, lattice
-    )
+    sizes_in = partial(_growing_sizes, blocks.rows, parameters)
+    sample = Sample(blocks, space, lattice.units, lambda inner: sizes_in(inner)[-1], rng, loss)
     rows, space, sizes = sample.rows, sample.space, sizes_in(sample.space)
     start = _start(rows, space, parameters, rng)
     trainer = Trainer(start, space, progress, sum(sizes) + blocks.rows)
@@ -249,12 +247,14 @@ def _kmeans_if_better(
     return None
 
 
-def _growing_sizes(rows: int, units: int, quick: bool, space: Space) -> list[int]:
+def _growing_sizes(rows: int, parameters: BatchMap, space: Space) -> list[int]:
     """The rows of the sample that each ordering pass sees."""
+    # Units that share their rows through a wide last radius need fewer each.
+    units = round(parameters.lattice.units / max(1, parameters.final_sigma))
     least = min(rows, max(_START_ROWS, 2 * units))
     most = sample_size(max(_ORDERING_ROWS, 12 * units), 2 * least, space.stored_per_row)
     # A wide radius averages over many units, so the early passes need the fewest rows.
-    growth = np.linspace(0, 1, _ORDERING_EPOCHS // (2 if quick else 1)) ** 2
+    growth = np.linspace(0, 1, _ORDERING_EPOCHS // (2 if parameters.quick else 1)) ** 2
     return np.rint(least * (min(rows, most) / least) ** growth).astype(int).tolist()
 
 

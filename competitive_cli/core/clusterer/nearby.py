@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from competitive_cli import kernels
-from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.panels import nearest_few
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -21,6 +20,8 @@ from competitive_cli.support.arrays import Array, is_sparse
 # With fewer units, a search of them all is as fast.
 FEWEST_UNITS = 4 * PANEL
 _PIVOTS_PER_UNIT = 3
+# With fewer rows in a pass, it costs more to lay out each unit's neighbours than they save.
+_FEWEST_ROWS_PER_UNIT = 16
 
 
 class Lists(NamedTuple):
@@ -75,41 +76,40 @@ def _under_pivots(
     return lists.nearest(rows, nearest_of_all(pivots, scale, rows), units, scale)
 
 
-def shortcut_for(
-    sample: Rows, space: Space, units: int, loss: float, lattice: Lattice | None = None
-) -> NearLastWinners | None:
+def shortcut_for(sample: Rows, space: Space, units: int, loss: float) -> NearLastWinners | None:
     """For passes over `sample`, if it allows a shortcut."""
     if not loss or units < FEWEST_UNITS or is_sparse(sample.values) or not space.is_plain:
         return None
-    return NearLastWinners(len(sample), loss, lattice)
+    return NearLastWinners(len(sample), loss)
 
 
 class NearLastWinners:
     """Shortcuts for passes over stretches of one sample, which remember its rows' winners."""
 
-    def __init__(self, rows: int, loss: float, lattice: Lattice | None = None) -> None:
-        self.first_row = 0  # of the next pass, in the sample
+    def __init__(self, rows: int, loss: float) -> None:
+        self.stretch = slice(None)  # of the next pass
         self._last = np.full(rows, -1, np.int32)
-        self._loss, self._lattice = loss, lattice
+        self._loss = loss
         self._passes = 0
 
     def __call__(self, units: Array) -> Shortcut:
-        if self._lattice:
-            if not self._passes:
-                self._lists = Lists.of_rows(self._lattice.nearest_units(PANEL))
-        # Units move less and less, so their neighbours are found ever more seldom.
-        elif self._passes in (0, 4, 16):
-            self._lists = Lists.of_rows(nearest_few(units, units, PANEL))
-        self._passes += 1
+        last, neighbours = self._last[self.stretch], None
+        if len(last) >= _FEWEST_ROWS_PER_UNIT * len(units):
+            # Units move less and less, so their neighbours are found ever more seldom.
+            if self._passes in (0, 4, 16):
+                self._neighbours = Lists.of_rows(nearest_few(units, units, PANEL))
+            self._passes += 1
+            neighbours = self._neighbours
+        anew = in_two_levels(units) if not neighbours or last.min() < 0 else None
         scale = scale_for(np.ptp(units, axis=0))
-        return Shortcut(partial(self._winners, units, scale, in_two_levels(units)), self._loss)
 
-    def _winners(
-        self, units: Array, scale: float, anew: Winners, rows: Array, first_row: int
-    ) -> Array:
-        first_row += self.first_row
-        last = self._last[first_row : first_row + len(rows)]
-        if (new := last < 0).any():
-            last[new] = anew(rows[new], 0)
-        last[:] = self._lists.nearest(rows, last, units, scale)
-        return last
+        def winners(rows: Array, first_row: int) -> Array:
+            found = last[first_row : first_row + len(rows)]
+            if anew:
+                lost = found < 0 if neighbours else slice(None)
+                found[lost] = anew(rows[lost], 0)
+            if neighbours:
+                found[:] = neighbours.nearest(rows, found, units, scale)
+            return found
+
+        return Shortcut(winners, self._loss)

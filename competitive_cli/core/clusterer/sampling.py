@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from competitive_cli.core.clusterer.batch import Trainer, draw_sample, in_blocks
-from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.nearby import in_two_levels, shortcut_for
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.clusterer.subspace import subspace_of
@@ -17,6 +16,8 @@ from competitive_cli.support.blocks import Blocks
 
 # The means of this many rows each have about 3% more squared error than those of all the rows.
 _QUICK_ROWS_PER_UNIT = 32
+# A pass with fewer multiplications is over before a shortcut could be made ready.
+_LEAST_WORK = 5e7
 # The share of squared error that a shortcut may add to a pass, by default and under `--quick`.
 LOSS, QUICK_LOSS = 0.01, 0.04
 
@@ -32,7 +33,6 @@ class Sample:
         size_in: Callable[[Space], int],
         rng: RandomStream,
         loss: float,
-        lattice: Lattice | None = None,
     ) -> None:
         """`size_in` gives the number of rows to draw. Shortcuts may add a share `loss` to the
         squared error, so at 0 none is taken."""
@@ -43,7 +43,7 @@ class Sample:
         if not (self._subspace and fits_float32(self.rows.values)):
             self._subspace = None
             self._draw(blocks, space, size_in, rng)
-        self._nearby = shortcut_for(self.rows, self.space, units, loss, lattice)
+        self._nearby = shortcut_for(self.rows, self.space, units, loss)
 
     def _draw(
         self, blocks: Blocks[Rows], space: Space, size_in: Callable[[Space], int], rng: RandomStream
@@ -55,12 +55,11 @@ class Sample:
     def run_epoch(
         self, trainer: Trainer, first: int, count: int, around: Neighbourhood | None = None
     ) -> float:
-        """A pass over `count` of the rows, which looks near each one's last winner."""
-        trainer.shortcut = self._nearby
-        if self._nearby:
-            self._nearby.first_row = first
-        rows = in_blocks(self.rows[first : first + count], self._blocks.threads)
-        return trainer.run_epoch(rows, around)
+        """A pass over `count` of the rows, by a shortcut if that pays."""
+        trainer.shortcut, stretch = None, slice(first, first + count)
+        if self._nearby and count * len(trainer.weights) * (self.space.width + 8) > _LEAST_WORK:
+            trainer.shortcut, self._nearby.stretch = self._nearby, stretch
+        return trainer.run_epoch(in_blocks(self.rows[stretch], self._blocks.threads), around)
 
     def leave(self, trainer: Trainer, quick: bool, around: Neighbourhood | None = None) -> float:
         """The pass over every row, after which `trainer` is exact and in the table's space."""
