@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 
 from competitive_cli import LVQ, SOM, kernels
 from competitive_cli.core.clusterer.nearby import Lists, NearLastWinners, in_two_levels
-from competitive_cli.core.clusterer.relocation import merged_down
+from competitive_cli.core.clusterer.relocation import merged_down, refilled
 from competitive_cli.core.clusterer.seeding import seed_rows
 from competitive_cli.core.clusterer.subspace import orthonormal_span, subspace_of
 from competitive_cli.core.panels import nearest_few
@@ -105,6 +105,15 @@ def test_merging_joins_the_cheapest_pairs_at_their_means():
     units, masses = np.array([[0.0], [1], [10], [12], [30]]), np.array([1.0, 3, 1, 1, 1])
     merged = merged_down(units, masses, 3, Space.plain(1))
     assert sorted(merged.ravel()) == [0.75, 11, 30]
+
+
+def test_empty_units_move_to_the_worst_rows_while_any_has_an_error():
+    rows, units = (
+        Rows(np.array([[0.0, 0], [3, 0], [7, np.nan]])),
+        np.array([[0.0, 0], *[[99, 9]] * 3]),
+    )
+    moved = refilled(units, np.arange(1, 4), rows, Space.plain(2))
+    assert moved.tolist() == [[0, 0], [7, 0], [3, 0], [99, 9]]
 
 
 def test_a_span_is_orthonormal_and_drops_what_adds_nothing():

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitive_cli.core.clusterer.batch import SAMPLE_ROWS, Trainer, geometric, sample_size
+from competitive_cli.core.clusterer.batch import (
+    SAMPLE_ROWS,
+    Trainer,
+    draw_sample,
+    geometric,
+    sample_size,
+)
 from competitive_cli.core.clusterer.codebook import Fit
 from competitive_cli.core.clusterer.kmeans import (
     MOST_SMALL_ROWS,
@@ -16,6 +22,7 @@ from competitive_cli.core.clusterer.kmeans import (
     BatchNetwork,
     Starts,
 )
+from competitive_cli.core.clusterer.relocation import refilled
 from competitive_cli.core.clusterer.sampling import LOSS, QUICK_LOSS, Sample
 from competitive_cli.core.clusterer.seeding import best_start
 from competitive_cli.core.random import RandomStream
@@ -99,8 +106,17 @@ def train_large_network(
         passes = math.ceil(_MOST_VISITS_PER_UNIT * units / blocks.rows)
         # On fewer axes the sample was larger, and its passes have done most of the work.
         tolerance = _TOLERANCE * (1 if sample.space is space else 10)
+        _refill(trainer, blocks, rng)
         trainer.settle(blocks, min(_MOST_PASSES, passes), tolerance)
+    _refill(trainer, blocks, rng)
     return trainer.fit
+
+
+def _refill(trainer: Trainer, blocks: Blocks[Rows], rng: RandomStream) -> None:
+    """Put to use any unit that won nothing in the last pass."""
+    if len(empty := np.flatnonzero(trainer.masses == 0)):
+        rows = draw_sample(blocks, max(_FEWEST_ROWS, len(empty)), trainer.space, rng)
+        trainer.weights = refilled(trainer.weights, empty, rows, trainer.space)
 
 
 def _descend(trainer: Trainer, sample: Sample, sizes: list[int]) -> None:

@@ -19,7 +19,7 @@ from competitive_cli.support.arrays import Array, is_sparse
 
 # With fewer units, a search of them all is as fast.
 FEWEST_UNITS = 4 * PANEL
-_PIVOTS_PER_UNIT = 3
+_PIVOTS_PER_UNIT = 6
 # With fewer rows in a pass, it costs more to lay out each unit's neighbours than they save.
 _FEWEST_ROWS_PER_UNIT = 16
 

@@ -25,8 +25,7 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
     errors, next_errors = distances**2 * masses
     badness = (distances[0] / (distances[0].max() or 1)) ** 2
     drawn = rng.choices(errors * badness * badness, _TRIALS)
-    candidates = dense(rows.values[drawn])
-    candidates = np.where(np.isnan(candidates), weights[winners[drawn]], candidates)
+    candidates = _as_units(rows[drawn], weights[winners[drawn]])
     offers = Search(candidates, space).distances(rows.values).T ** 2 * masses
     trial = np.minimum(offers, errors).sum(axis=1).argmin()
     kept = np.minimum(offers[trial], errors)
@@ -47,6 +46,21 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
         moved[partners[unit]] = merged[unit]
     moved[unit] = candidates[trial]
     return moved
+
+
+def refilled(weights: Array, empty: Array, rows: Rows, space: Space) -> Array:
+    """With the units numbered in `empty` moved to the rows that are served worst."""
+    (winners,), (distances,) = Search(weights, space).nearest(rows.values)
+    worst = np.argsort(-distances, kind="stable")[: min(len(empty), np.count_nonzero(distances))]
+    moved = weights.copy()
+    moved[empty[: len(worst)]] = _as_units(rows[worst], weights[winners[worst]])
+    return moved
+
+
+def _as_units(rows: Rows, winners: Array) -> Array:
+    """The rows, with their winners' values where they have none."""
+    values = dense(rows.values)
+    return np.where(np.isnan(values), winners, values)
 
 
 def has_distant_rows(weights: Array, rows: Rows, space: Space) -> bool:
