@@ -102,27 +102,24 @@ def winner_distances(
 ) -> None:
     """Each row's Euclidean distance to its winner, as `nearest_dense` gives it; NaN for a gap.
 
-    A sum in column order waits on each addition, so LANES rows are summed side by side.
+    A sum in column order waits on each addition, so four rows are summed side by side.
     """
     width: Index = rows.shape[1]
-    terms: cython.double[:, ::1] = np.zeros((LANES, width))
-    totals = cython.declare(cython.double[LANES])
+    places = cython.declare(cython.Py_ssize_t[4])
+    near = cython.declare(cython.Py_ssize_t[4])
+    totals = cython.declare(cython.double[4])
     with cython.nogil:
-        for step in range((rows.shape[0] + LANES - 1) // LANES):
-            first: Index = step * LANES
-            count: Index = min(LANES, rows.shape[0] - first)
-            for lane in range(count):
-                unit: Index = max(0, winners[first + lane])
-                for column in range(width):
-                    cell: cython.double = rows[first + lane, column]
-                    terms[lane, column] = term(EUCLIDEAN, cell, units[unit, column])
-            for lane in range(LANES):
+        for step in range((rows.shape[0] + 3) // 4):
+            for lane in range(4):
+                places[lane] = min(4 * step + lane, rows.shape[0] - 1)
+                near[lane] = max(0, winners[places[lane]])
                 totals[lane] = 0.0
             for column in range(width):
-                for lane in range(LANES):
-                    totals[lane] += terms[lane, column]
-            for lane in range(count):
-                out[first + lane] = distance_from(EUCLIDEAN, totals[lane], 1.0)
+                for lane in range(4):
+                    cell: cython.double = rows[places[lane], column]
+                    totals[lane] += term(EUCLIDEAN, cell, units[near[lane], column])
+            for lane in range(min(4, rows.shape[0] - 4 * step)):
+                out[4 * step + lane] = distance_from(EUCLIDEAN, totals[lane], 1.0)
 
 
 def nearest_sparse(

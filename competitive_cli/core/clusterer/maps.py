@@ -30,14 +30,15 @@ from competitive_cli.core.clusterer.kmeans import (
 from competitive_cli.core.clusterer.lattice import Lattice
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
 from competitive_cli.core.clusterer.online import Phase, fit_with_history, train_online
-from competitive_cli.core.clusterer.relocation import relocate_unit
+from competitive_cli.core.clusterer.relocation import has_distant_rows, relocate_unit
 from competitive_cli.core.clusterer.sampling import LOSS, QUICK_LOSS, Sample
+from competitive_cli.core.clusterer.seeding import best_start
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.tally import errors_of
 from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
-from competitive_cli.support.progress import Progress
+from competitive_cli.support.progress import Progress, no_progress
 
 # A map this small is a clustering: it ends with the winner alone, unless given a last radius.
 MOST_CLUSTERING_UNITS = 25
@@ -190,7 +191,8 @@ def train_batch_map(
         sample.run_epoch(trainer, 0, size, around)
     if clustering:
         _mend_waste(trainer, rows, rng)
-        trainer.weights = relocated(trainer.weights, rows, space, rng)
+        if exact or has_distant_rows(trainer.weights, rows, space):
+            trainer.weights = relocated(trainer.weights, rows, space, rng)
         trainer.settle(in_blocks(rows, blocks.threads), 100, 0.0 if exact else _TOLERANCE)
         trainer.weights = put_in_order(trainer.weights, rows, lattice, space)
     sample.leave(trainer, quick, None if clustering else arounds[-1])
@@ -235,9 +237,12 @@ def _kmeans_if_better(
     """
     units = len(weights)
     summary = coreset(rows, space, units, max(_KMEANS_ROWS, 40 * units), rng)
-    centres = best_means(
-        summary, space, Starts("kmeans++", units, _KMEANS_RESTARTS), rng, _TOLERANCE
-    )
+    if settles and len(summary) < len(rows):
+        starts = Starts("kmeans++", units, 2)
+        centres = best_start(summary, space, starts, len(summary), rng, 1, no_progress)
+    else:
+        starts = Starts("kmeans++", units, _KMEANS_RESTARTS)
+        centres = best_means(summary, space, starts, rng, _TOLERANCE)
     settled = Trainer(weights, space)
     settled.settle(in_blocks(summary), 100 if settles else 0, _TOLERANCE)
     of_map, of_kmeans = errors_of(settled.weights, rows, space), errors_of(centres, rows, space)
