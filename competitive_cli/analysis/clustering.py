@@ -77,7 +77,7 @@ def cluster_report(model: Clusterer, table: Table, progress: Progress = no_progr
         from competitive_cli.analysis.sequence import sequence_figures
 
         report |= sequence_figures(model, table, field)
-    return with_plain_profiles(report)
+    return report
 
 
 def with_plain_profiles(report: Report) -> Report:

@@ -15,7 +15,7 @@ from competitive_cli import kernels
 from competitive_cli.analysis.cluster_statistics import ClusterStatistics
 from competitive_cli.core.search import grouped
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.statistics import LabelSlots, Summary
+from competitive_cli.data.statistics import LabelSlots
 from competitive_cli.support.arrays import Array, dense
 
 # Beyond this many rows times clusters times attributes, evenly spaced rows stand for the rest.
@@ -28,7 +28,6 @@ def log_likelihood(statistics: ClusterStatistics) -> tuple[float, int]:
     table, slots, whole = statistics.table, statistics.slots, statistics.overall
     sizes, masses = statistics.sizes, statistics.masses
     filled = masses > 0
-    clusters = Summary(*(field[filled] for field in statistics.by_cluster))
     # A constant column has no density.
     features = zip(statistics.columns, statistics.model.encoding.features, strict=True)
     numeric = [
@@ -38,11 +37,13 @@ def log_likelihood(statistics: ClusterStatistics) -> tuple[float, int]:
         and whole.deviation[column] > 1e-307
         and feature.downweighted != "constant"
     ]
-    known = clusters.weight[:, numeric] > 0
+    clusters = statistics.by_cluster
+    cells = np.flatnonzero(filled)[:, None], np.array(numeric, np.intp)
+    known = clusters.weight[cells] > 0
     # The floor makes a cluster of one row as broad as the whole table, so that it cannot win.
     floors = whole.deviation[numeric] / np.where(known, sizes[filled, None], 1)
-    deviations = np.maximum(np.maximum(clusters.deviation[:, numeric], floors), 1e-307)
-    means = np.where(known, clusters.mean[:, numeric], whole.mean[numeric])
+    deviations = np.maximum(np.maximum(clusters.deviation[cells], floors), 1e-307)
+    means = np.where(known, clusters.mean[cells], whole.mean[numeric])
     label_counts = statistics.totals.labels[filled] + 1
     for shares in slots.split(label_counts).values():
         shares /= shares.sum(axis=1, keepdims=True)

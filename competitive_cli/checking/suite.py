@@ -15,10 +15,10 @@ from competitive_cli.checking.locating import locate
 from competitive_cli.checking.saved import SAVE_A_REPORT, Output, inputs_of, is_report
 from competitive_cli.checking.summary import Verdict
 from competitive_cli.checking.texts import compare_texts
+from competitive_cli.data.json_text import as_json
 from competitive_cli.options.checking import CheckOptions
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, member
-from competitive_cli.support.json_text import as_json
 from competitive_cli.support.outputs import check_outputs, writing
 
 # The paths of a saved output and of the new one. With no new one, the report is run again.

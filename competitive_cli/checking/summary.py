@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from competitive_cli.checking.defaults import ChangedDefault
 from competitive_cli.checking.differences import Difference
+from competitive_cli.data.json_text import as_json
 from competitive_cli.options.declare import flag
 from competitive_cli.render.sections import counted
 from competitive_cli.render.text import visible
 from competitive_cli.support.folders import is_folder
-from competitive_cli.support.json_text import as_json
 
 FORMATS = ("text", "json", "junit")
 _MOST_LISTED = 25

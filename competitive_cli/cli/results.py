@@ -9,10 +9,11 @@ from typing import Any
 from competitive_cli.api.training import Result
 from competitive_cli.cli.parameters import options_from
 from competitive_cli.cli.progress import progress_bar
+from competitive_cli.data.json_text import write_json
 from competitive_cli.options.running import PageOptions
 from competitive_cli.render.formats import format_of, render
 from competitive_cli.support.errors import InputError
-from competitive_cli.support.outputs import is_same_output, is_terminal, write_text
+from competitive_cli.support.outputs import is_same_output, is_terminal, write_text, writing
 
 _PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
@@ -68,6 +69,10 @@ def write_report(result: Result, values: Mapping[str, Any]) -> None:
         from competitive_cli.cli.workbook import save_workbook
 
         save_workbook(result, path, rows_join_report(values), values.get("with_columns", False))
+        return
+    if format == "json":
+        with writing(path) as stream:
+            write_json(result.report, stream.write)
         return
     page = options_from(PageOptions, values)
     with progress_bar("Writing the report"):

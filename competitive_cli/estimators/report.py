@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from competitive_cli.analysis.clustering import with_plain_profiles
 from competitive_cli.api.predicting import assign
 from competitive_cli.data.table import Table
 from competitive_cli.estimators.keywords import keywords_in_errors
@@ -23,7 +24,7 @@ class ShownReport(dict[str, Any]):
     def __init__(
         self, report: dict[str, Any], model: Model | None = None, table: Table | None = None
     ) -> None:
-        super().__init__(report)
+        super().__init__(with_plain_profiles(report))
         self._model, self._table = model, table
 
     def __reduce__(self) -> tuple[Any, ...]:

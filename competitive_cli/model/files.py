@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from competitive_cli.data.json_text import as_json
 from competitive_cli.model.base import Model
 from competitive_cli.model.document import model_document, model_from
 from competitive_cli.model.groups import groups_of
 from competitive_cli.model.row_summary import summary_from
 from competitive_cli.support.errors import InputError
 from competitive_cli.support.json_fields import DamageError, Fields
-from competitive_cli.support.json_text import as_json
 from competitive_cli.support.outputs import is_stream, write_text
 
 MODEL_FORMAT = "complearn-model"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -246,17 +247,41 @@ def attribute_table(noun: str, units: Sequence[dict[str, Any]], subhead: list[st
     """WEKA's layout: under each attribute its value and statistics, with a column for each of a
     report's clusters or prototypes."""
     head = [[noun, *(str(unit["id"]) for unit in units)], [f"({cell})" for cell in subhead]]
-    rows = []
-    for name, first in units[0]["attributes"].items():
-        cells = [unit["attributes"][name] for unit in units]
+    return ReportTable(head, _AttributeRows(units))
+
+
+class _AttributeRows(Sequence[list[str]]):
+    """Written only when they are looked at, since a text leaves a long table out."""
+
+    def __init__(self, units: Sequence[dict[str, Any]]) -> None:
+        self._profiles = [unit["attributes"] for unit in units]
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows[at]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return iter(self._rows)
+
+    @cached_property
+    def _count(self) -> int:
+        return sum(1 for _ in _attribute_rows(self._profiles[:1]))
+
+    @cached_property
+    def _rows(self) -> list[list[str]]:
+        return list(_attribute_rows(self._profiles))
+
+
+def _attribute_rows(profiles: Sequence[Mapping[str, Any]]) -> Iterator[list[str]]:
+    for name, first in profiles[0].items():
+        cells = [profile[name] for profile in profiles]
         values = [cell["value"] for cell in cells]
         texts = map(Label, values) if isinstance(values[0], str) else numbers(values)
-        if any("edge" in cell for cell in cells):
-            texts = list(map(_value_within_data, cells))
-        rows += [[name], ["  value", *texts]]
+        yield from ([name], ["  value", *texts])
         for key, title in STATISTICS.items():
             if key in first:
-                rows.append([f"  {title}", *numbers([cell[key] for cell in cells])])
+                yield [f"  {title}", *numbers([cell[key] for cell in cells])]
         for label in first.get("counts", ()):
-            rows.append([f"  {label}", *numbers([cell["counts"][label] for cell in cells])])
-    return ReportTable(head, rows)
+            yield [f"  {label}", *numbers([cell["counts"][label] for cell in cells])]
