@@ -16,9 +16,8 @@ from competitive_cli.analysis.report import Report, describe_files
 from competitive_cli.api.reading import warn
 from competitive_cli.data.classes import ClassColumn
 from competitive_cli.data.dataset import Dataset
-from competitive_cli.data.roles import CLASS_NAMES, Roles
+from competitive_cli.data.roles import Roles
 from competitive_cli.data.row_weights import with_row_weights
-from competitive_cli.data.selection import ColumnFinder
 from competitive_cli.data.table import Table
 from competitive_cli.model.classifier import Classifier
 from competitive_cli.model.conform import reading_like
@@ -100,10 +99,6 @@ def train_and_evaluate(
 
 
 def _for_training(roles: Roles, options: ClassifyOptions, table: Table) -> _Experiment:
-    if options.group is not None and options.class_column == "auto":
-        name = table.names[ColumnFinder(table.names).one(options.group, "--group")]
-        if name.strip().casefold() in CLASS_NAMES:
-            raise InputError(f"--group names {name!r}, which would be the class; see --class")
     rows = training_rows(table, roles, options)
     groups = row_groups(rows, options)
     splits = resolve_splits(options, len(rows), groups)

@@ -19,7 +19,7 @@ from competitive_cli.data.role_guesses import (
     guessed_roles,
     known_cells,
 )
-from competitive_cli.data.selection import FILE_COLUMN, Selection
+from competitive_cli.data.selection import FILE_COLUMN, ColumnFinder, Selection
 from competitive_cli.data.table import Table
 from competitive_cli.options.reading import ColumnOptions
 from competitive_cli.support.errors import InputError
@@ -109,6 +109,12 @@ def assign_roles(
         options.refuse(["field"], "is for a table; a grid is a field already")
     given = _declared_roles(table, options, nominal)
     given |= {at: _GIVEN[flag] for at, flag in chosen.flags.items() if flag in _GIVEN}
+    if options.group is not None:
+        at = ColumnFinder(names).one(options.group, "--group")
+        if options.class_column == "auto" and names[at].strip().casefold() in CLASS_NAMES:
+            message = f"--group names {names[at]!r}, which would be the class; see --class"
+            raise InputError(message, table.name)
+        given[at] = ("id", "it groups the rows for the folds")
     if table.has_file_column:
         _require_several_files(table)
         given.setdefault(len(names) - 1, _PROFILE)

@@ -161,7 +161,7 @@ def test_a_prototype_beyond_the_data_is_shown_at_its_edge(complearn, report, tmp
         ("classify DATA --class-weight bad=2 --class-weight bad=3", "twice"),
         ("classify DATA --group lone_id", "--group: there is no column"),
         ("classify DATA --group class --class class", "both name"),
-        ("classify DATA --group class --nominal income", "would be the class"),
+        ("classify DATA --group class", "would be the class"),
         ("sweep classify DATA --prototypes 1,2 --out-of-fold OUT", "--out-of-fold"),
         ("classify DATA --cv 0 --out-of-fold OUT", "needs folds or a holdout"),
         ("classify DATA --out-of-fold DATA", "is also an input"),
