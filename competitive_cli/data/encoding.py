@@ -91,7 +91,7 @@ class Encoding:
     def kinds(self) -> dict[str, Kind]:
         return {feature.name: feature.kind for feature in self.features}
 
-    @property
+    @cached_property
     def has_text(self) -> bool:
         return any(feature.kind == "text" for feature in self.features)
 

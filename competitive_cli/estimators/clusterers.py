@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from competitive_cli.api.codebooks import codebook_in, start_from
 from competitive_cli.api.continuing import continue_on, load_start
+from competitive_cli.api.outcomes import with_outcomes
 from competitive_cli.api.predicting import map_encoded, quantization_error
 from competitive_cli.api.training import train
 from competitive_cli.core.rows import Rows
@@ -64,7 +65,8 @@ class ClusteringEstimator(
                 model = start_from(given, table, roles, options, winners=winners)[0]
             else:
                 model = train(table, roles, options, winners=winners)
-        self._set_model(model, table)
+        # An array is not copied, and may have changed by the time that predictions are asked for.
+        self._set_model(model if has_columns(X) else with_outcomes(model, table), table)
         self._set_feature_names(X, table)
         codebook = self.model_.codebook
         self.labels_ = codebook.clusters_of(winners)

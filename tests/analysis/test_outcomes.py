@@ -236,3 +236,10 @@ def test_a_predicting_map_from_a_codebook_has_the_same_bytes_anywhere(place, com
         return
     with closing(LoopbackCluster(tmp_path)) as cluster:
         assert outputs("--scheduler", cluster.resize(2)) == expected
+
+
+def test_changing_an_array_after_fit_changes_no_prediction():
+    X = np.array([[0, 1.5], [0.1, 2.5], [5, 7], [5.1, 9]])
+    fitted = LVQ(profile="2").fit(X)
+    X[:, 1] = 0
+    assert fitted.assignments(X)["predicted_column2"].tolist() == [2, 2, 8, 8]
