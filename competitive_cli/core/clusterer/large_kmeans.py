@@ -28,8 +28,9 @@ from competitive_cli.core.clusterer.seeding import best_start
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
 from competitive_cli.core.search import Search
+from competitive_cli.support.arrays import Array
 from competitive_cli.support.blocks import Blocks
-from competitive_cli.support.progress import Progress, part_of
+from competitive_cli.support.progress import Progress, no_progress, part_of
 
 
 class _Effort(NamedTuple):
@@ -55,6 +56,8 @@ _MOMENTUM, _DAMPING, _LEAST_MOMENTUM = 0.9, 10, -0.5
 # small. Exact passes follow, until one gains less than the tolerance.
 _LEAST_FIRST_GAIN = 4e-3
 _TOLERANCE = 1.5e-4
+# Of the rows, by Kish's formula on their errors. Normal noise on one column gives a third.
+_LEAST_EFFECTIVE_SHARE = 0.2
 _MOST_PASSES = 30
 _MOST_VISITS_PER_UNIT = 5000
 
@@ -91,6 +94,13 @@ def train_large_network(
     starts = Starts(parameters.init, units, parameters.restarts)
     part = part_of(progress, 0, 0.3)
     start = best_start(sample.rows, sample.space, starts, coreset_rows, rng, blocks.threads, part)
+    if not quick and _few_rows_decide(start, sample):
+        # A coreset or a stretch would often lack them, so every step sees the whole sample.
+        effort = effort._replace(first_pass_rows=blocks.rows, last_pass_rows=blocks.rows)
+        size = len(sample.rows)
+        start = best_start(
+            sample.rows, sample.space, starts, size, rng, blocks.threads, no_progress
+        )
     first = max(_FEWEST_ROWS, effort.first_pass_rows * units)
     last = max(4 * _FEWEST_ROWS, effort.last_pass_rows * units)
     # Few units come to rest sooner.
@@ -112,10 +122,19 @@ def train_large_network(
     return trainer.fit
 
 
+def _few_rows_decide(weights: Array, sample: Sample) -> bool:
+    """Whether a few rows hold most of the error, as under heavy tails or skewed weights."""
+    rows = sample.rows[:_FEWEST_ROWS]
+    distances = Search(weights, sample.space).nearest(rows.values)[1][0]
+    errors = np.square(distances / (distances.max() or 1)) * rows.masses / rows.masses.max()
+    return bool(errors.sum() ** 2 < _LEAST_EFFECTIVE_SHARE * len(errors) * np.square(errors).sum())
+
+
 def _refill(trainer: Trainer, blocks: Blocks[Rows], rng: RandomStream) -> None:
     """Put to use any unit that won nothing in the last pass."""
     if len(empty := np.flatnonzero(trainer.masses == 0)):
-        rows = draw_sample(blocks, max(_FEWEST_ROWS, len(empty)), trainer.space, rng)
+        size = sample_size(SAMPLE_ROWS, len(empty), trainer.space.stored_per_row)
+        rows = draw_sample(blocks, size, trainer.space, rng)
         trainer.weights = refilled(trainer.weights, empty, rows, trainer.space)
 
 

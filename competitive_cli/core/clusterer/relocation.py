@@ -51,7 +51,9 @@ def relocate_unit(weights: Array, rows: Rows, space: Space, rng: RandomStream) -
 def refilled(weights: Array, empty: Array, rows: Rows, space: Space) -> Array:
     """With the units numbered in `empty` moved to the rows that are served worst."""
     (winners,), (distances,) = Search(weights, space).nearest(rows.values)
-    worst = np.argsort(-distances, kind="stable")[: min(len(empty), np.count_nonzero(distances))]
+    # Copies of a row are equally far, and need only one unit.
+    far, firsts = np.unique(-distances, return_index=True)
+    worst = firsts[far < 0][: len(empty)]
     moved = weights.copy()
     moved[empty[: len(worst)]] = _as_units(rows[worst], weights[winners[worst]])
     return moved

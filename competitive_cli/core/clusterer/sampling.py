@@ -7,7 +7,7 @@ from collections.abc import Callable
 from competitive_cli.core.clusterer.batch import Trainer, draw_sample, in_blocks
 from competitive_cli.core.clusterer.nearby import in_two_levels, shortcut_for
 from competitive_cli.core.clusterer.neighbourhood import Neighbourhood
-from competitive_cli.core.clusterer.subspace import subspace_of
+from competitive_cli.core.clusterer.subspace import hides_clusters, subspace_of
 from competitive_cli.core.panels import fits_float32
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
@@ -40,7 +40,8 @@ class Sample:
         self._subspace = subspace_of(blocks, space, units, loss) if loss else None
         if self._subspace:
             self._draw(blocks.derive(self._subspace.rows), self._subspace.space, size_in, rng)
-        if not (self._subspace and fits_float32(self.rows.values)):
+        places = self.rows.values if self._subspace else None
+        if places is None or not fits_float32(places) or hides_clusters(places):
             self._subspace = None
             self._draw(blocks, space, size_in, rng)
         self._nearby = shortcut_for(self.rows, self.space, units, loss)

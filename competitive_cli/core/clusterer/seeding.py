@@ -17,7 +17,7 @@ from competitive_cli.core.matrices import filled, unit_rows
 from competitive_cli.core.panels import fits_float32
 from competitive_cli.core.random import RandomStream
 from competitive_cli.core.rows import Rows, Space
-from competitive_cli.core.search import scale_for
+from competitive_cli.core.search import Search, scale_for
 from competitive_cli.core.tally import column_means
 from competitive_cli.kernels.constants import PANEL_ROWS
 from competitive_cli.support.arrays import Array, is_sparse
@@ -26,6 +26,7 @@ from competitive_cli.support.progress import Progress
 
 _START_PASSES = 3
 _ROUGH_UNITS = 16
+_PROBE_ROWS, _LEAST_GAP = 64, 1e-5
 # The share of further seeds, beyond the root of their number.
 _SPARE_SEEDS = 0.15
 
@@ -41,7 +42,7 @@ def best_start(
 ) -> Array:
     """Units that are nearly at rest on a coreset of `size` of the shuffled `rows`."""
     summary = coreset(rows, space, min(starts.units, _ROUGH_UNITS), size, rng)
-    if starts.init != "kmeans++" or is_sparse(rows.values) or not fits_float32(summary.values):
+    if starts.init != "kmeans++" or is_sparse(rows.values) or not _suits_float32(summary.values):
         start = best_means(summary, space, starts, rng, 1e-3, threads, progress)
     else:
         run = _seeded_runs(summary, space, starts, rng)
@@ -50,6 +51,16 @@ def best_start(
         if starts.units >= FEWEST_UNITS or not has_distant_rows(start, rows, space):
             return start
     return relocated(start, rows, space, rng)
+
+
+def _suits_float32(values: Array) -> bool:
+    """Seeds are drawn in float32, which blurs groups that are tiny beside the gaps between them."""
+    if not fits_float32(values):
+        return False
+    probe = np.nan_to_num(values[:: 1 + len(values) // _PROBE_ROWS].astype(float))
+    apart = Search(probe, Space.plain(probe.shape[1], gaps=False)).nearest(probe, 2)[1][-1]
+    apart = np.sort(apart[apart > 0])
+    return not len(apart) or bool(apart[len(apart) // 2] > _LEAST_GAP * np.ptp(probe, axis=0).max())
 
 
 def _seeded_runs(

@@ -24,6 +24,19 @@ _LEAST_SAVING = 3
 _PROBE_ROWS = 512
 # An axis shorter than this share of the longest is rounding.
 _LEAST_LENGTH = 1e-6
+# Of the twentieth of the rows that are furthest from the axes, a smooth tail spans less than the
+# first ratio, and has no gap of the second. A few stray rows are no cluster.
+_LONGEST_TAIL, _WIDEST_GAP, _STRAY_ROWS = 1.7, 1.1, 3
+
+
+def hides_clusters(places: Array) -> bool:
+    """Whether some projected rows lie far off the axes, where rare clusters would look alike."""
+    rests = np.sort(places[:, -1])[len(places) * 19 // 20 : -_STRAY_ROWS]
+    # Where the axes span every row, the rests are rounding.
+    tail = np.maximum(rests, 1e-2 * np.abs(places[:_PROBE_ROWS]).max())
+    return bool(
+        (tail > _LONGEST_TAIL * tail[:1]).any() or (tail[1:] > _WIDEST_GAP * tail[:-1]).any()
+    )
 
 
 class Subspace:

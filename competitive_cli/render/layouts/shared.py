@@ -279,6 +279,8 @@ def _attribute_rows(profiles: Sequence[Mapping[str, Any]]) -> Iterator[list[str]
         cells = [profile[name] for profile in profiles]
         values = [cell["value"] for cell in cells]
         texts = map(Label, values) if isinstance(values[0], str) else numbers(values)
+        if any("edge" in cell for cell in cells):
+            texts = list(map(_value_within_data, cells))
         yield from ([name], ["  value", *texts])
         for key, title in STATISTICS.items():
             if key in first:
