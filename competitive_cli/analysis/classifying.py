@@ -68,10 +68,12 @@ def _prototypes(model: Classifier) -> list[dict[str, Any]]:
     classes = model.prototypes.classes
     profiles = centre_profiles(model.encoding, model.weights)
     for feature in model.encoding.features:
-        for profile in profiles if feature.name in model.extent else ():
-            cell = profile[feature.name]
-            if (edge := float(model.within_data(feature, cell["value"]))) != cell["value"]:
-                cell["edge"] = edge
+        if feature.name in model.extent:
+            cells = [profile[feature.name] for profile in profiles]
+            edges = model.within_data(feature, np.array([cell["value"] for cell in cells]))
+            for cell, edge in zip(cells, edges.tolist(), strict=True):
+                if edge != cell["value"]:
+                    cell["edge"] = edge
     words = distinctive_words(model, model.weights, classes, 1 / np.bincount(classes)[classes])
     return [
         {"id": number, "class": label}

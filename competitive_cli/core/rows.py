@@ -66,6 +66,10 @@ class Rows:
             return Rows(self.values[rows], weights, classes)
         return Rows(self.values.take(rows, axis=0), weights, classes)
 
+    def subset(self, numbers: Array) -> Rows:
+        """The rows of these distinct, rising numbers; with no copy if that is all of them."""
+        return self if len(numbers) == len(self) else self[numbers]
+
     @property
     def masses(self) -> Array:
         """The weights, or ones if there are none."""

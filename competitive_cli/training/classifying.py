@@ -75,10 +75,8 @@ def train_classifier(
     encoding_parameters = resolve_encoding(table, roles, options)
     encoding = fit_encoding(table, roles, encoding_parameters)[0]
     values = encoding.encode(labelled).astype(float, copy=False)
-    codes, groups = (
-        ClassColumn.as_trained(table, roles).codes(labelled),
-        row_groups(labelled, options),
-    )
+    codes = ClassColumn.as_trained(table, roles).codes(labelled)
+    groups = row_groups(labelled, options)
     rows = Rows(values, labelled.weights, codes)
     if rows.weights is not None and (counted := counted_rows(values, rows.weights)):
         rows = replace(rows[counted[0]], weights=counted[1])

@@ -114,9 +114,8 @@ def _validated_stages(
         return choose_stages(learner, rows, folds, candidates, progress)
     stage = _only_stages(candidates, epochs)[0]
     if len(candidates.sizes) > 1 or len(set(candidates.penalties)) > 1:
-        stage = choose_stages(learner, rows, folds, candidates, part_of(progress, 0, 0.5)).stages[
-            -1
-        ]
+        choice = choose_stages(learner, rows, folds, candidates, part_of(progress, 0, 0.5))
+        stage = choice.stages[-1]
     only = Candidates([stage.counts], [stage.regularization], epochs)
     return choose_stages(learner, rows, folds, only, part_of(progress, 0.5, 1))
 
@@ -170,7 +169,7 @@ def _by_kohonen(
     last: Fit | None,
     progress: Progress,
 ) -> Fit:
-    rows = rows if len(numbers) == len(rows) else rows[numbers]
+    rows = rows.subset(numbers)
     counts = np.minimum(stage.counts, np.bincount(rows.classes))
     start = class_prototypes(rows, counts, space, rng.branch(0))
     trained, errors = train_kohonen(rows, start, rule, rng.branch(1), progress)

@@ -106,7 +106,7 @@ class Celvq:
         return width + -width % _AXES_PER_VECTOR * self.with_matrix
 
     def _start(self, numbers: Array, counts: Array, last: Fit | None) -> _Start:
-        rows = self.rows if len(numbers) == len(self.rows) else self.rows[numbers]
+        rows = self.rows.subset(numbers)
         masses = np.bincount(rows.classes, rows.masses)
         weights = class_means(rows, len(counts), self.space)
         factors = relevances = starting_relevances(weights, masses, self.variances)

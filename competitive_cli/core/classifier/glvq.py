@@ -117,7 +117,7 @@ class Glvq:
     threads: int = 1
 
     def __call__(self, numbers: Array, stage: Stage, last: Fit | None, progress: Progress) -> Fit:
-        rows = self.rows if len(numbers) == len(self.rows) else self.rows[numbers]
+        rows = self.rows.subset(numbers)
         if last and np.array_equal(last.state[0], stage.counts):
             _, start, point = last.state
         else:
